@@ -1,0 +1,1 @@
+"""App definitions, their versions, the studio, import and export."""

@@ -1,0 +1,1 @@
+"""The Django project: accounts, launching, sessions, the proxy and the API."""

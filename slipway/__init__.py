@@ -1,0 +1,1 @@
+"""The engine: app files + cluster + values → Plan. It knows nothing of Django."""

@@ -1,0 +1,35 @@
+"""A command as a value, and what came of running it."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    argv: tuple[str, ...]
+    stdin: str | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)  # added to the runner's own
+    folder: str | None = None  # where it runs
+
+    def __str__(self) -> str:
+        return shlex.join(self.argv)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    status: int
+    stdout: str = ""
+    stderr: str = ""
+
+
+class CommandError(Exception):
+    """A command gave no usable answer. The text names the cause in words fit for a user."""
+
+
+class NoAnswer(CommandError):
+    """It timed out or lost its connection, so it may still have taken effect."""
+
+
+# Runs a command as some user. A status other than 0 is a Result; a missing program is an error.
+Run = Callable[[Command], Result]

@@ -1,0 +1,86 @@
+"""What Slipway has to say about an app or a value, and where in the app it belongs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+# An error will fail or do harm, and blocks the launch. A warning is very likely a mistake.
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What made a piece of the job: a line of the app, the fields it used, or Slipway itself."""
+
+    file: str | None = None  # relative to the app
+    line: int | None = None  # the template's own line, from 1
+    fields: tuple[str, ...] = ()
+    added_because: str | None = (
+        None  # set where Slipway or the cluster file added to the app's text
+    )
+
+
+NOWHERE = Origin()
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """A cure that one click can apply: `old` becomes `new` on the diagnostic's line."""
+
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    rule: str
+    severity: Severity
+    message: str  # the cause, in the user's terms
+    fix: str | None = None  # the cure
+    file: str | None = None
+    line: int | None = None
+    field: str | None = None  # set where the researcher, not the author, can mend it
+    replacement: Replacement | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "file": self.file,
+            "line": self.line,
+            "message": self.message,
+            "fix": self.fix,
+        }
+
+
+def found_at(
+    origin: Origin,
+    rule: str,
+    severity: Severity,
+    message: str,
+    fix: str | None = None,
+    *,
+    field: str | None = None,
+    replacement: Replacement | None = None,
+) -> Diagnostic:
+    return Diagnostic(rule, severity, message, fix, origin.file, origin.line, field, replacement)
+
+
+class Refused(Exception):
+    """Work cannot go on, for the reason that the diagnostic gives."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(" ".join(filter(None, [diagnostic.message, diagnostic.fix])))
+        self.diagnostic = diagnostic
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(found.severity == "error" for found in diagnostics)
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a misspelling of."""
+    spellings = {each.lower(): each for each in known}
+    matches = get_close_matches(name.lower()[:200], spellings, n=1, cutoff=0.75)
+    return spellings[matches[0]] if matches else None

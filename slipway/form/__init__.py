@@ -1,0 +1,1 @@
+"""Forms: fields, built-in fields, dynamic rules and validation."""

@@ -1,0 +1,1 @@
+"""Templates, run in a sandbox, and YAML that knows which template line made each value."""

@@ -1,0 +1,1 @@
+"""Runners run commands and touch files as one user."""

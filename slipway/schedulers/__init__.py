@@ -1,0 +1,1 @@
+"""A scheduler turns a job into a command, and output into states. It runs nothing itself."""

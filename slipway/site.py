@@ -1,0 +1,40 @@
+"""What an admin has set for the whole site."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from slipway.cluster import Cluster
+from slipway.diagnostics import Diagnostic
+from slipway.limits import Limits
+from slipway.user import User
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """`slipway.site_files.load_site` reads one from the environment and the site's files."""
+
+    clusters: Mapping[str, Cluster] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    sessions_root: str = "~/.local/share/slipway/sessions"  # `~` is the user's home folder
+    sandbox: bool = True  # False after --no-sandbox
+    read_only_paths: tuple[str, ...] = ()  # what the sandbox sees of this machine
+    initializers: tuple[str, ...] = ()  # Ruby files, loaded before an app's templates
+    environment: Mapping[str, str] = field(default_factory=dict)  # added to the templates' ENV
+    settings: Mapping[str, Any] = field(default_factory=dict)  # OOD's ondemand.d, merged
+    ood_config: str | None = None  # the folder given as --ood-config
+    diagnostics: tuple[Diagnostic, ...] = ()  # files that could not be read, keys that are ignored
+
+    def clusters_for(self, user: User) -> dict[str, Cluster]:
+        """The clusters where this user may submit jobs."""
+        return {
+            name: cluster
+            for name, cluster in self.clusters.items()
+            if cluster.adapter and cluster.admits(user)
+        }
+
+    def session_folder(self, user: User, session_id: str) -> str:
+        root = self.sessions_root.replace("{user}", user.name)
+        if root.startswith("~"):
+            root = user.home.rstrip("/") + root[1:]
+        return f"{root.rstrip('/')}/{session_id}"

@@ -1,0 +1,27 @@
+"""All that a Plan depends on besides the app and the values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from slipway.inventory import Inventory
+from slipway.site import Site
+from slipway.user import User
+
+if TYPE_CHECKING:
+    from slipway.render.renderer import Renderer
+    from slipway.runners.base import Runner
+
+
+def _no_inventory(cluster: str) -> None:
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    site: Site
+    user: User
+    renderer: "Renderer"  # one for the whole process
+    runner: "Runner"  # acts as `user`; only templates with site access use it
+    # The stored inventory of a cluster, as this user may see it. It never calls the scheduler.
+    inventory: Callable[[str], Inventory | None] = _no_inventory
