@@ -1,1 +1,1 @@
-"""Runners run commands and touch files as one user."""
+"""A runner runs commands and touches files as one user: this one, or another by sudo or ssh."""

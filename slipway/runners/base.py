@@ -1,0 +1,143 @@
+"""What every runner provides."""
+
+import base64
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from slipway.command import Command, CommandError, NoAnswer, Result
+from slipway.limits import KB, MB
+from slipway.user import User
+
+if TYPE_CHECKING:
+    from slipway.plan import StagedFile
+
+COMMAND_SECONDS = 30.0
+_FILE_SECONDS = 15.0
+_STAGE_SECONDS = 60.0
+_CHUNK_BYTES = 4 * MB
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    content: bytes
+    size: int  # of the whole file
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.content) >= self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str
+    kind: Literal["folder", "file", "other"]  # of a link: its target's
+    size: int
+    modified: float  # Unix time
+
+
+class Runner(ABC):
+    """Every method raises CommandError with the cause, or NoAnswer where the outcome is unknown.
+
+    `inside` names a folder that the path may not leave, by `..` or by a link.
+    """
+
+    user: User
+
+    @abstractmethod
+    def wrap(self, command: Command) -> Command:
+        """What to execute on this machine to start `command` as the user and talk to it by pipes.
+
+        The environment of the result is complete: pass it in place of this process's own.
+        """
+
+    @abstractmethod
+    def ask_agent(self, operation: str, arguments: dict[str, Any], seconds: float) -> Any:
+        """The answer of `agent.answer`, called with the user's rights."""
+
+    def run(self, command: Command, timeout: float = COMMAND_SECONDS) -> Result:
+        ended = self._do(
+            "run",
+            timeout,
+            argv=list(command.argv),
+            stdin=command.stdin or "",
+            environment=dict(command.environment),
+            folder=command.folder or "/",
+            seconds=timeout,
+        )
+        if ended is None:
+            raise NoAnswer(f"{command.argv[0]} gave no answer within {timeout:g} s.")
+        return Result(**ended)
+
+    def stage(self, folder: str, files: Sequence["StagedFile"]) -> None:
+        """Make a new folder of mode 700 with all of these files, or leave nothing behind."""
+        packed = [
+            {
+                "path": file.path,
+                "mode": file.mode,
+                "link": file.link,
+                "content": base64.b64encode(file.content or b"").decode(),
+            }
+            for file in files
+        ]
+        self._do("stage", _STAGE_SECONDS, folder=folder, home=self.user.home, files=packed)
+
+    def read(
+        self, path: str, limit: int = 64 * KB, *, start: int = 0, inside: str | None = None
+    ) -> Excerpt | None:
+        """At most `limit` bytes of an ordinary file. None if there is no such file."""
+        [answer] = self._do(
+            "read", _FILE_SECONDS, paths=[path], start=start, limit=limit, inside=inside
+        )
+        found = _value(answer)
+        return _excerpt(found) if found else None
+
+    def tail(self, path: str, limit: int = 64 * KB, *, inside: str | None = None) -> Excerpt | None:
+        return self.read(path, limit, start=-limit, inside=inside)
+
+    def read_many(self, paths: Sequence[str], limit: int = 64 * KB) -> dict[str, Excerpt]:
+        """Those of the files that can be read, in one call."""
+        answers = self._do(
+            "read", _FILE_SECONDS, paths=list(paths), start=0, limit=limit, inside=None
+        )
+        return {
+            path: _excerpt(answer["value"])
+            for path, answer in zip(paths, answers, strict=True)
+            if answer.get("value")
+        }
+
+    def stream(self, path: str, size: int, *, inside: str | None = None) -> Iterator[bytes]:
+        """The first `size` bytes of a file, a piece at a time."""
+        for start in range(0, size, _CHUNK_BYTES):
+            piece = self.read(path, min(_CHUNK_BYTES, size - start), start=start, inside=inside)
+            if piece is None:
+                raise CommandError(f"{path} was removed while it was being read.")
+            yield piece.content
+
+    def list(self, folder: str, limit: int = 2000, *, inside: str | None = None) -> Sequence[Entry]:
+        """At most `limit` entries: folders first, then by name."""
+        found = self._do("entries", _FILE_SECONDS, folder=folder, limit=limit, inside=inside)
+        # A name that is not UTF-8 arrives with surrogates, which no page can hold.
+        entries = (
+            Entry(**{**each, "name": each["name"].encode(errors="replace").decode()})
+            for each in found
+        )
+        return sorted(entries, key=lambda each: (each.kind != "folder", each.name.casefold()))
+
+    def remove(self, folder: str) -> None:
+        """A folder that is already gone is no error."""
+        self._do("remove", _STAGE_SECONDS, folder=folder)
+
+    def _do(self, operation: str, timeout: float, **arguments: Any) -> Any:
+        return _value(self.ask_agent(operation, arguments, timeout))
+
+
+def _value(answer: Mapping[str, Any]) -> Any:
+    if "failure" in answer:
+        raise CommandError(answer["failure"])
+    return answer["value"]
+
+
+def _excerpt(found: Mapping[str, Any]) -> Excerpt:
+    return Excerpt(base64.b64decode(found["content"]), found["size"])
