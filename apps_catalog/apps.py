@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class CatalogConfig(AppConfig):
+    name = "apps_catalog"
+    verbose_name = "App catalog"
+    default_auto_field = "django.db.models.BigAutoField"

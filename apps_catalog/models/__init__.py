@@ -1,0 +1,18 @@
+from apps_catalog.models.app import App, LaunchGroup
+from apps_catalog.models.audit_entry import AuditEntry
+from apps_catalog.models.banner import Banner
+from apps_catalog.models.field import Field
+from apps_catalog.models.files import AppFile, Content, UndoEntry
+from apps_catalog.models.version import AppVersion
+
+__all__ = [
+    "App",
+    "AppFile",
+    "AppVersion",
+    "AuditEntry",
+    "Banner",
+    "Content",
+    "Field",
+    "LaunchGroup",
+    "UndoEntry",
+]

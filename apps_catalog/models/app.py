@@ -1,0 +1,87 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+
+from apps_catalog.people import Account, portal_groups, unix_groups
+from apps_catalog.roles import is_admin, is_author
+
+
+class AppQuerySet(models.QuerySet["App"]):
+    def launchable_by(self, user: Account) -> "AppQuerySet":
+        """Published apps that this user may launch. A hidden app still opens by its link."""
+        apps = self.filter(current__isnull=False, retired=False).select_related("current")
+        if not user.is_active:
+            return apps.none()
+        if is_admin(user):
+            return apps
+        names = portal_groups(user) | unix_groups(user)
+        in_group = Exists(LaunchGroup.objects.filter(app=OuterRef("pk"), name__in=names))
+        return apps.filter(Q(restricted=False) | in_group | _owned_by(user))
+
+    def listed_for(self, user: Account) -> "AppQuerySet":
+        return self.launchable_by(user).filter(hidden=False)
+
+    def editable_by(self, user: Account) -> "AppQuerySet":
+        if is_admin(user):
+            return self.all()
+        return self.filter(_owned_by(user)) if is_author(user) else self.none()
+
+
+def _owned_by(user: Account) -> Exists:
+    return Exists(App.objects.filter(pk=OuterRef("pk"), owners=user))
+
+
+class App(models.Model):
+    """An entry of the catalog. What it does is in its versions."""
+
+    slug = models.CharField(max_length=100, unique=True)
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True, help_text="Markdown.")
+    category = models.CharField(max_length=200, blank=True)
+    subcategory = models.CharField(max_length=200, blank=True)
+    icon = models.CharField(
+        max_length=200, blank=True, help_text="A file of the app, or a name such as fa://desktop."
+    )
+    current = models.ForeignKey(
+        "AppVersion", models.SET_NULL, null=True, blank=True, related_name="+", editable=False
+    )
+    owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="apps", blank=True)
+    restricted = models.BooleanField(
+        default=False, help_text="Only its groups, its owners and admins may launch it."
+    )
+    pinned = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False, help_text="Not listed; its link still works.")
+    retired = models.BooleanField(default=False, help_text="Nobody can launch it any more.")
+    notice = models.TextField(blank=True, help_text="Markdown, shown above the form.")
+    drafts_have_site_access = models.BooleanField(
+        default=False, help_text="Owners' templates run as themselves, in their own drafts."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = AppQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name", "slug"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def is_owned_by(self, user: Account) -> bool:
+        return self.owners.filter(pk=user.pk).exists()
+
+    def is_editable_by(self, user: Account) -> bool:
+        return is_admin(user) or (is_author(user) and self.is_owned_by(user))
+
+
+class LaunchGroup(models.Model):
+    """A Unix or portal group whose members may launch a restricted app."""
+
+    app = models.ForeignKey(App, models.CASCADE, related_name="launch_groups")
+    name = models.CharField(max_length=150)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["app", "name"], name="one_launch_group")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,36 @@
+"""Who a portal account is, as far as the catalog needs to know."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from slipway.diagnostics import Refused
+from slipway.surroundings import Surroundings
+
+# The portal defines the user model, and the catalog may not import the portal.
+Account: TypeAlias = Any
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def surroundings_for(user: Account) -> Surroundings:
+    provide: Callable[[Account], Surroundings] = import_string(settings.SLIPWAY_SURROUNDINGS)
+    return provide(user)
+
+
+def portal_groups(user: Account) -> frozenset[str]:
+    """Read once for each user object, which lives as long as its request."""
+    if not user.is_active:
+        return frozenset()
+    if not hasattr(user, "_portal_groups"):
+        user._portal_groups = frozenset(user.groups.values_list("name", flat=True))
+    return frozenset(user._portal_groups)
+
+
+def unix_groups(user: Account) -> frozenset[str]:
+    try:
+        return frozenset(surroundings_for(user).user.groups)
+    except Refused:  # the account maps to no Unix user
+        return frozenset()
