@@ -1,0 +1,49 @@
+// What every page has: htmx with CSRF and morphing, visible failures, and copy buttons.
+import { Idiomorph } from "../vendor/idiomorph.js";
+import { UNREACHABLE, explain, requestSucceeded, showTrouble } from "./trouble.js";
+
+const MORPHS = { morph: "outerHTML", "morph:outerHTML": "outerHTML", "morph:innerHTML": "innerHTML" };
+
+// Whether a <details> is open is the user's choice, which an update must not undo.
+const keepOpenDetails = (name, element) => !(name === "open" && element.tagName === "DETAILS");
+
+htmx.defineExtension("morph", {
+  isInlineSwap: (style) => MORPHS[style] === "outerHTML",
+  handleSwap: (style, target, fragment) =>
+    style in MORPHS &&
+    Idiomorph.morph(target, fragment.children, {
+      morphStyle: MORPHS[style],
+      ignoreActiveValue: true,
+      callbacks: { beforeAttributeUpdated: keepOpenDetails },
+    }),
+});
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
+});
+
+// 422 carries a form with its mistakes marked.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status === 422) Object.assign(detail, { shouldSwap: true, isError: false });
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && requestSucceeded());
+document.addEventListener("htmx:sendError", () => showTrouble(UNREACHABLE, { passes: true }));
+document.addEventListener("htmx:timeout", () => showTrouble(UNREACHABLE, { passes: true }));
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const text = explain(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
+  showTrouble(text, { passes: xhr.status === 429 || xhr.status > 500 });
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.querySelector(button.dataset.copy);
+  try {
+    await navigator.clipboard.writeText(source.value ?? source.textContent);
+  } catch {
+    return showTrouble("The browser did not allow copying. Select the text and copy it yourself.");
+  }
+  button.classList.add("copied");
+  setTimeout(() => button.classList.remove("copied"), 1500);
+});
