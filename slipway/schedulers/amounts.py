@@ -1,0 +1,54 @@
+"""Durations and sizes, as schedulers write them and as people read them."""
+
+import re
+
+_POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4, "p": 5}
+_SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?)\s*([kmgtp]?)(i?b)?", re.IGNORECASE | re.ASCII)
+_CLOCK = re.compile(r"\d{1,12}(:\d{1,12}){0,3}", re.ASCII)
+
+
+def clock(seconds: int) -> str:
+    """HH:MM:SS, with as many hours as it takes."""
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def read_clock(text: str) -> int | None:
+    """The seconds in [[[DD:]HH:]MM:]SS."""
+    if not _CLOCK.fullmatch(text):
+        return None
+    parts = reversed(text.split(":"))
+    return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
+
+
+def read_megabytes(text: str, bare_unit: str = "m") -> int | None:
+    """A size such as 4G or 512mb, rounded up. A bare number is in `bare_unit`; "" is bytes."""
+    if not (found := _SIZE.fullmatch(text)):
+        return None
+    number, prefix, suffix = found.groups()
+    power = _POWERS[prefix.lower() if prefix or suffix else bare_unit]
+    return int(-(-float(number) * 1024**power // 1024**2))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: list[str], last: str = "and", most: int = 8) -> str:
+    """ "a, b and c", cut short where the list is long."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def duration_in_words(seconds: int) -> str:
+    """Hours up to three days, since that is how people ask for them."""
+    days, rest = divmod(seconds, 86400) if seconds > 3 * 86400 else (0, seconds)
+    parts = {"day": days, "hour": rest // 3600, "minute": rest // 60 % 60, "second": rest % 60}
+    return " ".join(counted(count, unit) for unit, count in parts.items() if count) or "0 seconds"
+
+
+def size_in_words(megabytes: int) -> str:
+    for unit, size in (("TB", 1024**2), ("GB", 1024)):
+        if megabytes >= size:
+            return f"{round(megabytes / size, 1):,g} {unit}"
+    return f"{megabytes} MB"

@@ -1,0 +1,30 @@
+"""Finding a scheduler's programs, and reading what they answered."""
+
+import posixpath
+
+from slipway.cluster import Cluster
+from slipway.command import Command, CommandError, Result, Run
+
+
+def program(cluster: Cluster, name: str, folder: str | None = None) -> str:
+    """By `bin_overrides`, else in `folder` (by default the cluster's `bin`), else on the path."""
+    if override := cluster.section("job", "bin_overrides").get(name):
+        return str(override)
+    return posixpath.join(str(folder or cluster.section("job").get("bin") or ""), name)
+
+
+def complaint(answer: Result, name: str) -> str:
+    """What the program `name` said when it failed."""
+    return (
+        answer.stderr.strip()
+        or answer.stdout.strip()
+        or (f"{name} ended with status {answer.status} and said nothing.")
+    )
+
+
+def output_of(run: Run, command: Command) -> str:
+    """Raises CommandError with the program's own words if it fails."""
+    answer = run(command)
+    if answer.status != 0:
+        raise CommandError(complaint(answer, command.argv[0]))
+    return answer.stdout

@@ -1,0 +1,37 @@
+"""Which scheduler speaks for which adapter. Each is imported when it is first needed."""
+
+from functools import lru_cache
+from pkgutil import resolve_name
+
+from slipway.cluster import Cluster
+from slipway.diagnostics import Diagnostic, Refused, nearest
+from slipway.schedulers.base import Scheduler
+
+ADAPTERS = {
+    "htcondor": "htcondor.scheduler:HTCondor",
+    "local": "local.scheduler:Local",
+    "openpbs": "pbs.scheduler:Pbs",
+    "pbs": "pbs.scheduler:Pbs",
+    "pbspro": "pbs.scheduler:Pbs",
+    "slurm": "slurm.scheduler:Slurm",
+    "torque": "torque.scheduler:Torque",
+}
+
+
+@lru_cache(maxsize=256)
+def scheduler_for(cluster: Cluster) -> Scheduler:
+    """Raises Refused where the cluster's file names an adapter that we lack."""
+    if cluster.adapter not in ADAPTERS:
+        raise Refused(_lacking(cluster))
+    kind: type[Scheduler] = resolve_name(f"{__package__}.{ADAPTERS[cluster.adapter]}")
+    return kind(cluster)
+
+
+def _lacking(cluster: Cluster) -> Diagnostic:
+    if cluster.adapter:
+        message = f"Cluster {cluster.id} uses the adapter {cluster.adapter}, which Slipway lacks."
+    else:
+        message = f"Cluster {cluster.id} names no adapter, so it takes no jobs."
+    choice = nearest(cluster.adapter, ADAPTERS) or f"one of {', '.join(ADAPTERS)}"
+    fix = f"Choose another cluster, or set v2.job.adapter in its file to {choice}."
+    return Diagnostic("unknown-adapter", "error", message, fix)
