@@ -1,0 +1,107 @@
+"""Users, and the secrets that stand for them. Only a secret's digest is ever stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+import slipway.user
+from portal.accounts import unix
+
+
+class User(AbstractUser):
+    unix_name = models.CharField(
+        "Unix account",
+        max_length=150,
+        blank=True,
+        help_text="At a site, this user's jobs run as this account. Blank means the username.",
+    )
+    oidc_subject = models.CharField("OIDC subject", max_length=255, blank=True, db_index=True)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.unix_name = self.unix_name or self.username
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        super().clean()
+        try:
+            if self.is_active:
+                unix.account_for(self.unix_name or self.username)
+        except unix.AccountRefused as refusal:
+            raise ValidationError(str(refusal)) from None
+
+    @property
+    def unix_user(self) -> slipway.user.User:
+        """Raises `AccountRefused` at a site, for root, a system account or a missing one."""
+        return unix.account_for(self.unix_name)
+
+
+def _digest(secret: str) -> str:
+    # The secrets are 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class SignInLink(models.Model):
+    LIFETIME = timedelta(days=1)
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Sign-in link of {self.user}"
+
+    @classmethod
+    def issue(cls, user: User) -> str:
+        secret = secrets.token_urlsafe(32)
+        cls.objects.filter(created__lt=timezone.now() - cls.LIFETIME).delete()
+        cls.objects.create(user=user, digest=_digest(secret))
+        return secret
+
+    @classmethod
+    def redeem(cls, secret: str) -> User | None:
+        """Of two requests with one link, only the one that deletes it gets the user."""
+        links = cls.objects.filter(
+            digest=_digest(secret), created__gte=timezone.now() - cls.LIFETIME
+        )
+        link = links.select_related("user").first()
+        return link.user if link and links.delete()[0] and link.user.is_active else None
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["-created"]
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def issue(cls, user: User, name: str) -> str:
+        secret = f"slipway_{secrets.token_urlsafe(32)}"
+        cls.objects.create(user=user, name=name, digest=_digest(secret))
+        return secret
+
+    @classmethod
+    def user_of(cls, secret: str) -> User | None:
+        tokens = cls.objects.filter(digest=_digest(secret))
+        try:
+            token = tokens.select_related("user").get()
+        except cls.DoesNotExist:
+            return None
+        now = timezone.now()
+        # Only now and then, so that previews do not write to the database.
+        if not token.last_used or now - token.last_used > timedelta(hours=1):
+            tokens.update(last_used=now)
+        return token.user if token.user.is_active else None

@@ -1,0 +1,59 @@
+"""The folder that holds the portal's own state: database, secret key, queue and cache."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+_NETWORK_FILE_SYSTEMS = frozenset(
+    [
+        "9p",
+        "afs",
+        "beegfs",
+        "ceph",
+        "cifs",
+        "fuse.ceph",
+        "fuse.glusterfs",
+        "fuse.sshfs",
+        "glusterfs",
+        "gpfs",
+        "lustre",
+        "nfs",
+        "nfs4",
+        "panfs",
+        "smb3",
+        "wekafs",
+    ]
+)
+
+
+def location() -> Path:
+    """Where it is. Asking creates nothing."""
+    return Path(os.environ.get("SLIPWAY_DATA") or "~/.local/share/slipway").expanduser().resolve()
+
+
+def secret_key(folder: Path) -> str:
+    """Empty until `create` has run, so Django refuses to sign anything before then."""
+    path = folder / "secret_key"
+    return path.read_text().strip() if path.exists() else ""
+
+
+def create(folder: Path) -> None:
+    """Makes what is missing. Safe when several processes start at once."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (folder / "secret_key").exists():
+        return
+    folder.chmod(0o700)
+    with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+        draft.write(secrets.token_urlsafe(50))
+        draft.flush()
+        with suppress(FileExistsError):  # another process was first, and its key stands
+            os.link(draft.name, folder / "secret_key")
+
+
+def is_on_network(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
+    entries = (line.split() for line in mounts.read_text().splitlines())
+    kinds = {Path(point.replace("\\040", " ")): kind for _, point, kind, *_ in entries}
+    nearest = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
+    return nearest in _NETWORK_FILE_SYSTEMS

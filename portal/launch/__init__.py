@@ -1,0 +1,1 @@
+"""The Catalog and Launch pages."""

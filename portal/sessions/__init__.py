@@ -1,0 +1,1 @@
+"""Sessions: launching them, following their jobs, and the page that shows them."""

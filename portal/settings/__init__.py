@@ -1,0 +1,11 @@
+"""Django's settings, all from the environment. Importing them writes nothing."""
+
+from portal.settings.environment import *  # noqa: F403
+from portal.settings.packages import own_settings
+from portal.settings.pages import *  # noqa: F403
+from portal.settings.security import *  # noqa: F403
+from portal.settings.sign_in import *  # noqa: F403
+from portal.settings.storage import *  # noqa: F403
+from portal.settings.workers import *  # noqa: F403
+
+globals().update(own_settings())

@@ -1,0 +1,64 @@
+"""Apps, middleware, templates and static files."""
+
+from pathlib import Path
+
+from portal.settings.environment import DEBUG
+from portal.settings.packages import PACKAGES
+
+_PORTAL = Path(__file__).resolve().parent.parent
+# The wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_PAGES = _PORTAL if (_PORTAL / "templates").is_dir() else _PORTAL.parent
+
+INSTALLED_APPS = [
+    *PACKAGES,
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "portal.accounts.middleware.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "portal.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_PAGES / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "apps_catalog.banner.context",
+                "portal.accounts.context.role",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_PAGES / "static"]
+WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
+WHITENOISE_AUTOREFRESH = DEBUG
+
+# A form may have 500 fields, and Django's admin posts several inputs for each.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024

@@ -1,0 +1,57 @@
+"""The database and the caches: no server by default, else DATABASE_URL and REDIS_URL."""
+
+from typing import Any
+
+from portal import data_folder
+from portal.settings.environment import SLIPWAY_DATA, env
+
+REDIS_URL: str = env.str("REDIS_URL", "")
+
+
+def _database() -> dict[str, Any]:
+    database: dict[str, Any] = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": SLIPWAY_DATA / "slipway.sqlite3",
+    }
+    if url := env.str("DATABASE_URL", ""):
+        database = env.db_url_config(url)
+    if database["ENGINE"].endswith("sqlite3"):
+        # WAL needs memory that all processes share, which a network file system does not give.
+        on_network = data_folder.is_on_network(SLIPWAY_DATA)
+        journal = "DELETE" if on_network else "WAL"
+        database["OPTIONS"] = {
+            "init_command": f"PRAGMA journal_mode={journal}",
+            "transaction_mode": "IMMEDIATE",  # writers queue up, where they would fail at once
+            "timeout": 30,
+        }
+    else:
+        database["OPTIONS"] = {"connect_timeout": 5, **database.get("OPTIONS", {})}
+    return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+DATABASES = {"default": _database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# "default" is fast enough for every keystroke, but without Redis each process has its own.
+# "shared" is seen by the web server, the proxy and the workers alike.
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 2000},
+    },
+    "shared": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": SLIPWAY_DATA / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    },
+}
+if REDIS_URL:
+    CACHES = {
+        alias: {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "KEY_PREFIX": f"slipway-{alias}",
+            "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+        }
+        for alias in CACHES
+    }

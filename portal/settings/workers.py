@@ -1,0 +1,29 @@
+"""Celery. Messages carry only ids, and outcomes are written to the database by the tasks."""
+
+from typing import Any
+
+from portal.settings.environment import SLIPWAY_DATA, env
+from portal.settings.storage import REDIS_URL
+
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 1}
+else:
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = "portal.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(SLIPWAY_DATA / "queue"),
+        "data_folder_out": str(SLIPWAY_DATA / "queue"),
+        "control_folder": str(SLIPWAY_DATA / "queue" / "control"),
+        "polling_interval": 0.05,
+    }
+
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for Redis however long it is away
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# Tasks wait for schedulers rather than compute, so a worker is one process with many threads.
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY: int = env.int("SLIPWAY_WORKER_THREADS", 32)
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: there is no file to be corrupted
