@@ -1,0 +1,90 @@
+vnc_log="@vnc_log@"
+vnc_passwd="@vnc_passwd@"
+[[ $vnc_log == /* ]] || vnc_log=$session_folder/$vnc_log
+[[ $vnc_passwd == /* ]] || vnc_passwd=$session_folder/$vnc_passwd
+
+# require PROGRAM PACKAGE
+require() {
+  command -v "$1" > /dev/null && return
+  echo "$1 is not installed on $(hostname). Install $2, or put it on the PATH in the" \
+    "cluster's v2.batch_connect.vnc.script_wrapper." >&2
+  clean_up 127
+}
+
+# wait_for_line PID LOG TEXT SECONDS fails as soon as the process ends.
+wait_for_line() {
+  local deadline=$((SECONDS + $4))
+  until grep -qsi "$3" "$2"; do
+    kill -0 "$1" 2> /dev/null && ((SECONDS < deadline)) || return 1
+    sleep 0.1
+  done
+}
+
+# `password` gives full control. `spassword` only shows the screen, and never changes.
+change_passwd() {
+  local options=$-
+  { set +x; } 2> /dev/null
+  password=$(create_passwd)
+  spassword=${spassword:-$(create_passwd)}
+  (
+    umask 077
+    printf '%s\n' "$password" "$spassword" | "$vncpasswd" -f > "$vnc_passwd.new"
+    mv -f "$vnc_passwd.new" "$vnc_passwd"
+  )
+  if [[ $options == *x* ]]; then set -x; fi
+}
+
+vnc_clean() {
+  :
+@vnc_clean@
+}
+
+start_vnc() {
+  command -v vncserver > /dev/null || PATH=$PATH:/opt/TurboVNC/bin
+  vnc_kind=tigervnc
+  vnc_usage=$(timeout 20 vncserver --help 2>&1 < /dev/null) || true
+  if [[ $vnc_usage == *TurboVNC* ]]; then vnc_kind=turbovnc; fi
+  "find_$vnc_kind"
+  require xauth "the package xauth (xorg-x11-xauth on RHEL)"
+  # Passwords that came in with the environment are another session's.
+  unset password spassword
+  change_passwd
+  vnc_clean || true
+  if ! "start_$vnc_kind" @vnc_args@
+  then
+    tail -n 15 "$vnc_log" >&2 || true
+    echo "The VNC server did not start. Its whole log is $vnc_log." >&2
+    clean_up 1
+  fi
+  port=$((5900 + display))
+  export DISPLAY=:$display
+  unset WAYLAND_DISPLAY
+  echo "The VNC server has display $DISPLAY and port $port."
+}
+
+# The server has ended by now. If it was killed, it has left its lock and socket.
+stop_vnc() {
+  vnc_clean
+  rm -f "$vnc_passwd" ${vnc_pid_file:+"$vnc_pid_file"}
+  if [[ $vnc_pid ]] && grep -qsw "$vnc_pid" "/tmp/.X$display-lock"; then
+    rm -f "/tmp/.X11-unix/X$display" "/tmp/.X$display-lock"
+  fi
+}
+
+# In random order, so that jobs which start together seldom try the same one. From 100 to 199
+# the port would be one of X11's own.
+free_displays() {
+  local number
+  for number in $(shuf -i 1-99) $(shuf -i 200-999); do
+    [[ -e /tmp/.X$number-lock || -e /tmp/.X11-unix/X$number ]] && continue
+    port_used $((5900 + number)) || port_used $((6000 + number)) || echo "$number"
+  done 2> /dev/null | head -n 5
+}
+
+# Only TurboVNC logs whether a login had full control.
+renew_password_after_logins() {
+  [[ $vnc_kind == turbovnc ]] || return 0
+  tail -n 0 -F "$vnc_log" | while IFS= read -r line; do
+    if [[ $line == *"Full-control authentication enabled"* ]]; then change_passwd && create_yml; fi
+  done
+}
