@@ -1,0 +1,68 @@
+"""Reading an app from its folder."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from slipway.app import App, AppFile
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.limits import Limits
+
+
+def read_app(
+    path: str | os.PathLike[str], limits: Limits, source: str | os.PathLike[str] | None = None
+) -> App:
+    """Read the app in this folder, or raise `Refused`.
+
+    A symbolic link is followed if it stays inside `source`, which by default is the enclosing git
+    checkout or else the folder above the app. Any other link is kept as a link, and never read.
+    """
+    root = Path(path).resolve()
+    if not root.is_dir():
+        raise Refused(Diagnostic("no-app", "error", f"{path} is not a folder."))
+    boundary = Path(source).resolve() if source else _default_source(root)
+    return App(root.name, read_files(root, limits, boundary), root=str(root))
+
+
+def read_files(root: Path, limits: Limits, boundary: Path) -> dict[str, AppFile]:
+    files: dict[str, AppFile] = {}
+    size = 0
+    try:
+        for count, (name, entry) in enumerate(_walk(root, "", boundary, frozenset([root])), 1):
+            # Folders count too, or links between empty ones could keep the walk going for ever.
+            if len(files) >= limits.app_files or count > 2 * limits.app_files:
+                raise Refused(limits.exceeded("app_files", "The number of files in the app"))
+            status = entry.lstat()
+            if stat.S_ISLNK(status.st_mode):
+                files[name] = AppFile(b"", 0o777, link=str(entry.readlink()))
+            elif stat.S_ISREG(status.st_mode):
+                size += status.st_size
+                if size > limits.app_bytes:
+                    raise Refused(limits.exceeded("app_bytes", "The app's size"))
+                files[name] = AppFile(entry.read_bytes(), status.st_mode & 0o777)
+    except OSError as error:
+        message = f"{error.filename} cannot be read: {error.strerror}."
+        raise Refused(Diagnostic("unreadable", "error", message)) from None
+    return files
+
+
+def _default_source(root: Path) -> Path:
+    return next((above for above in root.parents if (above / ".git").exists()), root.parent)
+
+
+def _walk(
+    folder: Path, prefix: str, boundary: Path, entered: frozenset[Path]
+) -> Iterator[tuple[str, Path]]:
+    for entry in sorted(folder.iterdir()):
+        if entry.name == ".git":
+            continue
+        target = Path(os.path.realpath(entry))
+        can_follow = (
+            target.is_relative_to(boundary)
+            and target.exists()
+            and not any(each.is_relative_to(target) for each in entered)
+        )
+        yield prefix + entry.name, target if can_follow else entry
+        if can_follow and target.is_dir():
+            yield from _walk(target, f"{prefix}{entry.name}/", boundary, entered | {target})

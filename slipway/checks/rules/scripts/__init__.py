@@ -1,0 +1,1 @@
+"""Mistakes in the shell scripts of a job."""

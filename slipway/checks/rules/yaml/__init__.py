@@ -1,0 +1,1 @@
+"""Mistakes in YAML, and in the keys of a submit file."""

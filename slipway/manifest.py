@@ -1,0 +1,41 @@
+"""manifest.yml: how an app appears in the catalog."""
+
+from dataclasses import dataclass
+
+from slipway.app import App
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.limits import Limits
+from slipway.render.document import NULL
+from slipway.render.source_map import SourceMap
+from slipway.render.yaml_files import plain_file, read_document
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    name: str
+    category: str = ""
+    subcategory: str = ""
+    description: str = ""  # Markdown
+    icon: str = ""  # a file of the app, or a name such as "fa://desktop"
+    diagnostics: tuple[Diagnostic, ...] = ()  # why it could not be read
+
+
+def read_manifest(app: App, limits: Limits | None = None) -> Manifest:
+    """An app whose manifest is missing or broken goes by its own name."""
+    limits = limits or Limits()
+    root, diagnostics = NULL, tuple[Diagnostic, ...]()
+    if file := app.find("manifest.yml", "manifest.yaml"):
+        read = plain_file(app, file, limits)
+        diagnostics = read.diagnostics
+        try:
+            root = read_document(SourceMap(file, read.text or ""), limits)[0].root
+        except Refused as refusal:
+            diagnostics = (refusal.diagnostic,)
+    return Manifest(
+        name=root.get("name").text.strip() or app.name,
+        category=root.get("category").text.strip(),
+        subcategory=root.get("subcategory").text.strip(),
+        description=root.get("description").text.strip(),
+        icon=app.find("icon.svg", "icon.png") or root.get("icon").text.strip(),
+        diagnostics=diagnostics,
+    )

@@ -1,0 +1,47 @@
+"""YAML's syntax errors, retold with their cause and cure on the template's own line."""
+
+import re
+
+import yaml
+
+from slipway.checks.rules.yaml import list_indentation
+from slipway.diagnostics import Diagnostic, found_at
+from slipway.render.source_map import SourceMap
+
+_TAB_INDENT = re.compile(r" *\t")
+_CURES = {
+    "mapping values are not allowed": (
+        "Check the indentation of this line and the one above, or quote a value that holds ': '."
+    ),
+    "did not find expected key": (
+        "Check this line's indentation, and that each quote above it is closed and not nested."
+    ),
+    "did not find expected '-'": "Give each item of the list the same indentation and a dash.",
+    "did not find expected ','": "Put a comma between items, and close each bracket.",
+    "could not find expected ':'": "Write `key: value`, or indent the line if it continues a value.",
+    "unknown escape character": "Double each backslash, or use single quotes.",
+    "unexpected end of stream": "Close the quote that opens on this line.",
+    "cannot start any token": "Put the value in quotes.",
+}
+# libyaml notices these only further down, so the place where it began to read is the culprit.
+_NOTICED_LATE = ("unexpected end of stream", "could not find expected ':'", "expected ','")
+
+
+def explain(error: yaml.YAMLError, source: SourceMap) -> Diagnostic:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        offset = getattr(error, "position", 0)
+        position = len(source.text.encode()[:offset].decode(errors="ignore"))
+        message = "This line holds a control character, which YAML does not allow."
+        return found_at(source.origin(position), "yaml-syntax", "error", message, "Remove it.")
+    problem = error.problem or ""
+    position = error.problem_mark.index
+    if _TAB_INDENT.match(source.text, source.text.rfind("\n", 0, position) + 1):
+        message = "This line is indented with a tab, and YAML allows only spaces there."
+        return found_at(source.origin(position), "yaml-syntax", "error", message, "Use spaces.")
+    if found := list_indentation.around(source, position, "error", "so the YAML does not parse"):
+        return found
+    if error.context_mark and any(words in problem for words in _NOTICED_LATE):
+        position = error.context_mark.index
+    cure = next((cure for words, cure in _CURES.items() if words in problem), None)
+    message = f"This is not valid YAML: {' '.join(filter(None, [problem, error.context]))}."
+    return found_at(source.origin(position), "yaml-syntax", "error", message, cure)

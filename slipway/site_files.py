@@ -1,0 +1,170 @@
+"""Reading a site: its SLIPWAY_* settings, its cluster files and its OOD configuration."""
+
+import dataclasses
+import grp
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from slipway.app import SUB_APP_FOLDER, App, AppFile, language_of
+from slipway.app_folder import read_files
+from slipway.cluster import Cluster, Readers
+from slipway.diagnostics import Diagnostic, Refused, found_at
+from slipway.limits import Limits
+from slipway.render.document import Node
+from slipway.render.rendered import Rendered, Scope
+from slipway.render.source_map import SourceMap
+from slipway.render.yaml_files import plain_file, read_document
+from slipway.site import Site
+from slipway.site_keys import ignored_cluster_keys, ignored_settings
+from slipway.user import User
+
+PathName = str | os.PathLike[str]
+
+
+def load_site(clusters: PathName | None = None, ood_config: PathName | None = None) -> Site:
+    """A file that cannot be read becomes one of the site's diagnostics, and hides no other.
+
+    Raises ValueError for a setting that makes no sense, such as a folder that does not exist.
+    """
+    ood = _folder(ood_config or os.environ.get("SLIPWAY_OOD_CONFIG"))
+    cluster_folder = _folder(clusters or os.environ.get("SLIPWAY_CLUSTERS"))
+    initializers = _paths("SLIPWAY_INITIALIZERS")
+    if ood:
+        cluster_folder = cluster_folder or ood / "clusters.d"
+        initializers.append(ood / "apps/dashboard/initializers")
+    site = Site(
+        limits=Limits.from_environment(),
+        sessions_root=os.environ.get("SLIPWAY_SESSIONS_ROOT") or Site.sessions_root,
+        sandbox=not os.environ.get("SLIPWAY_NO_SANDBOX"),
+        read_only_paths=tuple(map(str, _paths("SLIPWAY_READ_ONLY_PATHS"))),
+        initializers=tuple(str(file) for path in initializers for file in _ruby_files(path)),
+        environment=_template_environment(ood),
+        ood_config=str(ood) if ood else None,
+    )
+    found: list[Diagnostic] = []
+    settings = Node({})
+    for _, root in _documents(ood / "ondemand.d" if ood else None, site, found):
+        settings = settings.merged(root)
+        found += ignored_settings(root)
+    described = dict(_clusters(cluster_folder, site, found))
+    has_cluster_files = bool(_yaml_files(cluster_folder))
+    return dataclasses.replace(
+        site,
+        clusters=described if has_cluster_files else _clusters_of_this_machine(),
+        settings=settings.plain(),
+        diagnostics=tuple(found),
+    )
+
+
+def with_site_sub_apps(app: App, site: Site) -> App:
+    """The app, with the site's `apps/NAME/` in place of its `local/` if the site has one."""
+    if not site.ood_config:
+        return app
+    apps = Path(site.ood_config) / "apps"
+    if not (apps / app.name).is_dir():
+        return app
+    theirs = read_files((apps / app.name).resolve(), site.limits, apps.parent)
+    prefix = f"{SUB_APP_FOLDER}/"
+    files = {path: file for path, file in app.files.items() if not path.startswith(prefix)}
+    files |= {prefix + path: file for path, file in theirs.items()}
+    return dataclasses.replace(app, files=files)
+
+
+def _folder(name: PathName | None) -> Path | None:
+    if name and not Path(name).is_dir():
+        raise ValueError(f"{name} is not a folder.")
+    return Path(name).resolve() if name else None
+
+
+def _paths(setting: str) -> list[Path]:
+    paths = [Path(part).absolute() for part in os.environ.get(setting, "").split(":") if part]
+    for path in paths:
+        if not path.exists():
+            raise ValueError(f"{setting} names {path}, which does not exist.")
+    return paths
+
+
+def _ruby_files(path: Path) -> list[Path]:
+    return [path] if path.is_file() else sorted(path.glob("*.rb"))
+
+
+def _template_environment(ood: Path | None) -> dict[str, str]:
+    if not ood or not (file := ood / "apps/dashboard/env").is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    values = dotenv_values(file, encoding="utf-8-sig")
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _clusters_of_this_machine() -> dict[str, Cluster]:
+    titles = {"slurm": "Slurm"} if shutil.which("sbatch") else {}
+    return {
+        name: Cluster(name, {"metadata": {"title": title}, "job": {"adapter": name}})
+        for name, title in ({"local": "This machine"} | titles).items()
+    }
+
+
+def _clusters(
+    folder: Path | None, site: Site, found: list[Diagnostic]
+) -> Iterator[tuple[str, Cluster]]:
+    for path, root in _documents(folder, site, found):
+        if not root.get("v2").entries:
+            message = f"{path.name} has nothing under `v2`, so it describes no cluster."
+            found.append(found_at(root.origin, "cluster-file", "warning", message))
+            continue
+        found += ignored_cluster_keys(root.get("v2"))
+        name = path.name[: path.name.lower().rindex(".y")]
+        yield name, Cluster(name, root.get("v2").plain(), _readers(path))
+
+
+def _readers(path: Path) -> Readers | None:
+    status = path.stat()
+    if status.st_mode & stat.S_IROTH:
+        return None
+    try:
+        group = grp.getgrgid(status.st_gid).gr_name
+    except KeyError:
+        group = str(status.st_gid)
+    return Readers(status.st_uid, group if status.st_mode & stat.S_IRGRP else None)
+
+
+def _yaml_files(folder: Path | None) -> list[Path]:
+    endings = (".yml", ".yaml", ".yml.erb", ".yaml.erb")
+    paths = folder.glob("[!.]*") if folder else ()
+    return sorted(path for path in paths if path.name.lower().endswith(endings))
+
+
+def _documents(
+    folder: Path | None, site: Site, found: list[Diagnostic]
+) -> Iterator[tuple[Path, Node]]:
+    for path in _yaml_files(folder):
+        try:
+            read = _read(path, site)
+            if read.text is None:
+                raise Refused(read.diagnostics[0])
+            source = SourceMap(str(path), read.text, read.pieces)
+            yield path, read_document(source, site.limits)[0].root
+        except OSError as error:
+            message = f"{path.name} cannot be read: {error.strerror}."
+            found.append(Diagnostic("unreadable", "warning", message, file=str(path)))
+        except Refused as refusal:
+            found.append(dataclasses.replace(refusal.diagnostic, file=str(path)))
+
+
+def _read(path: Path, site: Site) -> Rendered:
+    holder = App("site-configuration", {path.name: AppFile(path.read_bytes())})
+    if not language_of(path.name):
+        return plain_file(holder, path.name, site.limits)
+    from slipway.render.renderer import Renderer
+    from slipway.runners.this_user import ThisUser
+
+    renderer = Renderer(site)
+    try:
+        files = [(path.name, "form")]
+        return renderer.render(holder, files, Scope(), User.current(), ThisUser())[0]
+    finally:
+        renderer.close()
