@@ -1,0 +1,3 @@
+name: Jupyter
+category: Notebooks
+description: JupyterLab or Jupyter Notebook on a compute node, in a folder of your choice.

@@ -1,0 +1,3 @@
+name: MATLAB
+category: Desktops
+description: MATLAB's own window on a compute node, or GNU Octave where MATLAB is not installed.
