@@ -40,6 +40,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GitHost",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="Such as git.example.org, with :PORT where the URL has one.",
+                        max_length=255,
+                        unique=True,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="App",
             fields=[
                 (
@@ -294,6 +316,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.TextField()),
                 ("position", models.PositiveIntegerField()),
+                ("row", models.PositiveIntegerField()),
                 ("widget", models.TextField(blank=True)),
                 ("label", models.TextField(blank=True)),
                 ("default", models.TextField(blank=True)),

@@ -3,6 +3,7 @@ from apps_catalog.models.audit_entry import AuditEntry
 from apps_catalog.models.banner import Banner
 from apps_catalog.models.field import Field
 from apps_catalog.models.files import AppFile, Content, UndoEntry
+from apps_catalog.models.git_host import GitHost
 from apps_catalog.models.version import AppVersion
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Banner",
     "Content",
     "Field",
+    "GitHost",
     "LaunchGroup",
     "UndoEntry",
 ]

@@ -7,6 +7,7 @@ class Field(models.Model):
     version = models.ForeignKey("AppVersion", models.CASCADE, related_name="fields")
     name = models.TextField()
     position = models.PositiveIntegerField()
+    row = models.PositiveIntegerField()  # fields with the same row stand side by side
     widget = models.TextField(blank=True)  # blank where form.yml leaves it to Slipway
     label = models.TextField(blank=True)
     default = models.TextField(blank=True)

@@ -1,0 +1,1 @@
+"""The subcommands `slipway import` and `slipway export`."""

@@ -1,0 +1,174 @@
+"""An author's draft of an app: opening it, changing it, undo and redo.
+
+A change names the revision that its author last saw. It raises `Conflict` if the draft has moved
+on, and otherwise leaves the new number in `draft.revision`.
+"""
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Max, Min
+
+from apps_catalog import audit, listing, storing
+from apps_catalog.engine import files_of
+from apps_catalog.models import App, AppVersion, UndoEntry
+from apps_catalog.names import slug_for
+from apps_catalog.people import Account
+from apps_catalog.refusals import Conflict, refusal
+from apps_catalog.roles import is_author
+from slipway.app import AppFile
+
+_UNDO_STEPS = 200
+
+
+@transaction.atomic
+def start(user: Account, name: str, files: storing.Files) -> AppVersion:
+    """A new app that `user` owns, with these files as their draft."""
+    if not is_author(user):
+        raise PermissionDenied("Only authors can start an app.")
+    app, is_new = App.objects.get_or_create(slug=slug_for(name))
+    if not is_new:
+        raise refusal(f"There is already an app called {app.slug}.", "Choose another name.")
+    listing.follow_manifest(app, files)
+    app.save()
+    app.owners.add(user)
+    audit.record(user, "start app", app=app)
+    return storing.create_version(app, files, author=user)
+
+
+@transaction.atomic
+def open_draft(app: App, user: Account) -> AppVersion:
+    """The user's own draft. One without changes follows the app's current version."""
+    if not app.is_editable_by(user):
+        raise PermissionDenied("Only its owners and admins can edit this app.")
+    drafts = app.versions.filter(state=AppVersion.State.DRAFT)
+    draft = drafts.filter(author=user).first()
+    if draft is None:
+        origin = app.current or drafts.first()
+        files, layout = (files_of(origin), origin.layout) if origin else ({}, {})
+        return storing.create_version(app, files, author=user, based_on=app.current, layout=layout)
+    if draft.based_on and draft.based_on_id != app.current_id and not has_changes(draft):
+        reset(draft, draft.revision)
+        _forget_steps(draft)  # undoing this would quietly take back another's version
+    return draft
+
+
+def has_changes(draft: AppVersion) -> bool:
+    return draft.based_on is None or draft.based_on.digest != draft.digest
+
+
+def claim(draft: AppVersion, revision: int) -> None:
+    """Locks the draft until the transaction ends, if it is still at `revision`."""
+    same = AppVersion.objects.filter(pk=draft.pk, state=AppVersion.State.DRAFT, revision=revision)
+    if not same.update(revision=revision):
+        raise Conflict(
+            "This draft was changed elsewhere, perhaps in another tab.",
+            "Reload it to see that change. Nothing was overwritten.",
+        )
+    draft.refresh_from_db()
+
+
+@transaction.atomic
+def change(draft: AppVersion, revision: int, changes: storing.Changes) -> None:
+    """Writes and deletes files as one step of undo."""
+    claim(draft, revision)
+    files = files_of(draft)
+    changes = {path: file for path, file in changes.items() if files.get(path) != file}
+    if not changes:
+        return
+    _write(draft, changes)
+    _remember(draft, draft.revision, {path: files.get(path) for path in changes}, undone=False)
+    _forget_steps(draft, undone=True)
+    _forget_steps(draft, step__lte=draft.revision - _UNDO_STEPS)
+
+
+def replace_files(draft: AppVersion, revision: int, files: storing.Files) -> None:
+    change(draft, revision, {**dict.fromkeys(files_of(draft)), **files})
+
+
+@transaction.atomic
+def reset(draft: AppVersion, revision: int) -> None:
+    """Starts again from the app's current version. Undo brings the changes back."""
+    current = App.objects.get(pk=draft.app_id).current
+    if current is None:
+        raise refusal("This app has no published version to go back to.")
+    replace_files(draft, revision, files_of(current))
+    draft.based_on, draft.layout = current, current.layout
+    draft.save()
+
+
+def can_undo(draft: AppVersion) -> bool:
+    return draft.undo_entries.filter(undone=False).exists()
+
+
+def can_redo(draft: AppVersion) -> bool:
+    return draft.undo_entries.filter(undone=True).exists()
+
+
+def undo(draft: AppVersion, revision: int) -> None:
+    _swap(draft, revision, undone=False)
+
+
+def redo(draft: AppVersion, revision: int) -> None:
+    _swap(draft, revision, undone=True)
+
+
+@transaction.atomic
+def set_ready(draft: AppVersion, user: Account, ready: bool, message: str = "") -> None:
+    """Asks the admins for a review, or sends the draft back. `message` says what or why."""
+    claim(draft, draft.revision)
+    draft.ready_for_review, draft.message = ready, message.strip()
+    draft.save()
+    action = "ask for review" if ready else "end review"
+    audit.record(user, action, draft, draft.message, app=draft.app)
+
+
+def frozen(version: AppVersion) -> AppVersion:
+    """What a session keeps: a version that will never change."""
+    if not version.is_draft:
+        return version
+    same = {"state": AppVersion.State.FROZEN, "author": version.author}
+    copy = version.app.versions.filter(digest=version.digest, **same).first()
+    return copy or storing.create_version(version.app, files_of(version), **same)
+
+
+@transaction.atomic
+def _swap(draft: AppVersion, revision: int, *, undone: bool) -> None:
+    claim(draft, revision)
+    entries = draft.undo_entries.filter(undone=undone)
+    step = entries.aggregate(step=Min("step") if undone else Max("step"))["step"]
+    if step is None:
+        raise refusal(f"There is nothing to {'redo' if undone else 'undo'}.")
+    entries = entries.filter(step=step)
+    changes = {
+        each.path: AppFile(bytes(each.content.data), each.mode, each.link or None)
+        if each.content
+        else None
+        for each in entries.select_related("content")
+    }
+    files = files_of(draft)
+    _write(draft, changes)
+    entries.delete()
+    _remember(draft, step, {path: files.get(path) for path in changes}, undone=not undone)
+
+
+def _write(draft: AppVersion, changes: storing.Changes) -> None:
+    storing.change_files(draft, changes, revision=draft.revision + 1, ready_for_review=False)
+    if draft.app.current_id is None and any(path.startswith("manifest.") for path in changes):
+        listing.follow_manifest(draft.app, files_of(draft))
+        draft.app.save(update_fields=listing.FROM_MANIFEST)
+
+
+def _remember(draft: AppVersion, step: int, others: storing.Changes, *, undone: bool) -> None:
+    digests = iter(storing.store_contents(file.content for file in others.values() if file))
+    entries = [UndoEntry(draft=draft, step=step, undone=undone, path=path) for path in others]
+    for entry, file in zip(entries, others.values(), strict=True):
+        if file:
+            entry.content_id, entry.mode, entry.link = next(digests), file.mode, file.link or ""
+    UndoEntry.objects.bulk_create(entries)
+
+
+def _forget_steps(draft: AppVersion, **which: object) -> None:
+    entries = draft.undo_entries.filter(**which)
+    if digests := list(entries.values_list("content", flat=True)):
+        entries.delete()
+        storing.forget_unused(digests)

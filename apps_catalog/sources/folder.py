@@ -1,0 +1,136 @@
+"""Finding and reading the apps in a folder."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from apps_catalog.names import link_leaves
+from apps_catalog.refusals import refusal
+from apps_catalog.sources import contents
+from slipway.app import App
+from slipway.app_folder import read_app
+from slipway.diagnostics import Refused
+from slipway.limits import Limits
+
+
+@dataclass(frozen=True)
+class Found:
+    app: App
+    layout: dict[str, Any] = field(default_factory=dict)  # see AppVersion.layout
+    groups: tuple[str, ...] | None = None  # who could read its folder; None for everyone
+
+
+@dataclass(frozen=True)
+class Source:
+    apps: tuple[Found, ...]
+    skipped: tuple[str, ...] = ()  # folders with a manifest and no form: other kinds of OOD app
+
+
+def read_local(path: Path, limits: Limits) -> Source:
+    """Links may reach all of the checkout that the folder lies in, as they do for its site."""
+    root = path.resolve()
+    boundary = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
+    name = Path(os.path.normpath(path.absolute())).name
+    source = _read(root, name, boundary, limits)
+    apps = [
+        replace(found, groups=_groups(Path(found.app.root or root), root)) for found in source.apps
+    ]
+    return replace(source, apps=tuple(apps))
+
+
+def read_unpacked(root: Path, name: str, limits: Limits) -> Source:
+    return _read(root, name, root, limits)
+
+
+def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
+    paths = []
+    for entry in _walk(root):
+        paths.append(path := entry.relative_to(root).as_posix())
+        contents.check_count(len(paths), limits)
+        if entry.is_symlink():
+            _check_link(entry, path, boundary)
+            if entry.is_dir():  # it may stand for a whole app
+                paths += [f"{path}/{inner.name}" for inner in entry.iterdir()]
+    folders = contents.app_folders(paths)
+    if not folders:
+        raise refusal(f"{name} holds no app.", "An app is a folder with form.yml or form.yml.erb.")
+    apps, size = [], 0
+    for folder, called in _names(folders, name).items():
+        app = _read_app(root / folder, called, boundary, limits)
+        size += sum(len(file.content) for file in app.files.values())
+        if size > limits.source_bytes:
+            raise Refused(limits.exceeded("source_bytes", "The size of the source"))
+        apps.append(Found(app, _layout(root / folder)))
+    manifests = [each for each in map(PurePosixPath, paths) if each.name == "manifest.yml"]
+    skipped = [str(each.parent) for each in manifests if set(folders).isdisjoint(each.parents)]
+    return Source(tuple(apps), tuple(skipped))
+
+
+def _read_app(folder: Path, name: str, boundary: Path, limits: Limits) -> App:
+    try:
+        return replace(read_app(folder, limits, boundary), name=name, root=str(folder))
+    except Refused as refused:
+        found = refused.diagnostic
+        raise Refused(replace(found, message=f"{name}: {found.message}")) from None
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, folders, files in os.walk(root):
+        folders[:] = sorted(name for name in folders if not contents.is_litter(name))
+        yield from (Path(folder, name) for name in [*folders, *sorted(files)])
+
+
+def _check_link(link: Path, path: str, boundary: Path) -> None:
+    target = Path(os.path.realpath(link))
+    if not target.is_relative_to(boundary) or ".git" in target.relative_to(boundary).parts:
+        raise refusal(
+            f"The link {path} points to {link.readlink()}, outside the source.",
+            "Put a copy in its place, or import a folder that holds both.",
+        )
+
+
+def _names(folders: list[PurePosixPath], root_name: str) -> dict[PurePosixPath, str]:
+    """Each folder's own name, or its whole path where two share one."""
+    own = [folder.name or root_name for folder in folders]
+    return {
+        folder: name if own.count(name) == 1 else "-".join(folder.parts)
+        for folder, name in zip(folders, own, strict=True)
+    }
+
+
+def _layout(folder: Path) -> dict[str, Any]:
+    folders, links = {}, {}
+    for entry in _walk(folder):
+        path = entry.relative_to(folder).as_posix()
+        if not entry.is_symlink():
+            if entry.is_dir():
+                folders[path] = stat.S_IMODE(entry.stat().st_mode)
+        elif not link_leaves(path, target := str(entry.readlink())):
+            links[path] = target
+    return {"folders": folders, "links": links}
+
+
+def _groups(folder: Path, root: Path) -> tuple[str, ...] | None:
+    """The group that guards the app's folder, or one of the source's folders above it."""
+    for each in (folder, *folder.parents):
+        if not each.is_relative_to(root):
+            break
+        mode = each.stat().st_mode
+        needed = 0o5 if each == folder else 0o1
+        if mode & needed == needed:
+            continue
+        if mode >> 3 & needed == needed:
+            return (_group_of(each),)
+        if each == folder:
+            return ()
+    return None
+
+
+def _group_of(folder: Path) -> str:
+    try:
+        return folder.group()
+    except KeyError:
+        return str(folder.stat().st_gid)

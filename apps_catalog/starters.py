@@ -1,0 +1,25 @@
+"""The apps that come with Slipway."""
+
+from functools import cache
+from pathlib import Path
+
+from apps_catalog.importing import import_app
+from apps_catalog.models import App
+from slipway import app as engine
+from slipway.app_folder import read_app
+from slipway.limits import Limits
+
+FOLDER = Path(__file__).parent / "starter_apps"
+
+
+@cache
+def starter_apps() -> dict[str, engine.App]:
+    folders = sorted(manifest.parent for manifest in FOLDER.glob("*/manifest.yml"))
+    return {folder.name: read_app(folder, Limits(), FOLDER) for folder in folders}
+
+
+def add_missing() -> list[App]:
+    """An app of the same name stays as it is, even a retired one."""
+    known = set(App.objects.filter(slug__in=starter_apps()).values_list("slug", flat=True))
+    missing = [app for name, app in starter_apps().items() if name not in known]
+    return [import_app(app, message="Add the starter app").app for app in missing]
