@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic
+from slipway.inventory import Inventory
 
 # form:     form.yml and sub-apps. No values.
 # submit:   each value by its own name, with `staged_root`. In ERB an unknown name is nil.
@@ -21,6 +23,8 @@ class Scope:
     # id, token, title, cluster_id, staged_root, created_at; once launched also job_id and state.
     session: Mapping[str, Any] = field(default_factory=dict)
     connection: Mapping[str, Any] = field(default_factory=dict)
+    cluster: Cluster | None = None  # the chosen one, and its inventory: Jinja's globals
+    inventory: Inventory | None = None
 
 
 class Piece(NamedTuple):

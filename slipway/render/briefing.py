@@ -1,0 +1,34 @@
+"""What a worker is told, once, about the user, the app and the site that it serves."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from slipway.app import App, Language, decode
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.render.protocol import Setup
+from slipway.site import Site
+from slipway.user import User
+
+
+def briefing(site: Site, user: User, app: App, language: Language) -> Setup:
+    account = {"USER": user.name, "LOGNAME": user.name, "HOME": user.home, "SHELL": user.shell}
+    initializers = site.initializers if language == "erb" else ()
+    return Setup(
+        app=app.name,
+        root=app.root,
+        user=asdict(user),
+        clusters={name: each.config for name, each in site.clusters.items() if each.admits(user)},
+        settings=dict(site.settings),
+        environment=account | dict(site.environment),
+        initializers={path: _initializer(path) for path in initializers},
+        site_access=app.site_access,
+    )
+
+
+def _initializer(path: str) -> str:
+    try:
+        return decode(Path(path).read_bytes(), path)
+    except OSError as error:
+        message = f"The site's initializer {path} cannot be read: {error.strerror}."
+        fix = "Ask an admin to mend it, or to take it out of SLIPWAY_INITIALIZERS."
+        raise Refused(Diagnostic("initializer-failed", "error", message, fix)) from None

@@ -1,0 +1,99 @@
+"""Turns what went wrong in a worker into a diagnostic: the cause, then the cure."""
+
+from slipway.app import App, language_of
+from slipway.diagnostics import Diagnostic, Origin, Replacement, Severity, found_at, nearest
+from slipway.limits import Limits
+from slipway.render.process import MAX_PROCESSES, Stopped
+from slipway.render.protocol import Failure
+
+_LONGEST_MESSAGE = 2000
+_SITE_ACCESS = "site access (`--site-access` on the command line)"
+_LIMITS = {
+    "time": ("render_seconds", "The time that {} takes"),
+    "memory": ("render_memory_bytes", "The memory that {} takes"),
+    "output": ("render_output_bytes", "What {} writes"),
+}
+# By kind of failure: the rule, the message and the fix.
+_NEEDS = {
+    "path": (
+        "needs-read-only-path",
+        "The template reads {subject}, which the sandbox cannot see.",
+        f"An admin can add it to SLIPWAY_READ_ONLY_PATHS, or grant the app {_SITE_ACCESS}.",
+    ),
+    "command": (
+        "needs-site-access",
+        "The template uses `{subject}`, which does not work in the sandbox.",
+        f"An admin can grant the app {_SITE_ACCESS}.",
+    ),
+    "constant": (
+        "needs-initializer",
+        "The template uses {subject}, which neither Ruby nor the app defines.",
+        "If an initializer of the site defines it, an admin can add that file to "
+        "SLIPWAY_INITIALIZERS.",
+    ),
+    "library": (
+        "needs-read-only-path",
+        "The template requires {subject}, which Ruby cannot find.",
+        "An admin can install that gem, or add the file's folder to SLIPWAY_READ_ONLY_PATHS.",
+    ),
+    "initializer": (
+        "initializer-failed",
+        "The site's initializer {subject} failed: {message}",
+        "An admin can mend it, take it out of SLIPWAY_INITIALIZERS, or give it what it reads with "
+        f"SLIPWAY_READ_ONLY_PATHS or {_SITE_ACCESS}.",
+    ),
+}
+
+
+def explain(
+    failure: Failure, app: App, file: str, limits: Limits, severity: Severity = "error"
+) -> Diagnostic:
+    origin = _origin(failure, app, file)
+    message, subject = failure.message[:_LONGEST_MESSAGE], failure.subject[:_LONGEST_MESSAGE]
+    if failure.kind in _LIMITS:
+        return _over_limit(failure.kind, origin, limits)
+    if failure.kind in ("name", "constant") and (near := nearest(subject, failure.known)):
+        message = f"{subject} is not defined."
+        cure = Replacement(subject, near)
+        fix = f"Did you mean {near}?"
+        return found_at(origin, "unknown-name", severity, message, fix, replacement=cure)
+    if failure.kind in _NEEDS:
+        rule, cause, fix = _NEEDS[failure.kind]
+        return found_at(origin, rule, severity, cause.format(subject=subject, message=message), fix)
+    if failure.kind == "name":
+        fix = "Check the spelling. A field exists only if it is listed under `form`."
+        return found_at(origin, "unknown-name", severity, message, fix)
+    if failure.kind == "unquotable":
+        fix = "Change the value, or have the script put it in a variable first."
+        return found_at(origin, "unquotable-value", severity, message, fix, field=subject or None)
+    if failure.kind == "syntax":
+        language = "Ruby" if language_of(file) == "erb" else "Jinja"
+        message = f"{language} cannot read this template: {message}"
+        return found_at(origin, "template-syntax", severity, message)
+    return found_at(origin, "template-raised", severity, message)
+
+
+def explain_stop(stop: Stopped, file: str, limits: Limits) -> Diagnostic:
+    origin = Origin(file)
+    if stop.cause in _LIMITS:
+        return _over_limit(stop.cause, origin, limits)
+    if stop.cause == "processes":
+        message = f"{file} started more processes than the limit of {MAX_PROCESSES}."
+        return found_at(origin, "limit", "error", message, "Run fewer commands at a time.")
+    message = f"The process that renders {file} ended without a usable answer. {stop.detail}"
+    fix = "Look for code that exits, sends signals or writes to files that it did not open."
+    return found_at(origin, "render-stopped", "error", message.strip(), fix)
+
+
+def _over_limit(kind: str, origin: Origin, limits: Limits) -> Diagnostic:
+    name, what = _LIMITS[kind]
+    return limits.exceeded(name, what.format(origin.file), origin)
+
+
+def _origin(failure: Failure, app: App, file: str) -> Origin:
+    if failure.file in app.files:
+        file = failure.file or file
+    if failure.line is None:
+        return Origin(file)
+    last = app.files[file].content.rstrip().count(b"\n") + 1
+    return Origin(file, min(max(failure.line, 1), last))

@@ -1,0 +1,1 @@
+"""The Jinja worker. All here runs inside the sandbox, never in the portal."""

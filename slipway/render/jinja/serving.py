@@ -1,0 +1,37 @@
+"""The Jinja worker's main loop."""
+
+import resource
+import signal
+import sys
+
+import msgspec
+
+from slipway.render.jinja.rendering import AppTemplates
+from slipway.render.protocol import Answer, Failure, Request
+
+_encoder = msgspec.json.Encoder()
+
+
+def serve(memory_bytes: int, output_bytes: int) -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    decoder = msgspec.json.Decoder(Request)
+    _send(Answer(0))
+    for line in sys.stdin.buffer:
+        request = decoder.decode(line)
+        if request.setup:
+            templates = AppTemplates(request.setup, output_bytes)
+        # Without bubblewrap, nothing else would end an endless template once the portal is gone.
+        signal.alarm(request.seconds + 5)
+        for answer in templates.answers(request):
+            _send(answer)
+        signal.alarm(0)
+
+
+def _send(answer: Answer) -> None:
+    try:
+        line = _encoder.encode(answer)
+    except UnicodeEncodeError as error:
+        line = _encoder.encode(Answer(answer.serial, failure=Failure("raised", error.reason)))
+    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()

@@ -1,0 +1,215 @@
+"""Renders an app's templates, each language in a worker of its own."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from slipway.app import App, Language, language_of
+from slipway.diagnostics import Diagnostic, Origin, Refused
+from slipway.render import sandbox
+from slipway.render.briefing import briefing
+from slipway.render.failures import explain, explain_stop
+from slipway.render.outline import Outline
+from slipway.render.pool import Key, Pool
+from slipway.render.process import Process, Stopped
+from slipway.render.programs import Program, program_for, ruby_missing, ruby_program_as_user
+from slipway.render.protocol import Answer, Task
+from slipway.render.rendered import Piece, Rendered, Role, Scope
+from slipway.render.worker import Worker
+from slipway.site import Site
+from slipway.user import User
+
+if TYPE_CHECKING:
+    from slipway.runners.base import Runner
+
+_Templates = Sequence[tuple[str, Role]]
+
+
+class Renderer:
+    """Safe to share between threads and across a fork. It starts nothing until it is asked.
+
+    A server keeps `spares` workers of each language warm for the next user or app.
+    """
+
+    def __init__(self, site: Site, *, spares: int = 0, idle_seconds: float = 600) -> None:
+        self._site = site
+        self._spares = spares
+        self._pool = Pool(site.limits, idle_seconds)
+        self._why_unconfined = None if shutil.which("bwrap") else sandbox.why_unavailable()
+
+    def render(
+        self,
+        app: App,
+        files: _Templates,
+        scope: Scope,
+        user: User,
+        runner: "Runner",
+        *,
+        trace: bool = False,
+    ) -> list[Rendered]:
+        """One result for each file, in order. A file that is no template comes back as it is."""
+        results: dict[tuple[str, Role], Rendered] = {}
+        batches: dict[Language, list[tuple[str, Role]]] = {}
+        for path, role in files:
+            try:
+                text = self._text(app, path)
+            except Refused as refusal:
+                results[path, role] = _failed(path, refusal.diagnostic)
+                continue
+            if language := language_of(path):
+                batches.setdefault(language, []).append((path, role))
+            else:
+                results[path, role] = Rendered(path, text, (Piece(0, 1),))
+        for language, batch in batches.items():
+            task: Task = "trace" if trace else "render"
+            answers = self._ask(task, language, app, batch, scope, user, runner)
+            for (path, role), answer in zip(batch, answers, strict=True):
+                results[path, role] = self._rendered(app, path, answer)
+        return [results[path, role] for path, role in files]
+
+    def outline(
+        self, app: App, file: str, role: Role, user: User, runner: "Runner"
+    ) -> Outline | None:
+        """What a template does with names, without running it. None if it cannot be read."""
+        try:
+            self._text(app, file)
+        except Refused:
+            return None
+        if not (language := language_of(file)):
+            return Outline()
+        [answer] = self._ask("outline", language, app, [(file, role)], Scope(), user, runner)
+        return answer.outline if isinstance(answer, Answer) else None
+
+    def warm(self, language: Language) -> None:
+        """Starts a worker ahead of need, without waiting for it. A render reports any failure."""
+        self._stock(language, max(self._spares, 1))
+
+    def forget(self, app: App, user: User) -> None:
+        """Makes this user's next render of the app run its commands afresh."""
+        if worker := self._pool.worker_at(_key(user, app, "erb")):
+            worker.forgets = True
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _text(self, app: App, path: str) -> str:
+        limits = self._site.limits
+        if len(app.files[path].content) > limits.template_bytes:
+            raise Refused(limits.exceeded("template_bytes", f"The size of {path}", Origin(path)))
+        return app.text(path)
+
+    def _ask(
+        self,
+        task: Task,
+        language: Language,
+        app: App,
+        templates: _Templates,
+        scope: Scope,
+        user: User,
+        runner: "Runner",
+    ) -> list[Answer | Diagnostic]:
+        answers: list[Answer | Diagnostic] = []
+        key = _key(user, app, language)
+        try:
+            with self._pool.berth(key) as berth:
+                try:
+                    if not (berth.worker and berth.worker.process.is_alive):
+                        berth.clear()
+                        berth.worker = self._start(key, app, user, runner)
+                    for answer in berth.worker.ask(task, app, templates, scope):
+                        answers.append(answer)
+                except BaseException:
+                    berth.clear()
+                    raise
+                if any(map(_hit_a_limit, answers)):
+                    berth.clear()
+            return answers
+        except Stopped as stop:
+            reason = explain_stop(stop, templates[len(answers)][0], self._site.limits)
+        except Refused as refusal:
+            reason = replace(refusal.diagnostic, file=templates[0][0], line=None)
+        return answers + [reason] * (len(templates) - len(answers))
+
+    def _start(self, key: Key, app: App, user: User, runner: "Runner") -> Worker:
+        setup = briefing(self._site, user, app, key.language)
+        complaint = ""
+        try:
+            for process in self._candidates(key, runner):
+                worker = Worker(process, key.language, self._site.limits, setup)
+                try:
+                    failure = worker.greeting().failure
+                except Stopped as stop:
+                    process.kill()
+                    complaint = stop.detail or "it gave no answer"
+                    continue
+                if failure is None:
+                    return worker
+                process.kill()
+                raise Refused(ruby_missing(failure.message))
+        except OSError as error:
+            complaint = str(error)
+        if key.site_access and "ruby" in complaint:
+            raise Refused(ruby_missing(complaint))
+        message = f"The process that renders templates did not start: {complaint}"
+        raise Refused(Diagnostic("render-stopped", "error", message, "Run `slipway doctor`."))
+
+    def _candidates(self, key: Key, runner: "Runner") -> Iterator[Process]:
+        """Processes to try, each only if the one before did not start."""
+        if key.site_access:
+            yield self._pool.start(ruby_program_as_user(self._site, runner))
+            return
+        spare = self._pool.take_spare(key.language)
+        first = spare or self._pool.start(self._program(key.language))
+        self._stock(key.language, self._spares)
+        yield first
+        self._why_unconfined = sandbox.why_unavailable()
+        yield self._pool.start(self._program(key.language))
+
+    def _stock(self, language: Language, count: int) -> None:
+        with suppress(Refused):
+            self._pool.stock(language, count, lambda: self._program(language))
+
+    def _program(self, language: Language) -> Program:
+        if language == "erb" and self._site.sandbox and self._why_unconfined:
+            message = f"ERB templates run only in a sandbox, and {self._why_unconfined}."
+            fix = (
+                "Install bubblewrap and allow unprivileged user namespaces. For apps that you "
+                "trust, on your own account, pass --no-sandbox."
+            )
+            raise Refused(Diagnostic("no-sandbox", "error", message, fix))
+        return program_for(language, self._site, self._site.sandbox and not self._why_unconfined)
+
+    def _rendered(self, app: App, path: str, answer: Answer | Diagnostic) -> Rendered:
+        if isinstance(answer, Diagnostic):
+            return _failed(path, answer)
+        limits = self._site.limits
+        found = [explain(missed, app, path, limits, "warning") for missed in answer.missed]
+        if answer.failure:
+            found.insert(0, explain(answer.failure, app, path, limits))
+        elif answer.text is None:
+            found.insert(0, explain_stop(Stopped("nonsense"), path, limits))
+        return Rendered(
+            path,
+            None if answer.failure else answer.text,
+            answer.pieces,
+            answer.output,
+            tuple(found),
+            answer.fields_read,
+            answer.lines_not_run,
+        )
+
+
+def _key(user: User, app: App, language: Language) -> Key:
+    # Jinja has no way to reach the site, so it never leaves the sandbox.
+    return Key(user.name, app.name, language, app.site_access and language == "erb")
+
+
+def _hit_a_limit(answer: Answer | Diagnostic) -> bool:
+    failure = answer.failure if isinstance(answer, Answer) else None
+    return failure is not None and failure.kind in ("memory", "output")
+
+
+def _failed(path: str, reason: Diagnostic) -> Rendered:
+    return Rendered(path, None, diagnostics=(reason,))

@@ -1,0 +1,66 @@
+module Slipway
+  # The one app that this worker serves.
+  class App
+    def initialize(setup, portal)
+      @folder = Folder.new(setup["app"], setup["root"])
+      @templates = {}
+      @standby = Standby.new(portal) { |request, &reply| render(request, &reply) }
+      @site = Site.new(setup)
+    end
+
+    # Yields a line for each template.
+    def answer(request, &reply)
+      update(request)
+      templates = request["templates"].map { |file, _role| @templates.fetch(file) }
+      return outline(request, templates.first, &reply) if request["task"] == "outline"
+
+      effects = templates.map(&:effects)
+      if !@folder.filled? && effects.any?(&:reads_files?)
+        yield Slipway.encode(request["serial"], wants: "files")
+      elsif CONFINED && !@site.customised? && effects.none?(&:lasting?)
+        render(request, &reply)
+      else
+        render_in_fork(request, templates, &reply)
+      end
+    end
+
+    def close
+      @standby.dismiss
+      @folder.remove
+    end
+
+    private
+
+    def update(request)
+      @standby.dismiss if request["sources"] || request["forget"]
+      request["sources"]&.each do |file, source|
+        @templates[file] = Template.new(file, @folder.path_of(file), source)
+      end
+      @folder.update(request["files"]) if request["files"]
+      Memory.clear if request["forget"]
+      @site.prepare
+    end
+
+    def render(request)
+      rendering = Rendering.new(request, @folder, @site)
+      request["templates"].each do |file, role|
+        yield Slipway.encode(request["serial"], rendering.answer(@templates.fetch(file), role))
+      end
+    end
+
+    def render_in_fork(request, templates, &reply)
+      # Work that is done here is kept; in the fork it would be done again each time.
+      templates.zip(request["templates"]) { |template, (_, role)| template.prepare(role) }
+      @standby.run(request.except("setup", "sources", "files"), &reply)
+      @folder.restore
+      @standby.prepare
+    end
+
+    def outline(request, template)
+      role = request["templates"].first.last
+      yield Slipway.encode(request["serial"], outline: Outline.new(template, role).to_h)
+    rescue SyntaxError
+      yield Slipway.encode(request["serial"], {})
+    end
+  end
+end

@@ -1,0 +1,101 @@
+module Slipway
+  # What a template may do besides making its output. One that can leave state behind is run in a
+  # fork. This keeps results right; it is the sandbox that keeps the portal safe.
+  class Effects
+    LASTING_NODES = %i[
+      CDECL OP_CDECL CLASS MODULE SCLASS DEFS GASGN CVASGN ALIAS VALIAS UNDEF XSTR DXSTR POSTEXE ONCE
+    ].freeze
+    HARMLESS_METHODS = %i[
+      ! != !~ == === =~ <=> Array Float Integer Rational String as_json blank? block_given? catch dup
+      eql? equal? fail format freeze frozen? hash in? inspect instance_of? is_a? itself kind_of?
+      lambda loop nil? p pp presence presence_in present? print printf proc puts raise rand
+      respond_to? sleep sprintf tap then throw to_enum to_json to_param to_query to_s to_yaml try
+      html_safe? warn yield_self deep_dup enum_for
+    ].freeze
+    READING_METHODS = %i[
+      read readlines exist? exists? file? directory? readable? executable? symlink? glob children
+      entries realpath mtime load_file foreach binread __dir__ each_child each_line size? zero?
+    ].freeze
+    WRITING_METHODS = %i[
+      write binwrite mkdir mkpath rmdir rmtree unlink rename chmod chown make_link make_symlink open
+      job_adapter cache class_eval module_eval const_set constantize safe_constantize
+    ].freeze
+    PATH_METHODS = %i[join basename dirname extname expand_path split].freeze
+    # With the methods that may be called on them, where that is not all.
+    CONSTANTS = {
+      ENV: %i[[] fetch key? has_key? include? to_h keys values_at],
+      File: PATH_METHODS + READING_METHODS, Dir: READING_METHODS + %i[home []],
+      Time: %i[now at new parse current], Date: %i[today new parse current],
+      JSON: %i[parse generate dump pretty_generate], YAML: %i[safe_load load load_file dump],
+      Process: %i[uid gid euid egid groups], Rails: %i[logger env root], ERB: []
+    }.merge(
+      %i[
+        ArgumentError Array Base64 CGI Configuration CurrentUser Digest Errno Etc Float Hash Integer
+        Math NameError NoMethodError Numeric OodAppkit OodCore OodSupport Pathname Range Regexp
+        RuntimeError SecureRandom Set Shellwords StandardError String Symbol URI
+      ].to_h { |name| [name, nil] }
+    ).freeze
+
+    def self.lasting_methods
+      @lasting_methods ||=
+        (Object.instance_methods + Object.private_instance_methods - HARMLESS_METHODS - [:__dir__]).to_set
+    end
+
+    def initialize(tree)
+      extend Tree
+      @lasting = @reads_files = false
+      visit(tree, nil) if tree
+    end
+
+    def lasting? = @lasting
+
+    def reads_files? = @lasting || @reads_files
+
+    private
+
+    def visit(node, parent)
+      return visit(items(node.children[2]).last, nil) if output?(node)
+      return if known_library?(node)
+
+      @lasting ||= lasting_node?(node, parent)
+      @reads_files ||= node.type == :CONST && %i[File Dir Pathname YAML].include?(node.children.first)
+      @reads_files ||= %i[CALL QCALL].include?(node.type) && READING_METHODS.include?(node.children[1])
+      branches(node).each { |child| visit(child, node) }
+    end
+
+    def lasting_node?(node, parent)
+      first, second = node.children
+      case node.type
+      when *LASTING_NODES then true
+      when :GVAR then !%i[$~ $stdout $stderr].include?(first) || parent&.children&.at(1) != :puts
+      when :VCALL, :FCALL then Effects.lasting_methods.include?(first)
+      when :CALL, :QCALL then lasting_call?(second) && !harmless_namesake?(node)
+      when :ATTRASGN, :OP_ASGN1, :OP_ASGN2 then !Tree::VARIABLES.include?(first.type)
+      when :LIT, :SYM then first.is_a?(Symbol) && parent&.type == :BLOCK_PASS && lasting_call?(first)
+      when :CONST, :COLON3 then !harmless_constant?(first, parent)
+      end
+    end
+
+    def lasting_call?(name)
+      WRITING_METHODS.include?(name) || (Effects.lasting_methods.include?(name) && Object.method_defined?(name))
+    end
+
+    # `cores.class` and `ERB::Util` are read far more often than they are changed.
+    def harmless_namesake?(node) = node.children[1] == :class && node.children[0].type == :VCALL
+
+    def harmless_constant?(name, parent)
+      return false unless CONSTANTS.key?(name)
+      return parent&.type == :COLON2 && parent.children.last == :Util if name == :ERB
+
+      allowed = CONSTANTS[name]
+      allowed.nil? || (parent&.type == :CALL && allowed.include?(parent.children[1]))
+    end
+
+    def known_library?(node)
+      return false unless node.type == :FCALL && node.children.first == :require
+
+      library = literal(items(node.children[1]).first)
+      [*Libraries::AT_START, *Libraries::ON_USE.values, "date", "time"].include?(library)
+    end
+  end
+end

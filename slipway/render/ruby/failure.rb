@@ -1,0 +1,68 @@
+module Slipway
+  # An exception as the portal wants it: its kind, the app's own line, and what it is about.
+  class Failure
+    def initialize(error, template, folder, fields, site)
+      @error = error
+      @template = template
+      @folder = folder
+      @fields = fields
+      @site = site
+    end
+
+    def to_h
+      return syntax if @error.is_a?(SyntaxError) && @folder.file_at(@error.message[/\A[^:]+/])
+
+      Missed.place(@error.backtrace_locations).merge(message: message).merge(cause)
+    end
+
+    private
+
+    def message
+      text = Slipway.text(@error.message).sub(/ for #<.*\z/m, "")
+      @error.instance_of?(RuntimeError) ? text : "#{text} (#{@error.class})"
+    end
+
+    def syntax
+      path, line, text = Slipway.text(@error.message).match(/\A(.*?):(\d+): (.*)/).captures
+      text = text.sub("syntax error, ", "")
+      text += ". A block is not closed: look for a missing `end`." if text.include?("end-of-input, expecting")
+      { kind: "syntax", file: @folder.file_at(path), line: line.to_i, message: text }
+    end
+
+    def cause
+      case @error
+      when OutputLimit, Errno::ENOSPC, Errno::EFBIG then { kind: "output" }
+      when NoMemoryError, Errno::ENOMEM then { kind: "memory" }
+      when SystemExit then { kind: "raised", message: "The template called exit or abort: #{message}" }
+      when NeedsSiteAccess then { kind: "command", subject: @error.message }
+      when LoadError then { kind: "library", subject: Slipway.text(@error.path || @error.message) }
+      when NameError then unknown_name || for_want_of_the_site
+      else for_want_of_the_site
+      end
+    end
+
+    def unknown_name
+      name = @error.name.to_s
+      if @error.message.start_with?("uninitialized constant")
+        @site.failure || { kind: "constant", subject: name, known: Object.constants }
+      elsif @error.message.include?("undefined local variable")
+        { kind: "name", subject: name, known: [*@fields, *@error.local_variables, "context", "session"] }
+      elsif Receivers.holds_fields?(receiver)
+        { kind: "name", subject: name, known: @fields, message: "#{name} is not a field of the form." }
+      elsif receiver.equal?(::Configuration)
+        @site.failure || { kind: "constant", subject: "Configuration.#{name}" }
+      end
+    end
+
+    def receiver
+      @error.receiver
+    rescue ArgumentError
+      nil
+    end
+
+    # What the sandbox withheld is the likeliest cause, unless the template raised on purpose.
+    def for_want_of_the_site
+      Missed.cause_of(@error) || { kind: "raised" }
+    end
+  end
+end

@@ -1,0 +1,65 @@
+module Slipway
+  # The app's files on disk, for templates that read them. They are sent only once one does.
+  class Folder
+    def initialize(name, root)
+      @in_place = root && File.directory?(root)
+      @parent = CONFINED ? "/apps" : "/tmp/slipway-app-#{Random.urandom(12).unpack1('H*')}"
+      @path = @in_place ? File.expand_path(root) : File.join(@parent, name.tr("/", "-").sub(/\A\.*\z/, "app"))
+      @files = nil
+      @visible_scratch = CONFINED ? Dir.children("/tmp") : []
+    end
+
+    def filled? = @in_place || !@files.nil?
+
+    def path_of(file) = File.join(@path, file)
+
+    def file_at(path) = (path.delete_prefix("#{@path}/") if path&.start_with?("#{@path}/"))
+
+    def update(changes)
+      return if @in_place
+
+      Dir.mkdir(@parent, 0o700) unless @files || CONFINED
+      @files = (@files || {}).merge(changes).compact
+      changes.each_key { |file| FileUtils.rm_rf(path_of(file)) }
+      changes.compact.each { |file, sent| write(file, sent) }
+      @state = state
+    end
+
+    # Undoes what a template wrote.
+    def restore
+      (Dir.children("/tmp") - @visible_scratch).each { |name| erase("/tmp/#{name}") } if CONFINED
+      return if @files.nil? || state == @state
+
+      Dir.each_child(@parent) { |name| erase(File.join(@parent, name)) }
+      update(@files)
+    end
+
+    def remove
+      erase(@parent) if @files && !CONFINED
+    end
+
+    private
+
+    def write(file, sent)
+      path = path_of(file)
+      FileUtils.mkdir_p(File.dirname(path))
+      return File.symlink(sent["link"], path) if sent["link"]
+
+      File.binwrite(path, sent["content"].unpack1("m"), perm: (sent["mode"] & 0o555) | 0o400)
+    rescue SystemCallError
+      nil # a template that reads it is told that it is missing
+    end
+
+    def erase(path)
+      FileUtils.chmod_R(0o700, path, force: true) unless File.symlink?(path)
+      FileUtils.rm_rf(path)
+    end
+
+    def state
+      Dir.glob("**/*", File::FNM_DOTMATCH, base: @parent).map do |name|
+        status = File.lstat(File.join(@parent, name))
+        [name, status.ctime, status.size, status.mode]
+      end
+    end
+  end
+end

@@ -1,0 +1,38 @@
+module Slipway
+  # Reading Ruby's syntax tree.
+  module Tree
+    Node = RubyVM::AbstractSyntaxTree::Node
+    VARIABLES = %i[LVAR DVAR IVAR].freeze
+    ASSIGNMENTS = %i[LASGN DASGN DASGN_CURR IASGN].freeze
+    CALLS = %i[CALL QCALL OPCALL].freeze
+    LITERALS = %i[STR LIT SYM INTEGER FLOAT].freeze
+
+    private
+
+    def branches(node) = node.children.grep(Node)
+
+    def each_node(node, &block)
+      yield node
+      branches(node).each { |child| each_node(child, &block) }
+    end
+
+    def items(list) = list&.type == :LIST ? list.children.compact : []
+
+    def literal(node) = (node.children.first if LITERALS.include?(node&.type))
+
+    def output?(node) = node.type == :CALL && node.children[1] == :__append
+
+    def context?(node) = node&.type == :VCALL && node.children.first == :context
+
+    # The field that this very node reads: `cores` in a submit file, `context.cores` elsewhere.
+    def field_of(node, role)
+      receiver, name, arguments = node.children
+      return (receiver.to_s if role == "submit") if node.type == :VCALL
+      return unless CALLS.include?(node.type)
+      return unless role == "submit" ? receiver.type == :SELF : context?(receiver)
+      return literal(items(arguments).first)&.to_s if %i[[] try send public_send].include?(name)
+
+      name.to_s unless arguments
+    end
+  end
+end

@@ -1,0 +1,65 @@
+"""The bubblewrap command: no network, none of the portal's files, and little room to write."""
+
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from slipway.limits import MB
+from slipway.site import Site
+
+SCRATCH_BYTES = 16 * MB
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime")
+_PAGE_BYTES = 4096
+
+
+def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[str]:
+    """`argv`, in a sandbox that also sees `mounts`: a source for each path inside."""
+    # As process 1 the worker takes no signal from template code, and all else ends with it.
+    command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
+    command += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    if _knows("--disable-userns"):
+        command.append("--disable-userns")
+    command += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
+    command += _writable("/tmp", SCRATCH_BYTES)
+    command += _writable("/apps", site.limits.app_bytes + site.limits.app_files * _PAGE_BYTES)
+    for folder in map(Path, _SYSTEM_FOLDERS):
+        if folder.is_symlink():
+            command += ["--symlink", str(folder.readlink()), str(folder)]
+        else:
+            command += ["--ro-bind-try", str(folder), str(folder)]
+    outside_usr = {inside: path for inside, path in mounts.items() if not _is_system(inside)}
+    for inside, path in ({path: path for path in _SYSTEM_SETTINGS} | outside_usr).items():
+        command += ["--ro-bind-try", path, inside]
+    return [*command, "--remount-ro", "/", "--chdir", "/tmp", "--", *argv]
+
+
+def why_unavailable() -> str | None:
+    """Why bubblewrap cannot run on this machine, or None if it can."""
+    if not shutil.which("bwrap"):
+        return "bubblewrap (bwrap) is not installed"
+    trial = subprocess.run(confine(["/bin/true"], Site(), {}), capture_output=True, text=True)
+    if trial.returncode == 0:
+        return None
+    return f"bubblewrap cannot run here ({trial.stderr.strip()})"
+
+
+def _is_system(path: str) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in _SYSTEM_FOLDERS)
+
+
+def _writable(folder: str, size: int) -> list[str]:
+    return [*(["--size", str(size)] if _knows("--size") else []), "--tmpfs", folder]
+
+
+def _knows(option: str) -> bool:
+    return option in _options()
+
+
+@cache
+def _options() -> frozenset[str]:
+    """Enterprise distributions carry a bubblewrap from before some options."""
+    usage = subprocess.run(["bwrap", "--help"], capture_output=True, text=True)
+    return frozenset(usage.stdout.split())
