@@ -1,2 +1,21 @@
+from django.urls import path
+
+from portal.sessions.views import cards, folder, oversight, sections
+
 app_name = "sessions"
-urlpatterns = []
+urlpatterns = [
+    path("sessions/", cards.listing, name="list"),
+    path("sessions/<uuid:session_id>/", cards.detail, name="detail"),
+    path("sessions/<uuid:session_id>/cancel/", cards.cancel, name="cancel"),
+    path("sessions/<uuid:session_id>/remove/", cards.remove, name="remove"),
+    path("sessions/<uuid:session_id>/log/", sections.log, name="log"),
+    path("sessions/<uuid:session_id>/command/", sections.command, name="command"),
+    path("sessions/<uuid:session_id>/history/", sections.history, name="history"),
+    path("sessions/<uuid:session_id>/notes/", sections.app_notes, name="notes"),
+    path("sessions/<uuid:session_id>/files/", folder.listing, name="files"),
+    path("sessions/<uuid:session_id>/download/", folder.download, name="download"),
+    path("sessions/all/", oversight.search, name="all"),
+    path("sessions/all/pause/", oversight.pause, name="pause"),
+    path("sessions/all/<uuid:session_id>/", oversight.inspect, name="inspect"),
+    path("sessions/all/<uuid:session_id>/cancel/", oversight.cancel, name="cancel_any"),
+]

@@ -1,0 +1,60 @@
+"""Which runner acts for whom. All commands and all users' files go through one of these."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from functools import cache
+
+from django.conf import settings
+
+from portal.accounts.models import User
+from slipway.cluster import Cluster
+from slipway.command import CommandError
+from slipway.runners.base import Runner
+from slipway.runners.ssh import Login, Ssh, SubmitHost
+from slipway.runners.sudo import Sudo
+from slipway.runners.this_user import ThisUser
+from slipway.user import User as UnixUser
+
+
+def runner_for(user: User, cluster: Cluster | None = None) -> Runner:
+    """Raises `AccountRefused` for a user who maps to no usable Unix account."""
+    return _runner(user.unix_user, cluster)
+
+
+def poll_runner(cluster: Cluster) -> Runner:
+    """Acts as the account that asks about everyone's jobs: by default the portal's own."""
+    name = settings.SLIPWAY_POLL_USER
+    try:
+        return _runner(UnixUser.named(name) if name else UnixUser.current(), cluster)
+    except KeyError:
+        raise CommandError(f"SLIPWAY_POLL_USER names {name}, which is no account.") from None
+
+
+def _runner(account: UnixUser, cluster: Cluster | None) -> Runner:
+    job = cluster.section("job") if cluster else {}
+    submit_host = str(job.get("submit_host") or "").strip()
+    strict = str(job.get("strict_host_checking")).lower() not in ("false", "no", "0")
+    python = settings.SLIPWAY_RUNNER_PYTHON
+    if settings.SLIPWAY_RUNNER == "ssh":
+        login_node = cluster.section("login").get("host") if cluster else None
+        host = submit_host or login_node or settings.SLIPWAY_SSH_HOST
+        config = settings.SLIPWAY_SSH_CONFIG or None
+        return Ssh(account, Login(str(host), strict, config, _socket_folder(), python))
+    near = _on_this_machine(account)
+    return SubmitHost(near, Login(submit_host, strict, python=python)) if submit_host else near
+
+
+def _on_this_machine(account: UnixUser) -> Runner:
+    if settings.SLIPWAY_RUNNER == "sudo" and account.uid != os.geteuid():
+        return Sudo(account, settings.SLIPWAY_RUNNER_PYTHON)
+    return ThisUser(account)
+
+
+@cache
+def _socket_folder() -> str:
+    # Not in the data folder: a socket's path is at most 107 bytes, and NFS holds no sockets.
+    folder = tempfile.mkdtemp(prefix="slipway-ssh-", dir="/tmp")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

@@ -1,0 +1,84 @@
+"""A job that the poll does not list may only be hidden from it, so its owner is asked."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain
+
+from django.conf import settings
+from django.utils import timezone
+
+from portal.sessions.access import TROUBLE, owner_runner, scheduler_of
+from portal.sessions.models import Session, State
+from portal.sessions.outcomes import forgotten
+from portal.sessions.owners import by_owner, side_by_side
+from slipway.jobscript import files
+from slipway.schedulers.base import JobStatus
+
+_Answer = tuple[Session, JobStatus]
+# So that a poll account that sees nothing costs a bounded number of calls. Owners take turns.
+_OWNERS_PER_POLL = 16
+_SUBMITTER_ANSWERS_WITHIN = timedelta(seconds=3)
+
+
+def ask_owners(missing: list[Session]) -> Iterator[_Answer]:
+    due = sorted(filter(_is_due, missing), key=lambda each: each.asked_at or each.created_at)
+    groups = by_owner(due)[:_OWNERS_PER_POLL]
+    if groups:
+        asked = [session.pk for session in chain.from_iterable(groups)]
+        Session.objects.filter(pk__in=asked).update(asked_at=timezone.now())
+    return chain.from_iterable(side_by_side(_ask_owner, groups))
+
+
+def _is_due(session: Session) -> bool:
+    now = timezone.now()
+    if session.state == State.SUBMITTING:
+        return now - (session.attempted_at or now) > _SUBMITTER_ANSWERS_WITHIN
+    if session.is_live or not session.asked_at:
+        return True
+    return now - session.asked_at > timedelta(seconds=6 * settings.SLIPWAY_POLL_SECONDS)
+
+
+def _ask_owner(sessions: list[Session]) -> list[_Answer]:
+    try:
+        runner = owner_runner(sessions[0])
+        jobs = scheduler_of(sessions[0]).jobs(runner.run, [runner.user.name])
+    except TROUBLE:
+        jobs = []
+    own = {job.session_id: job for job in jobs}
+    answers = ((each, own.get(str(each.pk)) or _unlisted(each)) for each in sessions)
+    return [(session, job) for session, job in answers if job]
+
+
+def _unlisted(session: Session) -> JobStatus | None:
+    if not session.job_id:
+        return _came_and_went(session)
+    try:
+        job = scheduler_of(session).job(owner_runner(session).run, session.job_id)
+    except TROUBLE as trouble:
+        if (exit_code := _marked_exit_code(session)) is not None:
+            return forgotten(session, exit_code)
+        reason = f"The scheduler does not list the job, and its end is not confirmed. {trouble}"
+        return JobStatus(session.job_id, "unknown", reason=reason)
+    if job and job.session_id in (None, str(session.pk)):
+        return job
+    return forgotten(session, _marked_exit_code(session))
+
+
+def _came_and_went(session: Session) -> JobStatus | None:
+    """A short job may have left the scheduler's list before anyone looked for it."""
+    if _marked_exit_code(session) is None:
+        return None
+    job_id = files.job_id(_marker(session, files.STARTED))
+    return JobStatus(job_id, "ended") if job_id else None
+
+
+def _marked_exit_code(session: Session) -> int | None:
+    return files.exit_code(_marker(session, files.ENDED))
+
+
+def _marker(session: Session, name: str) -> bytes:
+    try:
+        marker = owner_runner(session).read(session.path(name), files.MARKER_BYTES)
+    except TROUBLE:
+        return b""
+    return marker.content if marker else b""

@@ -1,0 +1,129 @@
+"""Launching and cancelling, for the pages and the API alike. Neither calls the scheduler."""
+
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from apps_catalog import audit, drafts
+from apps_catalog.engine import engine_app
+from apps_catalog.models import AppVersion
+from portal.accounts.models import User
+from portal.sessions import notes, pausing, states, tasks
+from portal.sessions.models import LIVE, Session, State
+from portal.site import current_site
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.form.model import Field, Form
+from slipway.plan import Plan
+
+
+def launch(
+    user: User,
+    version: AppVersion,
+    plan: Plan,
+    values: Mapping[str, str],
+    sub_app: str | None = None,
+) -> Session:
+    """Store the Plan for a worker to submit. The same session id again gives the first session.
+
+    Raises `Refused` for a Plan with errors, a paused cluster or a user at a limit.
+    """
+    with transaction.atomic():
+        # One launch of a user at a time, so that neither a double click nor a burst slips through.
+        User.objects.select_for_update().values("pk").get(pk=user.pk)
+        if first := Session.objects.filter(pk=plan.session_id).first():
+            if first.user_id != user.pk:
+                raise _refusal("session-id", "This form is someone else's.", "Open it again.")
+            return first
+        form, cluster = _launchable(plan)
+        _check_limits(user)
+        secret = {each.name for each in form.fields if each.widget == "password_field"}
+        session = Session.objects.create(
+            id=plan.session_id,
+            user=user,
+            version=_frozen(version, plan),
+            sub_app=sub_app or "",
+            values={name: values[name] for name in form.by_name.keys() & values.keys() - secret},
+            stored_plan=plan.dumps(),
+            title=form.title or version.app.name,
+            cluster=cluster,
+            folder=plan.folder,
+            template=plan.template or "",
+            choices=[_choice(f) for f in form.fields if f.display and f.name not in secret],
+            has_notes=notes.exist(engine_app(version, user)),
+        )
+        session.events.create(state=session.state, text=f"Launched {version.label}.")
+        transaction.on_commit(partial(tasks.send, tasks.submit, cluster))
+    return session
+
+
+def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
+    """The session once the scheduler has taken or refused it, or as it is when time is up."""
+    deadline = time.monotonic() + seconds
+    pending = Session.objects.filter(pk=session.pk, state=State.SUBMITTING)
+    pause = 0.005
+    while pending.exists() and time.monotonic() < deadline:
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.2)
+    return Session.objects.get(pk=session.pk)
+
+
+def cancel(session: Session, actor: User | None = None) -> Session:
+    """The state stays as it is until the scheduler has agreed. `actor` is by default its user."""
+    with transaction.atomic():
+        text = "Cancel was asked for."
+        if actor and actor.pk != session.user_id:
+            text = f"Cancel was asked for by {actor.get_username()}, an admin."
+            audit.record(actor, "cancel session", session.pk, f"A session of {session.user}.")
+        states.ask_to_stop(session, text)
+        transaction.on_commit(partial(tasks.send, tasks.stop, session.cluster))
+    return Session.objects.get(pk=session.pk)
+
+
+def _refusal(rule: str, message: str, fix: str | None = None) -> Refused:
+    return Refused(Diagnostic(rule, "error", message, fix))
+
+
+def _launchable(plan: Plan) -> tuple[Form, str]:
+    if error := next((each for each in plan.diagnostics if each.severity == "error"), None):
+        raise Refused(error)
+    if not (plan.command and plan.form and plan.cluster):
+        raise _refusal("no-command", "This app makes no command.", "Tell its owners.")
+    if (message := pausing.message_for(plan.cluster)) is not None:
+        raise _refusal("cluster-paused", f"{plan.cluster} is paused: {message}")
+    return plan.form, plan.cluster
+
+
+def _check_limits(user: User) -> None:
+    limits = current_site().limits
+    live = Q(state__in=LIVE)
+    recent = Q(created_at__gt=timezone.now() - timedelta(minutes=1))
+    counts = Session.objects.filter(live | recent, user=user).aggregate(
+        live=Count("pk", filter=live), recent=Count("pk", filter=recent)
+    )
+    if counts["live"] >= limits.live_sessions:
+        raise Refused(limits.exceeded("live_sessions", "The number of your live sessions"))
+    if counts["recent"] >= limits.launches_per_minute:
+        what = "The number of your launches in the last minute"
+        raise Refused(limits.exceeded("launches_per_minute", what))
+
+
+def _frozen(version: AppVersion, plan: Plan) -> AppVersion:
+    frozen = drafts.frozen(version)
+    if frozen.digest != plan.app_digest:
+        message = "The app's files are not those that this preview was made from."
+        raise _refusal("app-changed", message, "Check the preview, then launch again.")
+    return frozen
+
+
+def _choice(field: Field) -> tuple[str, str]:
+    if field.widget == "check_box":
+        shown = "Yes" if field.value == field.checked_value else "No"
+    else:
+        labels = {option.value: option.label for option in field.options}
+        shown = ", ".join(labels.get(value, value) for value in field.value.splitlines())
+    return field.label or field.name, shown[:200]

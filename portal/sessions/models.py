@@ -1,0 +1,162 @@
+"""Only `portal.sessions.states` changes the state of a session."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from slipway.plan import Plan
+
+_WARNING_SECONDS = 600
+
+
+class State(models.TextChoices):
+    SUBMITTING = "submitting"
+    QUEUED = "queued"
+    HELD = "held"
+    STARTING = "starting"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    UNKNOWN = "unknown"
+
+
+ENDED = (State.COMPLETED, State.FAILED, State.CANCELLED)
+LIVE = tuple(state for state in State if state not in ENDED)
+# A session that has ended stays open while a job of its own may still have to be cancelled.
+OPEN = Q(state__in=LIVE) | Q(stop_wanted=True)
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def of(self, user: object) -> "SessionQuerySet":
+        """The sessions that this user sees as their own."""
+        return self.filter(user=user, removed=False)
+
+    def live(self) -> "SessionQuerySet":
+        return self.filter(state__in=LIVE)
+
+    def without_plans(self) -> "SessionQuerySet":
+        return self.defer("stored_plan", "values")
+
+
+class Session(models.Model):
+    id = models.UUIDField(primary_key=True, editable=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="launches")
+    version = models.ForeignKey("apps_catalog.AppVersion", models.PROTECT, related_name="sessions")
+    sub_app = models.CharField(max_length=255, blank=True)
+    values = models.JSONField(default=dict)  # without passwords
+    stored_plan = models.BinaryField()
+
+    # Copied from the Plan, so that a list of sessions loads none.
+    title = models.TextField()
+    cluster = models.CharField(max_length=255)
+    folder = models.TextField()
+    template = models.CharField(max_length=50, blank=True)  # "basic" or "vnc"
+    choices = models.JSONField(default=list)  # [label, value] of the fields marked `display`
+    has_notes = models.BooleanField(default=False)  # the app has info.md.erb or the like
+
+    state = models.CharField(max_length=10, choices=State, default=State.SUBMITTING)
+    reason = models.TextField(blank=True)  # why it waits, or why it ended
+    job_id = models.CharField(max_length=255, blank=True)
+    hosts = models.JSONField(default=list)  # as the scheduler names them
+    resources = models.TextField(blank=True)  # those that it was given, as a sentence
+    connection = models.JSONField(default=dict)  # host and ports when it became ready; no password
+    connect_problem = models.TextField(blank=True)  # the proxy's last refusal, with its cure
+    end_of_log = models.TextField(blank=True)
+    stop_wanted = models.BooleanField(default=False)  # its job is to be cancelled, once it is known
+    removed = models.BooleanField(default=False)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    claimed_at = models.DateTimeField(null=True)  # a worker took it
+    attempted_at = models.DateTimeField(null=True)  # that worker went on to call the scheduler
+    asked_at = models.DateTimeField(null=True)  # the scheduler was last asked as its owner
+    stop_tried_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    ready_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)  # when its time runs out
+    ended_at = models.DateTimeField(null=True)
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [
+            models.Index(fields=["user", "-created_at"], name="sessions_of_user"),
+            models.Index(fields=["-created_at"], name="newest_sessions"),
+            models.Index(fields=["state", "cluster"], name="sessions_by_state"),
+            models.Index(fields=["stop_wanted"], name="sessions_to_stop"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.id})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("sessions:detail", args=[self.id])
+
+    @cached_property
+    def plan(self) -> Plan:
+        """With its passwords: show anyone but the session's user `plan.masked()`."""
+        return Plan.loads(bytes(self.stored_plan))
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def is_running(self) -> bool:
+        return self.state == State.RUNNING
+
+    @property
+    def was_refused(self) -> bool:
+        """It failed before it had a job."""
+        return self.state == State.FAILED and not self.job_id
+
+    @property
+    def seconds_left(self) -> int | None:
+        if not (self.is_live and self.expires_at):
+            return None
+        return max(0, int((self.expires_at - timezone.now()).total_seconds()))
+
+    @property
+    def is_nearly_over(self) -> bool:
+        return self.seconds_left is not None and self.seconds_left <= _WARNING_SECONDS
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+
+class SessionEvent(models.Model):
+    session = models.ForeignKey(Session, models.CASCADE, related_name="events")
+    at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.state}: {self.text}"
+
+
+class Pause(models.Model):
+    """A cluster that takes no launches for now. Its sessions go on."""
+
+    cluster = models.CharField(max_length=255, primary_key=True)
+    message = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.cluster}: {self.message}"
+
+
+class Turn(models.Model):
+    """When a periodic job was last begun, by any worker."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    taken_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,83 @@
+"""An app's own text on the card: `info` at all times, and `completed` once the session is over."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.core.cache import cache
+
+from apps_catalog.engine import engine_app
+from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.models import Session
+from portal.surroundings import surroundings_for
+from slipway.app import App
+from slipway.jobscript import files
+from slipway.jobscript.connection import MAX_BYTES, read_connection
+from slipway.render.rendered import Rendered, Scope
+
+_CACHE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str  # not yet sanitized
+    is_markdown: bool
+    problem: str = ""
+
+
+def _file(app: App, stem: str) -> str | None:
+    return app.find(*(f"{stem}.{kind}.{end}" for end in ("j2", "erb") for kind in ("md", "html")))
+
+
+def exist(app: App) -> bool:
+    return bool(_file(app, "info") or _file(app, "completed"))
+
+
+def for_card(session: Session) -> list[Note]:
+    key = f"notes:{session.pk}:{session.state}"
+    return cache.get_or_set(key, lambda: _render(session), _CACHE_SECONDS) or []
+
+
+def _render(session: Session) -> list[Note]:
+    app = engine_app(session.version, session.user, session.sub_app)
+    stems = ("info",) if session.is_live else ("info", "completed")
+    paths = [path for stem in stems if (path := _file(app, stem))]
+    if not paths:
+        return []
+    around = surroundings_for(session.user)
+    rendered = around.renderer.render(
+        app, [(path, "card") for path in paths], _scope(session), around.user, around.runner
+    )
+    return [_note(each) for each in rendered]
+
+
+def _note(rendered: Rendered) -> Note:
+    if rendered.text is None:
+        causes = " ".join(each.message for each in rendered.diagnostics if each.severity == "error")
+        return Note("", False, f"The app's {rendered.file} could not be shown: {causes}")
+    return Note(rendered.text, ".md." in rendered.file.lower())
+
+
+def _scope(session: Session) -> Scope:
+    values = session.plan.form.context if session.plan.form else {}
+    attributes = {
+        "id": str(session.pk),
+        "token": "/".join(filter(None, ["sys", session.version.app.slug, session.sub_app])),
+        "title": session.title,
+        "cluster_id": session.cluster,
+        "staged_root": session.folder,
+        "created_at": int(session.created_at.timestamp()),
+        "completed_at": int(session.ended_at.timestamp()) if session.ended_at else None,
+        "job_id": session.job_id,
+        "state": session.state,
+    }
+    return Scope(values, values, attributes, _connection(session))
+
+
+def _connection(session: Session) -> Mapping[str, str]:
+    if not session.is_running:
+        return {}
+    try:
+        file = owner_runner(session).read(session.path(files.CONNECTION), MAX_BYTES + 1)
+        return read_connection(file.content).values if file else {}
+    except TROUBLE:
+        return {}

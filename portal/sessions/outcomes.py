@@ -1,0 +1,71 @@
+"""What a scheduler's word on a job means for its session."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from portal.sessions.models import Session, State
+from portal.sessions.states import Change
+from slipway.schedulers.base import JobStatus
+from slipway.schedulers.summary import sentence
+
+# An interactive session normally lasts until its time is up, so that is no failure.
+_ENDINGS = {
+    "completed": (State.COMPLETED, "The job finished."),
+    "time": (State.COMPLETED, "The job reached its time limit."),
+    "cancelled": (State.CANCELLED, "The job was cancelled."),
+    "memory": (State.FAILED, "The job ran out of memory. Ask for more."),
+    "node": (State.FAILED, "The job's node failed."),
+    "failed": (State.FAILED, "The job failed."),
+}
+# A time limit that has moved less than this is the clock's jitter, and not worth a write.
+_JITTER = timedelta(seconds=60)
+
+
+def change_for(session: Session, status: JobStatus) -> Change:
+    if status.state == "ended":
+        return _ended(session, status)
+    if status.state == "running":
+        state = State.RUNNING if session.ready_at else State.STARTING
+        return Change(session, state, "", _running_facts(session, status))
+    if status.state == "unknown":
+        return Change(session, State.UNKNOWN, status.reason)
+    # A job that is put back in the queue starts afresh, maybe on another node.
+    afresh: dict[str, Any] = {"ready_at": None, "expires_at": None, "hosts": [], "connection": {}}
+    return Change(session, status.state, status.reason, afresh)
+
+
+def _running_facts(session: Session, status: JobStatus) -> dict[str, Any]:
+    now = timezone.now()
+    facts: dict[str, Any] = {"started_at": session.started_at or now}
+    if status.hosts:
+        facts["hosts"] = list(status.hosts)
+    if status.given:
+        facts["resources"] = sentence(status.given)
+    if status.seconds_left is not None:
+        expires_at = now + timedelta(seconds=status.seconds_left)
+        if not session.expires_at or abs(expires_at - session.expires_at) > _JITTER:
+            facts["expires_at"] = expires_at
+    return facts
+
+
+def _ended(session: Session, status: JobStatus) -> Change:
+    ending = "cancelled" if session.stop_wanted else status.ending
+    ending = ending or ("failed" if status.exit_code else "completed")
+    state, reason = _ENDINGS[ending]
+    if ending == "failed" and status.exit_code:
+        reason = f"The job ended with exit code {status.exit_code}."
+    elif ending in ("failed", "completed") and status.reason:
+        reason = status.reason
+    return Change(session, state, reason, {"hosts": list(status.hosts) or session.hosts})
+
+
+def forgotten(session: Session, exit_code: int | None) -> JobStatus:
+    """For a job that is over but no longer listed. `exit_code` is its end marker's."""
+    if session.expires_at and timezone.now() > session.expires_at - _JITTER and exit_code != 0:
+        return JobStatus(session.job_id, "ended", ending="time")
+    if exit_code is not None:
+        return JobStatus(session.job_id, "ended", exit_code=exit_code)
+    reason = "The scheduler no longer knows the job, and it left no word of why it ended."
+    return JobStatus(session.job_id, "ended", reason=reason, ending="failed")

@@ -1,0 +1,24 @@
+"""Admins pause a cluster, say for maintenance. It then takes no launches."""
+
+from django.db import transaction
+
+from apps_catalog import audit
+from portal.accounts.models import User
+from portal.sessions.models import Pause
+
+
+def message_for(cluster: str) -> str | None:
+    """None unless the cluster is paused."""
+    return Pause.objects.filter(cluster=cluster).values_list("message", flat=True).first()
+
+
+@transaction.atomic
+def pause(admin: User, cluster: str, message: str) -> None:
+    Pause.objects.update_or_create(cluster=cluster, defaults={"message": message})
+    audit.record(admin, "pause cluster", cluster, message)
+
+
+@transaction.atomic
+def resume(admin: User, cluster: str) -> None:
+    if Pause.objects.filter(cluster=cluster).delete()[0]:
+        audit.record(admin, "resume cluster", cluster)

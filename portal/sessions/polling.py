@@ -1,0 +1,76 @@
+"""Follows all of a cluster's jobs with one call to its scheduler."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+from portal.accounts.unix import AccountRefused
+from portal.runners import poll_runner
+from portal.sessions import confirming, states
+from portal.sessions.access import TROUBLE, cluster_named, end_of_log
+from portal.sessions.models import ENDED, OPEN, Session, State
+from portal.sessions.outcomes import change_for
+from portal.sessions.owners import by_owner, side_by_side
+from portal.sessions.states import Change
+from slipway.schedulers.base import JobStatus
+from slipway.schedulers.registry import scheduler_for
+
+
+def poll(cluster: str) -> None:
+    # Read before the call: a job that is submitted meanwhile is not then taken for a missing one.
+    attempted = Session.objects.filter(OPEN, cluster=cluster, attempted_at__isnull=False)
+    sessions = list(attempted.without_plans().select_related("user"))
+    followed = [each for each in sessions if each.job_id and each.is_live]
+    sought = [each for each in sessions if not each.job_id]
+    if not (followed or sought):
+        return
+    try:
+        jobs = _all_jobs(cluster, followed + sought)
+    except TROUBLE as trouble:
+        reason = f"The scheduler cannot be asked just now. The job is not affected. {trouble}"
+        states.apply(Change(each, State.UNKNOWN, reason) for each in followed)
+        return
+    listed = {job.id: job for job in jobs}
+    by_session = {job.session_id: job for job in jobs}
+    found = [(each, listed.get(each.job_id)) for each in followed]
+    found += [(each, by_session.get(str(each.pk))) for each in sought]
+    _record((session, job) for session, job in found if job and _belongs(job, session))
+    missing = [session for session, job in found if not (job and _belongs(job, session))]
+    _record(confirming.ask_owners(missing))
+
+
+def _belongs(job: JobStatus, session: Session) -> bool:
+    """A scheduler that has lost its state gives out the same ids again."""
+    return job.session_id in (None, str(session.pk))
+
+
+def _all_jobs(name: str, sessions: list[Session]) -> list[JobStatus]:
+    cluster = cluster_named(name)
+    owners = set()
+    for first, *_ in by_owner(sessions):
+        try:
+            owners.add(first.user.unix_user.name)
+        except (
+            AccountRefused
+        ):  # the account has gone, and a scheduler may refuse a list that names it
+            continue
+    return scheduler_for(cluster).jobs(poll_runner(cluster).run, sorted(owners)) if owners else []
+
+
+def _record(answers: Iterable[tuple[Session, JobStatus]]) -> None:
+    changes = {}
+    for session, job in answers:
+        if session.job_id:
+            changes[session] = change_for(session, job)
+        else:
+            states.record_job(session, job.id)
+
+    def with_logs(sessions: list[Session]) -> list[Change]:
+        return [
+            replace(changes[each], facts={**changes[each].facts, "end_of_log": end_of_log(each)})
+            for each in sessions
+        ]
+
+    states.apply(change for change in changes.values() if change.state not in ENDED)
+    ended = by_owner(session for session, change in changes.items() if change.state in ENDED)
+    states.apply(chain.from_iterable(side_by_side(with_logs, ended)))

@@ -1,0 +1,80 @@
+"""A message names only a cluster, and the work is found in the database.
+
+So a message that is lost, late or repeated does no harm: each tick sends what is still needed.
+"""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from celery import shared_task
+from django.conf import settings
+from django.db.models import Count, Q
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
+from portal.sessions.models import OPEN, Session, State
+
+logger = logging.getLogger(__name__)
+_MESSAGE_SECONDS = 30
+
+
+def send(task: Any, *ids: str) -> None:
+    try:
+        task.apply_async(ids, expires=_MESSAGE_SECONDS, retry=False)
+    except (KombuError, OSError) as error:
+        logger.warning("%s was not queued, and is left to the next tick: %s", task.name, error)
+
+
+@shared_task
+def submit(cluster: str) -> None:
+    turns.run_unless_busy(submitting.submit_waiting, cluster, threads=4)
+
+
+@shared_task
+def stop(cluster: str) -> None:
+    turns.run_unless_busy(stopping.stop_unwanted, cluster)
+
+
+@shared_task
+def poll(cluster: str) -> None:
+    turns.run_unless_busy(polling.poll, cluster)
+
+
+@shared_task
+def watch(cluster: str) -> None:
+    turns.run_unless_busy(watching.watch, cluster)
+
+
+@shared_task
+def clean_up() -> None:
+    removing.clean_up()
+
+
+@shared_task
+def tick() -> None:
+    deadlines.enforce()
+    for needs in _needs_by_cluster():
+        cluster = needs["cluster"]
+        for task in (submit, stop, watch):
+            if needs[task.__name__]:
+                send(task, cluster)
+        seconds = settings.SLIPWAY_POLL_SECONDS
+        if needs["new"]:
+            seconds = min(seconds, settings.SLIPWAY_QUICK_POLL_SECONDS)
+        if turns.take(f"poll {cluster}", seconds):
+            send(poll, cluster)
+    if turns.take("clean up", settings.SLIPWAY_CLEAN_UP_HOURS * 3600):
+        send(clean_up)
+
+
+def _needs_by_cluster() -> list[Any]:
+    conditions = {
+        "submit": Q(state=State.SUBMITTING, claimed_at=None),
+        "stop": stopping.due(),
+        "watch": Q(state=State.STARTING),
+        "new": Q(created_at__gt=timezone.now() - timedelta(minutes=1)),
+    }
+    counts = {name: Count("pk", filter=condition) for name, condition in conditions.items()}
+    return list(Session.objects.filter(OPEN).order_by().values("cluster").annotate(**counts))

@@ -1,0 +1,23 @@
+from django import template
+from django.urls import reverse
+
+from portal.sessions.models import Session
+from slipway.schedulers.amounts import duration_in_words
+
+register = template.Library()
+
+
+@register.filter
+def time_left(seconds: int) -> str:
+    return duration_in_words(seconds - seconds % 60) if seconds >= 60 else "less than a minute"
+
+
+@register.simple_tag
+def relaunch_url(session: Session) -> str:
+    """The app's form with this session's values; for a session of a draft, that draft's form."""
+    query = {"from": str(session.pk)}
+    if session.sub_app:
+        query["sub_app"] = session.sub_app
+    if not session.version.is_published:
+        query["version"] = str(session.version.based_on_id or session.version_id)
+    return reverse("launch:form", args=[session.version.app.slug], query=query)

@@ -1,0 +1,1 @@
+"""The pages of a session's owner, and those of the admins."""

@@ -1,0 +1,92 @@
+"""Admins search all sessions, read their Plans and cancel them. They reach no file and no job."""
+
+from typing import cast
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from apps_catalog import audit
+from apps_catalog.roles import admin_required
+from portal.accounts.models import User
+from portal.sessions import launching, pausing
+from portal.sessions.models import Pause, Session, State
+from portal.sessions.states import storable
+from portal.site import current_site
+
+_ROWS_PER_PAGE = 50
+_MAX_WORDS = 10
+
+
+@require_safe
+@admin_required
+def search(request: HttpRequest) -> HttpResponse:
+    sessions = Session.objects.without_plans().select_related("user")
+    words, state = request.GET.get("q", "").replace("\0", ""), request.GET.get("state", "")
+    for word in words.split()[:_MAX_WORDS]:
+        sessions = sessions.filter(_mentions(word))
+    if state == "live":
+        sessions = sessions.live()
+    elif state in State.values:
+        sessions = sessions.filter(state=state)
+    pauses = dict(Pause.objects.values_list("cluster", "message"))
+    clusters = [each for each in current_site().clusters.values() if each.adapter]
+    context = {
+        "page": Paginator(sessions, _ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        "words": words,
+        "state": state,
+        "states": [("live", "Any live state"), *State.choices],
+        "clusters": [(cluster, pauses.get(cluster.id)) for cluster in clusters],
+    }
+    return render(request, "sessions/all.html", context)
+
+
+def _mentions(word: str) -> Q:
+    return (
+        Q(user__username__icontains=word)
+        | Q(title__icontains=word)
+        | Q(version__app__slug__icontains=word)
+        | Q(cluster__iexact=word)
+        | Q(job_id__startswith=word)
+        | (Q(id__istartswith=word) if len(word) >= 8 else Q())
+    )
+
+
+@require_safe
+@admin_required
+def inspect(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = get_object_or_404(Session.objects.select_related("version__app"), pk=session_id)
+    audit.record(request.user, "read plan", session.pk, f"A session of {session.user}.")
+    context = {"session": session, "plan": session.plan.masked()}
+    return render(request, "sessions/inspect.html", context)
+
+
+@require_POST
+@admin_required
+def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = get_object_or_404(Session, pk=session_id)
+    if session.is_live:
+        launching.cancel(session, cast(User, request.user))
+        messages.success(request, f"{session.user}'s {session.title} is being cancelled.")
+    else:
+        messages.info(request, "That session had already ended.")
+    return redirect("sessions:all")
+
+
+@require_POST
+@admin_required
+def pause(request: HttpRequest) -> HttpResponse:
+    admin, cluster = cast(User, request.user), request.POST.get("cluster", "")
+    if cluster not in current_site().clusters:
+        raise Http404("There is no such cluster.")
+    if "resume" in request.POST:
+        pausing.resume(admin, cluster)
+    elif message := storable(request.POST.get("message", "")).strip():
+        pausing.pause(admin, cluster, message)
+    else:
+        messages.error(request, "The cluster was not paused. Say why: users see the message.")
+    return redirect("sessions:all")

@@ -1,0 +1,46 @@
+"""The parts of a card that are fetched one by one."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from portal.sessions import notes
+from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.views.cards import own_session
+from slipway.jobscript import files
+
+
+@require_safe
+@never_cache
+def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    context: dict[str, object] = {"session": session, "name": files.LOG}
+    try:
+        if tail := owner_runner(session).tail(session.path(files.LOG), inside=session.folder):
+            context |= {"tail": tail, "text": tail.content.decode(errors="replace")}
+    except TROUBLE as trouble:
+        context["trouble"] = trouble
+    return render(request, "sessions/log.html", context)
+
+
+@require_safe
+@never_cache
+def command(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    return render(request, "sessions/command.html", {"session": session, "plan": session.plan})
+
+
+@require_safe
+@never_cache
+def history(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    return render(request, "sessions/history.html", {"session": own_session(request, session_id)})
+
+
+@require_safe
+@never_cache
+def app_notes(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    return render(request, "sessions/notes.html", {"notes": notes.for_card(session)})

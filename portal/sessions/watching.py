@@ -1,0 +1,39 @@
+"""A starting session is ready once its job has written connection.yml. No scheduler is asked."""
+
+from django.utils import timezone
+
+from portal.sessions import states
+from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.models import Session, State
+from portal.sessions.owners import by_owner, side_by_side
+from portal.sessions.states import Change
+from slipway.diagnostics import Refused
+from slipway.jobscript import files
+from slipway.jobscript.connection import MAX_BYTES, read_connection
+from slipway.runners.base import Excerpt
+
+
+def watch(cluster: str) -> None:
+    starting = Session.objects.filter(cluster=cluster, state=State.STARTING)
+    for changes in side_by_side(_look, by_owner(starting.without_plans().select_related("user"))):
+        states.apply(changes)
+
+
+def _look(sessions: list[Session]) -> list[Change]:
+    paths = {session.path(files.CONNECTION): session for session in sessions}
+    try:
+        found = owner_runner(sessions[0]).read_many(list(paths), MAX_BYTES + 1)
+    except TROUBLE as trouble:
+        reason = f"Slipway cannot see whether it is ready. {trouble}"
+        return [Change(session, State.STARTING, reason) for session in sessions]
+    return [_change(paths[path], file) for path, file in found.items() if file.content]
+
+
+def _change(session: Session, file: Excerpt) -> Change:
+    try:
+        connection = read_connection(file.content)
+    except Refused as refusal:
+        return Change(session, State.STARTING, str(refusal))
+    shown = {name: connection.port_at(name) for name in ("port", "websocket", "display")}
+    facts = {"ready_at": timezone.now(), "connection": {"host": connection.host, **shown}}
+    return Change(session, State.RUNNING, "", facts)

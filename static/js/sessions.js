@@ -1,0 +1,84 @@
+// Keeps the cards and their open sections current, and says when a session is ready or nearly over.
+import { Idiomorph } from "../vendor/idiomorph.js";
+
+const cards = document.getElementById("sessions");
+const allowButton = document.getElementById("allow-notifications");
+const PLAIN_TITLE = document.title;
+const WAITING = ["submitting", "queued", "held", "starting"];
+const sectionsLoaded = new WeakMap();
+const waiting = new Set();
+const warned = new Set();
+let timer;
+
+// A section is filled by a request of its own, so a refresh of the cards must leave it alone.
+Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.dataset?.section;
+
+const load = (url, target) => htmx.ajax("GET", url, { source: target, target, swap: "morph:innerHTML" }).catch(() => {});
+
+function secondsToNextRefresh() {
+  if (cards.querySelector("[data-state=submitting], [data-state=starting], [data-stopping]")) return 0.8;
+  if (cards.querySelector("[data-state=queued], [data-live] details[open]")) return 2;
+  return cards.querySelector("[data-live]") ? 5 : 15;
+}
+
+async function refresh() {
+  await load(cards.dataset.url, cards);
+  settle();
+}
+
+function settle() {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, secondsToNextRefresh() * 1000);
+  htmx.process(cards);
+  cards.querySelectorAll("[data-section]").forEach(loadIfDue);
+  cards.querySelectorAll(".session").forEach(announceChanges);
+  allowButton.hidden = !(window.Notification?.permission === "default" && waiting.size);
+}
+
+async function loadIfDue(section) {
+  if (section.closest("details:not([open])")) return;
+  const card = section.closest(".session");
+  const last = sectionsLoaded.get(section);
+  const isStale = "live" in card.dataset && Date.now() - last?.at >= section.dataset.every * 1000;
+  if (last?.state === card.dataset.state && !isStale) return;
+  sectionsLoaded.set(section, { state: card.dataset.state, at: Date.now() });
+  const log = section.querySelector(".log");
+  const follows = !log || log.scrollHeight - log.scrollTop - log.clientHeight < 20;
+  await load(section.dataset.section, section);
+  if (follows) section.querySelector(".log")?.scrollTo(0, 1e8);
+}
+
+function announceChanges(card) {
+  const { state } = card.dataset;
+  const name = card.querySelector("h2").textContent;
+  if (WAITING.includes(state)) waiting.add(card.id);
+  else if (state !== "unknown" && waiting.delete(card.id)) {
+    if (state === "running") announce(`${name} is ready`, card);
+    if (state === "failed") announce(`${name} failed`, card);
+  }
+  if ("nearlyOver" in card.dataset && state === "running" && !warned.has(card.id)) {
+    warned.add(card.id);
+    announce(`${name} ends soon: save your work`, card);
+  }
+}
+
+function announce(text, card) {
+  document.title = `● ${text} · Slipway`;
+  document.getElementById("session-news").textContent = text;
+  if (window.Notification?.permission !== "granted") return;
+  // The tag makes several open tabs show one notification.
+  const notification = new Notification(text, { tag: `${card.id} ${text}` });
+  notification.addEventListener("click", () => {
+    window.focus();
+    card.scrollIntoView({ block: "center" });
+  });
+}
+
+allowButton.addEventListener("click", () => Notification.requestPermission().then(settle));
+cards.addEventListener("toggle", settle, { capture: true });
+document.addEventListener("sessions-changed", refresh);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+for (const sign of ["pointerdown", "keydown"]) {
+  document.addEventListener(sign, () => (document.title = PLAIN_TITLE));
+}
+settle();
