@@ -1,6 +1,7 @@
 """An app as the engine sees it: its files, held in memory."""
 
 import hashlib
+import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,6 +84,10 @@ class App:
     def find_yaml(self, stem: str) -> str | None:
         """The file that serves as `STEM.yml`: a template wins over a plain file."""
         return self.find(*(stem + ending for ending in _YAML_ENDINGS))
+
+    def find_beside_sub_apps(self, path: str) -> str | None:
+        """A file that a sub-app names, by a path from its own folder."""
+        return self.find(posixpath.normpath(posixpath.join(SUB_APP_FOLDER, path)))
 
     @cached_property
     def sub_apps(self) -> tuple[str, ...]:

@@ -61,6 +61,7 @@ class Job:
     native: tuple[Word, ...] | Mapping[str, Any] | None = None  # a mapping holds plain YAML values
     resources: Resources | None = None
 
+    typed: Mapping[str, str] = field(default_factory=dict)  # by field: the user's own text
     # By dotted path under `script`: "wall_time", "resources.gpus", "native.resources.nodes".
     origins: Mapping[str, Origin] = field(default_factory=dict)
 

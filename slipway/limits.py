@@ -20,6 +20,12 @@ class Limits:
     render_output_bytes: int = MB
     app_bytes: int = 50 * MB
     app_files: int = 2000
+    source_bytes: int = 250 * MB  # a whole zip, repository or folder of apps
+    source_files: int = 20_000
+    git_seconds: int = 120
+    source_bytes: int = 250 * MB  # an archive or repository of apps
+    source_files: int = 20_000
+    git_seconds: int = 120
     template_bytes: int = MB
     form_fields: int = 500
     field_options: int = 10_000

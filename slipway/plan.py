@@ -92,4 +92,6 @@ class Plan:
 
     def masked(self) -> "Plan":
         """This Plan for anyone but its user: no password, and no file that could hold one."""
-        raise NotImplementedError
+        from slipway.masking import masked
+
+        return masked(self)

@@ -38,7 +38,7 @@ def load_site(clusters: PathName | None = None, ood_config: PathName | None = No
     site = Site(
         limits=Limits.from_environment(),
         sessions_root=os.environ.get("SLIPWAY_SESSIONS_ROOT") or Site.sessions_root,
-        sandbox=not os.environ.get("SLIPWAY_NO_SANDBOX"),
+        sandbox=os.environ.get("SLIPWAY_SANDBOX") != "0",
         read_only_paths=tuple(map(str, _paths("SLIPWAY_READ_ONLY_PATHS"))),
         initializers=tuple(str(file) for path in initializers for file in _ruby_files(path)),
         environment=_template_environment(ood),

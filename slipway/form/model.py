@@ -57,6 +57,7 @@ class Field:
     max: Number | None = None
     step: Number | None = None
     pattern: str | None = None
+    open_ended: bool = False  # its options come from an inventory, which may be out of date
     options: tuple[Option, ...] = ()
     checked_value: str = "1"
     unchecked_value: str = "0"
@@ -65,6 +66,17 @@ class Field:
         default_factory=dict
     )  # all that form.yml says, but options
     origin: Origin = NOWHERE
+
+    @property
+    def chosen(self) -> list[str]:
+        return self.value.splitlines() if self.multiple else [self.value]
+
+    @property
+    def is_free_text(self) -> bool:
+        """Whether the value is the user's own words, not a number or a choice of the author's."""
+        if self.fixed or self.widget in NUMBER_WIDGETS or self.widget == "check_box":
+            return False
+        return self.widget not in CHOICE_WIDGETS or self.open_ended
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -90,6 +102,7 @@ class Form:
     clusters: tuple[str, ...] = ()  # those that it offers this user
     view: str | None = None  # the app's file for the Connect button
     scripts: tuple[str, ...] = ()  # form.js, and the sub-app's own
+    unlisted: tuple[str, ...] = ()  # under `attributes` but not under `form`, so they do not exist
 
     @cached_property
     def by_name(self) -> dict[str, Field]:

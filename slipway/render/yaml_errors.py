@@ -18,7 +18,7 @@ _CURES = {
     ),
     "did not find expected '-'": "Give each item of the list the same indentation and a dash.",
     "did not find expected ','": "Put a comma between items, and close each bracket.",
-    "could not find expected ':'": "Write `key: value`, or indent the line if it continues a value.",
+    "could not find expected ':'": "Write `key: value`, or indent a line that continues a value.",
     "unknown escape character": "Double each backslash, or use single quotes.",
     "unexpected end of stream": "Close the quote that opens on this line.",
     "cannot start any token": "Put the value in quotes.",

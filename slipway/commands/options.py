@@ -1,0 +1,90 @@
+"""The options that preview, check and diff share, and what they open."""
+
+import argparse
+import dataclasses
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NoReturn
+
+from slipway.app import App, Language, language_of
+from slipway.app_folder import read_app
+from slipway.command import CommandError
+from slipway.diagnostics import Refused
+from slipway.inventory import Inventory
+from slipway.render.renderer import Renderer
+from slipway.runners.this_user import ThisUser
+from slipway.site import Site
+from slipway.site_files import load_site, with_site_sub_apps
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+
+def add_site_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--clusters", metavar="DIR", help="a folder of cluster files")
+    add("--cluster", metavar="ID", help="use this cluster, whichever the app names")
+    add("--ood-config", metavar="DIR", help="a site's OOD configuration, such as /etc/ood/config")
+    add("--site-access", action="store_true", help="run ERB templates as you, with no sandbox")
+    add("--no-sandbox", action="store_true", help="run templates even where bubblewrap cannot")
+    add("--json", action="store_true", help="print JSON")
+
+
+def add_live_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--live", action="store_true", help="ask the scheduler; nothing is queued")
+
+
+def wrong_call(message: str) -> NoReturn:
+    print(f"slipway: {message}", file=sys.stderr)
+    raise SystemExit(2)
+
+
+@contextmanager
+def open_surroundings(args: argparse.Namespace) -> Iterator[Surroundings]:
+    try:
+        site = load_site(args.clusters, args.ood_config)
+    except ValueError as error:
+        wrong_call(str(error))
+    if args.no_sandbox:
+        site = dataclasses.replace(site, sandbox=False)
+    if args.cluster and args.cluster not in site.clusters:
+        broken = "".join(
+            f" {found.message}" for found in site.diagnostics if found.severity != "note"
+        )
+        wrong_call(f"no cluster {args.cluster}; there are: {', '.join(site.clusters)}.{broken}")
+    user = User.current()
+
+    @cache
+    def inventory(cluster: str) -> Inventory | None:
+        if not getattr(args, "live", False):
+            return None
+        from slipway.live import live_inventory
+
+        try:
+            return live_inventory(site.clusters[cluster], user)
+        except (CommandError, Refused) as error:
+            print(f"slipway: no inventory of {cluster}: {error}", file=sys.stderr)
+            return None
+
+    renderer = Renderer(site)
+    try:
+        yield Surroundings(site, user, renderer, ThisUser(), inventory)
+    finally:
+        renderer.close()
+
+
+def open_app(folder: str | Path, args: argparse.Namespace, site: Site) -> App:
+    """Raises `Refused` for an app past a limit."""
+    if not Path(folder).is_dir():
+        wrong_call(f"{folder} is not a folder.")
+    app = with_site_sub_apps(read_app(folder, site.limits), site)
+    return dataclasses.replace(app, site_access=args.site_access)
+
+
+def warm_for(paths: Iterable[str], surroundings: Surroundings) -> None:
+    """Lets Ruby start while Python is still importing the rest of the engine."""
+    languages: set[Language | None] = set(map(language_of, paths))
+    for language in filter(None, languages):
+        surroundings.renderer.warm(language)

@@ -1,0 +1,76 @@
+"""A Plan, as a person reads it in a terminal."""
+
+import shlex
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.syntax import Syntax
+from rich.text import Text
+
+from slipway.app import App
+from slipway.commands.terminal import new_console, printable, show_diagnostic
+from slipway.diagnostics import Origin
+from slipway.job import Word
+from slipway.plan import Plan
+from slipway.schedulers.summary import sentence
+
+_ORIGIN_COLUMN = 36
+
+
+def show_plan(plan: Plan, app: App | None) -> None:
+    console = new_console()
+    if plan.request:
+        console.print(printable(f"{plan.cluster}: {sentence(plan.request)}"), style="bold")
+    if plan.verdict:
+        console.print(
+            printable(plan.verdict.text), style="green" if plan.verdict.fits else "yellow"
+        )
+        for match in plan.verdict.matches:
+            console.print(printable(f"  {match.name}  {match.detail}"), style="dim")
+    if plan.given:
+        _heading(console, "Values")
+        width = max(len(each.name) for each in plan.given)
+        for each in plan.given:
+            value = printable(f"  {each.name:{width}}  {each.shown}")
+            console.print(Text.assemble(value, (f"  {each.type}", "dim")))
+    for title, text, lexer in (
+        ("Printed", plan.output, "text"),
+        (plan.submit_file, plan.submit_yaml, "yaml"),
+        ("Input", plan.command and plan.command.stdin, "ini"),
+    ):
+        if title and text:
+            _heading(console, title)
+            lines = "\n".join(f"  {line}" for line in printable(text).rstrip().split("\n"))
+            console.print(Syntax("", lexer, theme="ansi_dark").highlight(lines), end="")
+    if plan.words:
+        _heading(console, "Command")
+        for words, origin in _argument_lines(plan.words):
+            line = printable(f"  {shlex.join(words)}").ljust(_ORIGIN_COLUMN if origin else 0)
+            console.print(Text.assemble(line, (printable(origin), "dim")))
+    console.print()
+    for found in plan.diagnostics:
+        show_diagnostic(console, found, app)
+
+
+def _heading(console: Console, title: str) -> None:
+    console.print(f"\n{printable(title)}", style="bold cyan")
+
+
+def _argument_lines(words: tuple[Word, ...]) -> Iterator[tuple[list[str], str]]:
+    """Each option with its value, and what made them."""
+    lines: list[list[Word]] = []
+    for word in words:
+        last = lines[-1] if lines else []
+        is_open = len(last) == 1 and last[0].text.startswith("-") and "=" not in last[0].text
+        if is_open and not word.text.startswith("-") and word is not words[-1]:
+            last.append(word)
+        else:
+            lines.append([word])
+    for line in lines:
+        yield [word.text for word in line], _described(line[-1].origin)
+
+
+def _described(origin: Origin) -> str:
+    place = f"{origin.file}:{origin.line}" if origin.file and origin.line else ""
+    parts = [place, ", ".join(origin.fields), origin.added_because]
+    return "".join(f"  {part}" for part in parts if part)

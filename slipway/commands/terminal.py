@@ -1,0 +1,57 @@
+"""Diagnostics, as a person reads them in a terminal."""
+
+import re
+from collections.abc import Mapping
+
+from rich.console import Console
+from rich.text import Text
+
+from slipway.app import App
+from slipway.diagnostics import Diagnostic, Refused
+
+_COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def new_console() -> Console:
+    return Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """An app's text must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def show_diagnostic(
+    console: Console, found: Diagnostic, app: App | None, values: Mapping[str, str] | None = None
+) -> None:
+    place = ":".join(str(part) for part in (found.file, found.line) if part)
+    heading = [(printable(place), "bold"), (found.severity, _COLOURS[found.severity])]
+    console.print(
+        Text("  ").join(Text(*part) for part in [*heading, (found.rule, "dim")] if part[0])
+    )
+    if line := _source_line(app, found):
+        number = str(found.line)
+        console.print(Text.assemble((f"  {number} | ", "dim"), printable(line)))
+        if found.replacement and found.replacement.old in line:
+            old = found.replacement.old
+            marks = " " * line.index(old) + "^" * len(old)
+            gutter = (f"  {' ' * len(number)} | ", "dim")
+            console.print(Text.assemble(gutter, (marks, _COLOURS[found.severity])))
+    console.print(f"  {printable(found.message)}")
+    if found.fix:
+        console.print(f"  {printable(found.fix)}", style="green")
+    if values:
+        shown = ", ".join(f"{name}={value!r}" for name, value in values.items())
+        console.print(f"  With {printable(shown)}", style="dim")
+    console.print()
+
+
+def _source_line(app: App | None, found: Diagnostic) -> str:
+    if not app or not found.line or not found.file or found.file not in app.files:
+        return ""
+    try:
+        lines = app.text(found.file).split("\n")
+    except Refused:
+        return ""
+    return "".join(lines[found.line - 1 : found.line])[:200]

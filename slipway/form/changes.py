@@ -1,0 +1,68 @@
+"""What else changes on the page when a user changes one field."""
+
+import uuid
+from collections.abc import Mapping
+
+from slipway.app import App
+from slipway.diagnostics import Refused
+from slipway.form.dynamics import active_effects, clamped
+from slipway.form.filling import Filled, fill_form, given_text
+from slipway.form.model import CHOICE_WIDGETS
+from slipway.form.source import form_source
+from slipway.surroundings import Surroundings
+
+
+def after_change(
+    app: App,
+    values: Mapping[str, str],
+    changed_name: str | None,
+    surroundings: Surroundings,
+    *,
+    session_id: str | None = None,
+    cluster: str | None = None,
+) -> dict[str, str]:
+    """The values to plan with. Those that the rules must now decide are left out.
+
+    With no `changed_name` it tidies remembered values, which an older form may have made.
+    """
+    source = form_source(app, surroundings, session_id or str(uuid.uuid4()))
+    if source.root is None:
+        return dict(values)
+    try:
+        filled = fill_form(app, source, values, surroundings, cluster)
+        fields = filled.form.by_name
+        posted = {
+            name: given_text(fields[name], value)
+            for name, value in values.items()
+            if name in fields and not fields[name].fixed
+        }
+        kept, changed = posted, {changed_name or ""}
+        while (settled := _settled(filled, kept, changed, changed_name)) != kept:
+            kept = settled
+            filled = fill_form(app, source, kept, surroundings, cluster)
+            changed |= {name for name in posted if filled.form.context[name] != posted[name]}
+    except Refused:
+        return dict(values)
+    return kept
+
+
+def _settled(
+    filled: Filled, values: Mapping[str, str], changed: set[str], touched: str | None
+) -> dict[str, str]:
+    settled = dict(values)
+    for source, effect in active_effects(filled.definition, filled.form.context):
+        is_triggered = source in changed or (effect.only_if and effect.only_if[0] in changed)
+        if effect.target == touched or effect.target not in settled or not is_triggered:
+            continue
+        target = filled.form.by_name[effect.target]
+        if effect.kind == "set":
+            del settled[effect.target]
+        elif effect.kind in ("min", "max"):
+            settled[effect.target] = clamped(settled[effect.target], target.min, target.max)
+    for found in filled.diagnostics:
+        field = filled.form.by_name.get(found.field or "")
+        if field and field.name != touched and field.value:
+            is_out_of_reach = field.hidden or field.widget == "hidden_field"
+            if is_out_of_reach or field.widget in CHOICE_WIDGETS:
+                settled.pop(field.name, None)
+    return settled

@@ -1,0 +1,42 @@
+"""Which clusters a form offers, and the field that chooses among them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from slipway.cluster import Cluster
+from slipway.render.document import Node
+
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_MOST_BRACES = 3
+
+
+def named_clusters(root: Node) -> list[str]:
+    return [name for item in root.get("cluster").items if (name := item.text.strip())]
+
+
+def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
+    """In the form's order. A form that names none offers them all."""
+    patterns = [each for name in named_clusters(root) or ["*"] for each in _expanded(name)]
+    matches = (name for pattern in patterns for name in usable if fnmatchcase(name, pattern))
+    return list(dict.fromkeys(matches))
+
+
+def _expanded(pattern: str, depth: int = _MOST_BRACES) -> Iterator[str]:
+    if not depth or not (braces := _BRACES.search(pattern)):
+        yield pattern
+        return
+    for choice in braces[1].split(","):
+        yield from _expanded(
+            pattern[: braces.start()] + choice + pattern[braces.end() :], depth - 1
+        )
+
+
+def cluster_attributes(own: Node, offered: list[Cluster]) -> Node:
+    """Our `cluster` field, under whatever the app says of it."""
+    if len(offered) > 1:
+        options = [[cluster.title, cluster.id] for cluster in offered]
+        ours = Node.of({"widget": "select", "label": "Cluster", "options": options})
+    else:
+        ours = Node.of({"widget": "hidden_field", "value": offered[0].id if offered else ""})
+    return ours if own.value is None else ours.merged(own)

@@ -1,0 +1,96 @@
+"""A form with a user's values in it."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from slipway.app import App
+from slipway.diagnostics import Diagnostic, nearest
+from slipway.form.clusters import offered_clusters
+from slipway.form.definition import Definition, define
+from slipway.form.dynamics import apply_rules
+from slipway.form.model import NUMBER_WIDGETS, Field, Form
+from slipway.form.source import FormSource
+from slipway.form.validation import validate
+from slipway.limits import Limits
+from slipway.render.yaml_scalars import as_text
+from slipway.surroundings import Surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class Filled:
+    definition: Definition
+    form: Form
+    diagnostics: tuple[Diagnostic, ...]  # about the values
+
+
+def fill_form(
+    app: App,
+    source: FormSource,
+    values: Mapping[str, object],
+    surroundings: Surroundings,
+    cluster: str | None = None,
+) -> Filled:
+    """`cluster` wins over those that the form names. Raises `Refused` for a broken form."""
+    usable = surroundings.site.clusters_for(surroundings.user)
+    offered = [cluster] if cluster else offered_clusters(source.root, usable) if source.root else []
+    offered = [name for name in offered if name in usable]
+    values = {name.lower(): value for name, value in values.items()}
+
+    def filled_for(name: str | None) -> Filled:
+        definition = define(app, source, tuple(offered), name, surroundings)
+        return _filled(definition, values, surroundings.site.limits)
+
+    wanted = str(values.get("cluster"))
+    filled = filled_for(wanted if wanted in offered else next(iter(offered), None))
+    chosen = filled.form.context["cluster"].strip()
+    if not cluster and chosen in usable and chosen != filled.definition.cluster:
+        return filled_for(chosen)  # a default or a rule chose it, and its inventory differs
+    return filled
+
+
+def _filled(definition: Definition, values: Mapping[str, object], limits: Limits) -> Filled:
+    fields = definition.form.by_name
+    given, diagnostics = {}, []
+    for name, value in values.items():
+        if name not in fields or fields[name].fixed:
+            diagnostics.append(_unused(name, definition.form))
+            continue
+        text = given_text(fields[name], value)
+        if len(text.encode()) > limits.value_bytes:
+            what = f"The value of {fields[name].label} ({name})"
+            diagnostics.append(limits.exceeded("value_bytes", what, field=name))
+        else:
+            given[name] = text
+    form = dataclasses.replace(definition.form, fields=apply_rules(definition, given))
+    for each in form.fields:
+        if (found := validate(each)) and not _is_the_authors_choice(each, definition, given):
+            diagnostics.append(found)
+    return Filled(definition, form, tuple(diagnostics))
+
+
+def given_text(field: Field, value: object) -> str:
+    """A value from a page, the command line or JSON, as the text that a form holds."""
+    if isinstance(value, bool) and field.widget == "check_box":
+        return field.checked_value if value else field.unchecked_value
+    if isinstance(value, list | tuple) and field.multiple:
+        value = "\n".join(map(as_text, value))
+    text = as_text(value).encode(errors="replace").decode().replace("\r\n", "\n")
+    return text.strip() if field.widget in NUMBER_WIDGETS else text
+
+
+def _is_the_authors_choice(field: Field, definition: Definition, given: Mapping[str, str]) -> bool:
+    """Authors often set a hidden field to a value that it would refuse, such as 0 GPUs."""
+    if not field.hidden:
+        return False
+    others = {name: value for name, value in given.items() if name != field.name}
+    untouched = next(each for each in apply_rules(definition, others) if each.name == field.name)
+    return untouched.value == field.value
+
+
+def _unused(name: str, form: Form) -> Diagnostic:
+    if name in form.by_name:
+        return Diagnostic("unused-value", "warning", f"{name} is fixed, so its value is not used.")
+    near = nearest(name, form.by_name)
+    message = f"The form has no field {name[:100]}, so its value is not used."
+    return Diagnostic("unused-value", "warning", message, near and f"Did you mean {near}?")

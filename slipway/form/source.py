@@ -1,0 +1,76 @@
+"""The form's YAML: rendered if it is a template, with a sub-app merged over it."""
+
+from dataclasses import dataclass
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from slipway.app import SUB_APP_FOLDER, App, language_of
+from slipway.checks.documents import review_document
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.limits import Limits
+from slipway.render.document import Node
+from slipway.render.rendered import Rendered, Scope
+from slipway.render.source_map import SourceMap
+from slipway.render.yaml_files import plain_file, read_document
+from slipway.surroundings import Surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class FormSource:
+    files: tuple[str, ...]
+    root: Node | None  # None where it could not be read; the diagnostics say why
+    output: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def form_source(app: App, surroundings: Surroundings, session_id: str) -> FormSource:
+    """A form renders once for each session, that is once for each time that its page is opened."""
+    files = [app.find_yaml("form")]
+    if app.sub_app:
+        files.append(app.find_yaml(f"{SUB_APP_FOLDER}/{app.sub_app}"))
+    if None in files:
+        missing = "form.yml" if files[0] is None else f"{SUB_APP_FOLDER}/{app.sub_app}.yml"
+        no_form = Diagnostic("no-form", "error", f"{app.name} has no {missing}.", "Add one.")
+        return FormSource((), None, diagnostics=(no_form,))
+    found = tuple(filter(None, files))
+    return _rendered(app, found, surroundings, session_id if any(map(language_of, found)) else "")
+
+
+def _key(app: App, files: tuple[str, ...], around: Surroundings, session_id: str) -> object:
+    return app.name, app.digest, app.site_access, files, around.site, around.user, session_id
+
+
+@cached(LRUCache(512), key=_key, lock=Lock())
+def _rendered(
+    app: App, files: tuple[str, ...], around: Surroundings, session_id: str
+) -> FormSource:
+    if app.site_access and session_id:
+        around.renderer.forget(app, around.user)
+    return _parsed(tuple(_render(app, file, around) for file in files), around.site.limits)
+
+
+def _render(app: App, file: str, around: Surroundings) -> Rendered:
+    if not language_of(file):
+        return plain_file(app, file, around.site.limits)
+    return around.renderer.render(app, [(file, "form")], Scope(), around.user, around.runner)[0]
+
+
+@cached(LRUCache(128), lock=Lock())
+def _parsed(parts: tuple[Rendered, ...], limits: Limits) -> FormSource:
+    diagnostics = [found for part in parts for found in part.diagnostics]
+    root: Node | None = Node({})
+    for part in parts:
+        if part.text is None or root is None:
+            root = None
+            continue
+        try:
+            document, _ = read_document(SourceMap(part.file, part.text, part.pieces), limits)
+        except Refused as refusal:
+            diagnostics.append(refusal.diagnostic)
+            root = None
+        else:
+            diagnostics += review_document(document, "warning")
+            root = root.merged(document.root)
+    output = "".join(part.output for part in parts)
+    return FormSource(tuple(part.file for part in parts), root, output, tuple(diagnostics))

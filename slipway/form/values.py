@@ -1,0 +1,54 @@
+"""A form's values as each template language receives them."""
+
+import json
+from typing import Any
+
+from slipway.app import Language
+from slipway.form.fields import as_number
+from slipway.form.model import NUMBER_WIDGETS, Field, Form
+from slipway.plan import MASK, Given
+from slipway.render.yaml_scalars import inspected
+
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+_JINJA_TYPES = {
+    str: "text",
+    bool: "true or false",
+    int: "number",
+    float: "number",
+    list: "list",
+    dict: "mapping",
+    type(None): "none",
+}
+
+
+def erb_values(form: Form) -> dict[str, str]:
+    """Always text, as in OOD, where a multiple select arrives as a list written out."""
+    return {
+        each.name: inspected(["", *each.chosen]) if each.multiple else each.value
+        for each in form.fields
+    }
+
+
+def jinja_values(form: Form) -> dict[str, Any]:
+    return {each.name: _typed(each) for each in form.fields}
+
+
+def given_values(form: Form, language: Language | None) -> tuple[Given, ...]:
+    """The values with their types, for an author who wonders what the template was given."""
+    is_jinja = language == "jinja"
+    given = []
+    for name, value in (jinja_values(form) if is_jinja else erb_values(form)).items():
+        is_secret = value and form.by_name[name].widget == "password_field"
+        shown = MASK if is_secret else "none" if value is None else _as_json(value)
+        given.append(Given(name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String"))
+    return tuple(given)
+
+
+def _typed(field: Field) -> Any:
+    if field.widget == "check_box":
+        return field.value == field.checked_value
+    if field.widget in NUMBER_WIDGETS:
+        return as_number(field.value)
+    if field.fixed and field.attributes.get("value") is not None:
+        return field.attributes["value"]
+    return field.chosen if field.multiple else field.value

@@ -1,0 +1,247 @@
+"""The one function that makes a Plan. Nothing else builds a command."""
+
+import re
+import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from slipway.app import App, language_of
+from slipway.checks.forms import review_form
+from slipway.checks.rules.yaml import field_overridden
+from slipway.checks.silencing import is_silenced
+from slipway.checks.templates import fields_named, review_template
+from slipway.cluster import Cluster
+from slipway.diagnostics import NOWHERE, Diagnostic, Refused
+from slipway.form.built_in import built_in_settings
+from slipway.form.filling import Filled, fill_form
+from slipway.form.model import Form
+from slipway.form.source import form_source
+from slipway.form.values import erb_values, given_values, jinja_values
+from slipway.job import Job
+from slipway.jobscript import files
+from slipway.jobscript.build import job_script
+from slipway.plan import Plan
+from slipway.render.document import Node
+from slipway.render.rendered import Rendered, Role, Scope
+from slipway.schedulers.base import Scheduler
+from slipway.schedulers.registry import scheduler_for
+from slipway.submit import staging
+from slipway.submit.cluster_choice import choose_cluster, usable_cluster
+from slipway.submit.script_keys import ScriptKeys
+from slipway.submit.submit_file import read_submit, submit_paths
+from slipway.surroundings import Surroundings
+
+_SEVERITIES = {"error": 0, "warning": 1, "note": 2}
+
+
+def make_plan(
+    app: App,
+    values: Mapping[str, object],
+    surroundings: Surroundings,
+    *,
+    cluster: str | None = None,
+    session_id: str | None = None,
+    trace: bool = False,
+) -> Plan:
+    """What a launch with these values would do. Bad input gives diagnostics, never an exception.
+
+    `cluster` wins over the clusters that the app names. Pass the same `session_id` for as long as
+    a form is open: it fixes the session's folder, and the form renders once for it. `trace` finds
+    the template lines that did not run.
+    """
+    return Planning(app, surroundings, cluster, session_id, trace).plan(values)
+
+
+class Planning:
+    """The making of one Plan. `filled` and `rendered` show its workings to `slipway check`."""
+
+    def __init__(
+        self,
+        app: App,
+        surroundings: Surroundings,
+        cluster: str | None = None,
+        session_id: str | None = None,
+        trace: bool = False,
+    ) -> None:
+        self._app = app
+        self._around = surroundings
+        self._forced_cluster = cluster
+        self._session_id = session_id or str(uuid.uuid4())
+        self._folder = surroundings.site.session_folder(surroundings.user, self._session_id)
+        self._trace = trace
+        self._parts: dict[str, Any] = {}
+        self._refusals: list[Diagnostic] = []
+        self._findings: list[Diagnostic] = []  # those that a comment in the app can silence
+        self._output = ""
+        self.filled: Filled | None = None
+        self.rendered: dict[str, Rendered] = {}
+
+    def plan(self, values: Mapping[str, object]) -> Plan:
+        try:
+            if filled := self._fill(values):
+                self._make_job(filled)
+        except Refused as refusal:
+            self._refusals.append(refusal.diagnostic)
+        heard = (found for found in self._findings if not is_silenced(found, self._app))
+        diagnostics = dict.fromkeys([*self._refusals, *heard])
+        rendered = self.rendered.values()
+        return Plan(
+            self._session_id,
+            self._folder,
+            self._app.digest,
+            output=self._output + "".join(each.output for each in rendered),
+            diagnostics=tuple(sorted(diagnostics, key=lambda found: _SEVERITIES[found.severity])),
+            lines_not_run={each.file: each.lines_not_run for each in rendered if self._trace},
+            **self._parts,
+        )
+
+    def _report(self, diagnostics: tuple[Diagnostic, ...]) -> None:
+        for found in diagnostics:
+            (self._refusals if found.severity == "error" else self._findings).append(found)
+
+    def _fill(self, values: Mapping[str, object]) -> Filled | None:
+        if self._forced_cluster:
+            usable_cluster(self._forced_cluster, NOWHERE, self._around)
+        source = form_source(self._app, self._around, self._session_id)
+        self._output = source.output
+        self._report(source.diagnostics)
+        if source.root is None:
+            return None
+        self.filled = fill_form(self._app, source, values, self._around, self._forced_cluster)
+        self._parts["form"] = self.filled.form
+        self._refusals += self.filled.diagnostics
+        self._findings += review_form(self._app, self.filled.definition)
+        return self.filled
+
+    def _make_job(self, filled: Filled) -> None:
+        form = filled.form
+        paths = submit_paths(self._app, filled.definition.root)
+        templates = staging.template_folder(self._app).templates
+        roles: dict[str, Role] = dict.fromkeys(templates, "template")
+        self._render(dict.fromkeys(paths, "submit") | roles, form, filled.definition.cluster)
+
+        typed = {each.name: each for each in form.fields if each.is_free_text}
+        submit = read_submit(
+            [self.rendered[path] for path in paths], typed, self._around.site.limits
+        )
+        self._refusals += submit.refusals
+        self._findings += submit.findings
+        self._parts |= {
+            "given": given_values(form, language_of(paths[0]) if paths else None),
+            "submit_file": paths[-1] if paths else None,
+            "submit_yaml": "\n".join(submit.texts) if submit.texts or submit.root else None,
+        }
+        try:
+            cluster = choose_cluster(self._forced_cluster, submit.root, filled, self._around)
+            if cluster.id != filled.definition.cluster:
+                self._render(roles, form, cluster.id)
+        finally:
+            self._review(dict.fromkeys(paths, "submit") | roles, filled.definition.form)
+        self._parts["cluster"] = cluster.id
+        scheduler = scheduler_for(cluster)
+        self._parts["scheduler"] = scheduler.id
+        if submit.root:
+            settings = self._over_built_in(submit.root, paths, form, scheduler)
+            self._submit(settings, ScriptKeys(settings.get("script"), typed), filled, cluster)
+
+    def _render(self, roles: Mapping[str, Role], form: Form, cluster: str | None) -> None:
+        around, app = self._around, self._app
+        session = {
+            "id": self._session_id,
+            "token": "/".join(filter(None, ["sys", app.name, app.sub_app])),
+            "title": form.title or app.name,
+            "cluster_id": cluster or "",
+            "staged_root": self._folder,
+            "created_at": int(time.time()),
+        }
+        scope = Scope(
+            erb_values(form),
+            jinja_values(form),
+            session,
+            cluster=around.site.clusters.get(cluster or ""),
+            inventory=around.inventory(cluster) if cluster else None,
+        )
+        results = around.renderer.render(
+            app, list(roles.items()), scope, around.user, around.runner, trace=self._trace
+        )
+        self.rendered |= {each.file: each for each in results}
+
+    def _review(self, roles: Mapping[str, Role], form: Form) -> None:
+        for path, role in roles.items():
+            self._report(self.rendered[path].diagnostics)
+            if language_of(path):
+                self._findings += review_template(self._app, path, role, form, self._around)
+
+    def _over_built_in(
+        self, submit: Node, paths: list[str], form: Form, scheduler: Scheduler
+    ) -> Node:
+        built_in = built_in_settings(form, scheduler)
+        read = set()
+        for path in filter(language_of, paths):
+            named = fields_named(self._app, path, "submit", self._around)
+            read |= self.rendered[path].fields_read | (named or set())
+        self._findings += field_overridden.find(form, built_in, submit, read)
+        settings = Node({})
+        for each in [*built_in.values(), submit]:
+            settings = settings.merged(each)
+        return settings
+
+    def _submit(self, settings: Node, keys: ScriptKeys, filled: Filled, cluster: Cluster) -> None:
+        self._refusals += keys.refusals
+        self._findings += keys.findings
+        options = {
+            "job_name": re.sub(r"[^A-Za-z0-9_.-]", "_", f"slipway-{self._app.name}"),
+            "workdir": self._folder,
+            "output_path": f"{self._folder}/{files.LOG}",
+            "shell_path": "/bin/bash",
+        } | {key: value for key, value in keys.values.items() if value is not None}
+        defaults = filled.definition.form.context
+        job = Job(
+            self._session_id,
+            self._folder,
+            f"{self._folder}/{files.JOB_SCRIPT}",
+            self._around.user.name,
+            typed={
+                each.name: each.value
+                for each in filled.form.fields
+                if each.is_free_text and each.value != defaults[each.name]
+            },
+            origins=keys.origins,
+            **options,
+        )
+        connect = settings.get("batch_connect").entries
+        script = job_script(
+            {key: node.plain() for key, node in connect.items()},
+            {key: (node.key or node).origin for key, node in connect.items()},
+            cluster,
+            self._folder,
+            job.shell_path,
+        )
+        submission = scheduler_for(cluster).submission(job, self._around.inventory(cluster.id))
+        self._report(script.diagnostics)
+        if submission.command:
+            self._findings += submission.diagnostics
+        else:
+            self._report(submission.diagnostics)
+
+        native = [word.text for word in job.native] if isinstance(job.native, tuple) else job.native
+        if native is not None:
+            options["native"] = native
+        folder = staging.template_folder(self._app)
+        self._parts |= {
+            "native": [] if native is None else native,
+            "command": submission.command,
+            "words": submission.words,
+            "request": submission.request,
+            "verdict": submission.verdict,
+            "template": script.template,
+            "script": script.text,
+            "files": (
+                *folder.copies,
+                *staging.rendered_files(
+                    self._app, map(self.rendered.__getitem__, folder.templates)
+                ),
+                *staging.records(filled.form, script.text or "", options),
+            ),
+        }

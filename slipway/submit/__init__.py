@@ -1,0 +1,1 @@
+"""From a filled form to a Job and the files of its session folder."""
