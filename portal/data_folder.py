@@ -1,30 +1,14 @@
 """The folder that holds the portal's own state: database, secret key, queue and cache."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-_NETWORK_FILE_SYSTEMS = frozenset(
-    [
-        "9p",
-        "afs",
-        "beegfs",
-        "ceph",
-        "cifs",
-        "fuse.ceph",
-        "fuse.glusterfs",
-        "fuse.sshfs",
-        "glusterfs",
-        "gpfs",
-        "lustre",
-        "nfs",
-        "nfs4",
-        "panfs",
-        "smb3",
-        "wekafs",
-    ]
+_NETWORK_FILE_SYSTEMS = re.compile(
+    r"9p|afs|beegfs|cifs|gpfs|lustre|nfs4?|panfs|smb3|wekafs|(fuse\.)?(ceph|glusterfs|sshfs).*"
 )
 
 
@@ -56,4 +40,4 @@ def is_on_network(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> boo
     entries = (line.split() for line in mounts.read_text().splitlines())
     kinds = {Path(point.replace("\\040", " ")): kind for _, point, kind, *_ in entries}
     nearest = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
-    return nearest in _NETWORK_FILE_SYSTEMS
+    return bool(_NETWORK_FILE_SYSTEMS.fullmatch(nearest))

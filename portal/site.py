@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import cache
 
 from django.conf import settings
-from slipway.site_files import load_site
 
 from slipway.site import Site
+from slipway.site_files import load_site
 
 
 @cache

@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from portal import data_folder
 from portal.cli import CannotRun
+from portal.serve.lock import holder
 
 # Settings are read from the environment, so that is where these options go.
 _FOLDER_OPTIONS = {
@@ -44,30 +45,31 @@ def apply_arguments(words: list[str]) -> list[str]:
     return others
 
 
-def load_django(*, create: bool = True) -> None:
+def create_data_folder() -> Path:
     folder = data_folder.location()
-    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     try:
-        if create:
-            data_folder.create(folder)
-        django.setup()
+        data_folder.create(folder)
     except OSError as error:
         raise CannotRun(
-            f"The data folder {folder} cannot be used: {error}. Choose another with --data."
+            f"The data folder {folder} cannot be used: {error.strerror}. "
+            "Choose another with --data."
         ) from None
-    except (ImproperlyConfigured, ValueError) as error:
-        raise CannotRun(f"A setting is wrong: {error}") from None
-    _refuse_other_host(folder)
-
-
-def _refuse_other_host(folder: Path) -> None:
-    from portal.serve.lock import holder
-
     if (found := holder(folder)) and found.host != socket.gethostname():
         raise CannotRun(
             f"The data folder {folder} is in use by `slipway serve` on {found.host}, and SQLite "
             f"is safe on one host only. Run this there; if it has ended, delete {found.path}."
         )
+    return folder
+
+
+def load_django(*, create: bool = True) -> None:
+    if create:
+        create_data_folder()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError) as error:
+        raise CannotRun(f"A setting is wrong: {error}") from None
 
 
 def migrate(*, upgrade_site: bool = False) -> None:

@@ -3,14 +3,13 @@
 import threading
 from functools import partial
 
-from slipway.render.renderer import Renderer
-
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 from portal.clusters.stored import inventory_for
 from portal.runners import runner_for
 from portal.site import current_site
 from slipway.diagnostics import Diagnostic, Refused
+from slipway.render.renderer import Renderer
 from slipway.surroundings import Surroundings
 
 _renderers: list[Renderer] = []
@@ -21,7 +20,7 @@ def renderer() -> Renderer:
     """The one of this process, made when it is first needed."""
     with _lock:
         if not _renderers:
-            _renderers.append(Renderer(current_site()))
+            _renderers.append(Renderer(current_site(), spares=1))
         return _renderers[0]
 
 

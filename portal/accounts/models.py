@@ -22,6 +22,10 @@ class User(AbstractUser):
         help_text="At a site, this user's jobs run as this account. Blank means the username.",
     )
     oidc_subject = models.CharField("OIDC subject", max_length=255, blank=True, db_index=True)
+    # What the front proxy or the provider last said, and the memberships that came of it or of
+    # Unix groups. Memberships that an admin added are in neither, so they stay.
+    claimed_groups = models.JSONField(default=list, editable=False)
+    granted_groups = models.JSONField(default=list, editable=False)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.unix_name = self.unix_name or self.username

@@ -1,16 +1,17 @@
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
-from portal.accounts import tokens
+from portal.accounts import links, tokens, views
 
 app_name = "accounts"
-urlpatterns = [
-    path(
-        "accounts/sign-in/",
-        LoginView.as_view(template_name="accounts/sign_in.html"),
-        name="sign_in",
-    ),
-    path("accounts/sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("accounts/tokens/", tokens.page, name="tokens"),
-    path("accounts/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
+_routes = [
+    path("sign-in/", views.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("link/", links.follow, name="link"),
+    path("oidc/", views.through_provider, name="oidc"),
+    path("oidc/callback/", views.through_provider, {"returning": True}, name="oidc_callback"),
+    path("password/", views.ChangePassword.as_view(), name="password"),
+    path("tokens/", tokens.page, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
 ]
+urlpatterns = [path("accounts/", include(_routes))]

@@ -4,8 +4,9 @@ import fcntl
 import json
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ def holder(folder: Path) -> Holder | None:
 
 
 @contextmanager
-def hold(folder: Path) -> Iterator[None]:
+def hold(folder: Path) -> Iterator[Callable[[str], None]]:
+    """Gives a function that records the origin, for other commands and other hosts."""
     with (folder / "serve.lock").open("w") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -46,12 +48,11 @@ def hold(folder: Path) -> Iterator[None]:
                 "Stop that one, sign in to it with `slipway link`, or choose another --data."
             ) from None
         try:
-            yield
+            yield partial(_record, folder)
         finally:
             (folder / "serve.json").unlink(missing_ok=True)
 
 
-def record(folder: Path, origin: str) -> None:
-    """Tells other commands and other hosts who holds the folder."""
+def _record(folder: Path, origin: str) -> None:
     details = {"host": socket.gethostname(), "pid": os.getpid(), "origin": origin}
     (folder / "serve.json").write_text(json.dumps(details))

@@ -1,6 +1,7 @@
 """Django's settings, all from the environment. Importing them writes nothing."""
 
 from portal.settings.environment import *  # noqa: F403
+from portal.settings.logs import *  # noqa: F403
 from portal.settings.packages import own_settings
 from portal.settings.pages import *  # noqa: F403
 from portal.settings.security import *  # noqa: F403

@@ -1,5 +1,7 @@
 """Where this portal lives, and whom it serves."""
 
+from urllib.parse import urlsplit
+
 import environ
 
 from portal import data_folder
@@ -12,9 +14,23 @@ SLIPWAY_DATA = data_folder.location()
 # and acts as whoever started it.
 SLIPWAY_SITE: bool = env.bool("SLIPWAY_SITE", False)
 
+
+def _origin(variable: str, port: int) -> str:
+    default = f"{'https' if SLIPWAY_SITE else 'http'}://127.0.0.1:{port}"
+    origin: str = (env.str(variable, "").strip() or default).rstrip("/").lower()
+    parts = urlsplit(origin)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path:
+        raise ValueError(f"{variable} must look like https://host or https://host:port.")
+    if SLIPWAY_SITE and parts.scheme == "http" and parts.hostname not in ("127.0.0.1", "localhost"):
+        raise ValueError(f"At a site, {variable} must begin with https:// or be on loopback.")
+    return origin.removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
 # As browsers see them. Proxied apps are other people's code, so they get an origin of their own.
-SLIPWAY_ORIGIN: str = env.str("SLIPWAY_ORIGIN", "http://127.0.0.1:8000").rstrip("/")
-SLIPWAY_PROXY_ORIGIN: str = env.str("SLIPWAY_PROXY_ORIGIN", "http://127.0.0.1:8001").rstrip("/")
+SLIPWAY_ORIGIN = _origin("SLIPWAY_ORIGIN", 8000)
+SLIPWAY_PROXY_ORIGIN = _origin("SLIPWAY_PROXY_ORIGIN", 8001)
+if SLIPWAY_ORIGIN == SLIPWAY_PROXY_ORIGIN:
+    raise ValueError("SLIPWAY_PROXY_ORIGIN must have another host or port than SLIPWAY_ORIGIN.")
 
 # The ports that the portal's own servers listen on, which the proxy never connects to.
 SLIPWAY_PORT: int = env.int("SLIPWAY_PORT", 8000)

@@ -9,6 +9,7 @@ PACKAGES = [
     "portal.accounts",
     "portal.clusters",
     "portal.launch",
+    "portal.monitoring",
     "portal.proxy",
     "portal.sessions",
 ]

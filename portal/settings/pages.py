@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from portal.settings.environment import DEBUG
+from portal.settings.environment import DEBUG, env
 from portal.settings.packages import PACKAGES
 
 _PORTAL = Path(__file__).resolve().parent.parent
@@ -11,13 +11,14 @@ _PAGES = _PORTAL if (_PORTAL / "templates").is_dir() else _PORTAL.parent
 
 INSTALLED_APPS = [
     *PACKAGES,
-    "django.contrib.admin",
+    "portal.accounts.admin_site.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
 ]
 
@@ -30,10 +31,13 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "portal.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "portal.accounts.middleware.SignInRequiredMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
+
+SLIPWAY_WEB_THREADS: int = env.int("SLIPWAY_WEB_THREADS", 32)
 
 ROOT_URLCONF = "portal.urls"
 

@@ -9,7 +9,6 @@ from portal.settings.environment import (
     SLIPWAY_DATA,
     SLIPWAY_ORIGIN,
     SLIPWAY_PROXY_ORIGIN,
-    SLIPWAY_SITE,
     env,
 )
 
@@ -38,7 +37,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-if SLIPWAY_SITE:
+if SLIPWAY_ORIGIN.startswith("https:"):
     # The prefix stops an app on the proxy's host name from planting a cookie for the portal.
     SESSION_COOKIE_NAME = f"__Host-{SESSION_COOKIE_NAME}"
     CSRF_COOKIE_NAME = f"__Host-{CSRF_COOKIE_NAME}"

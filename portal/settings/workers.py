@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from portal.settings.environment import SLIPWAY_DATA, env
+from portal.settings.environment import SLIPWAY_DATA
 from portal.settings.storage import REDIS_URL
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
@@ -22,8 +22,6 @@ else:
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for Redis however long it is away
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # Tasks wait for schedulers rather than compute, so a worker is one process with many threads.
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY: int = env.int("SLIPWAY_WORKER_THREADS", 32)
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: there is no file to be corrupted

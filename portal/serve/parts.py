@@ -1,0 +1,65 @@
+"""The four kinds of process. Each function runs one until it is told to stop."""
+
+import socket
+import warnings
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from portal.celery import app
+from portal.site import current_site
+
+_THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
+
+
+def preload() -> None:
+    """Imports, before the forks, what most of the children need."""
+    import_module(settings.ROOT_URLCONF)
+
+
+def web(listener: socket.socket) -> None:
+    from portal.surroundings import close_renderer, renderer
+
+    renderer().warm("jinja")
+    renderer().warm("erb")
+    try:
+        _serve("portal.asgi.application", listener, lifespan="off", ws="none")
+    finally:
+        close_renderer()
+
+
+def proxy(listener: socket.socket) -> None:
+    # Desktops send images that are already compressed.
+    _serve("portal.proxy.asgi.application", listener, ws_per_message_deflate=False)
+
+
+def _serve(application: str, listener: socket.socket, **options: Any) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        import_string(application),
+        log_config=None,
+        access_log=False,  # its lines hold whole URLs, and so tickets and tokens
+        proxy_headers=False,  # the peer's own address decides whether its headers are trusted
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+        **options,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def worker() -> None:
+    from celery.exceptions import SecurityWarning
+
+    warnings.simplefilter("ignore", SecurityWarning)  # of root, which only a site refuses
+    threads = _THREADS_PER_CLUSTER * (len(current_site().clusters) + 1)
+    app.Worker(concurrency=threads, quiet=True, without_mingle=True, without_gossip=True).start()
+
+
+def beat() -> None:
+    from celery.beat import Service
+
+    Service(app).start()

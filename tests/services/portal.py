@@ -1,0 +1,188 @@
+"""A real `slipway serve`, with its own data folder, sessions folder and ports."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+SLIPWAY = (sys.executable, "-m", "portal")
+
+
+def wait_for(condition, what="the condition", seconds=90):
+    """The first true value that `condition` gives. `what` may be a function, for a late message."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Gave up on {what() if callable(what) else what}"
+        time.sleep(0.05)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+class Portal:
+    """`clusters` is a folder or {id: YAML text}. `user` is the Unix account that it runs as."""
+
+    def __init__(self, folder, clusters=None, environment=None, arguments=(), user=None):
+        self.folder, self.data, self.sessions = folder, folder / "data", folder / "sessions"
+        self.port = self.proxy_port = 0
+        self.process = None
+        self._arguments, self._user = arguments, user
+        self._log = folder / "serve.log"
+        self._tokens = {}
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")},
+            "SLIPWAY_DATA": str(self.data),
+            "SLIPWAY_SESSIONS_ROOT": str(self.sessions),
+            **(environment or {}),
+        }
+        if isinstance(clusters, dict):
+            files = {f"{name}.yml": text for name, text in clusters.items()}
+            clusters = write_files(folder / "clusters", files)
+        if clusters:
+            self.environment["SLIPWAY_CLUSTERS"] = str(clusters)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def _spawn(self, *arguments, **options):
+        if self._user:
+            options |= {"user": self._user, "group": self._user, "extra_groups": []}
+        command = [*SLIPWAY, *map(str, arguments)]
+        return subprocess.Popen(command, env=self.environment, cwd=self.folder, **options)
+
+    def start(self):
+        """The first start takes free ports, and later ones take the same again."""
+        ports = ("--port", self.port, "--proxy-port", self.proxy_port)
+        with self._log.open("a") as log:
+            earlier = len(self.log)
+            self.process = self._spawn("serve", *ports, *self._arguments, stdout=log, stderr=log)
+
+        def announced():
+            assert self.process.poll() is None, self.log
+            return re.search(r"(?:Sign in:|running at) (\S+)\n", self.log[earlier:])
+
+        self.sign_in_url = wait_for(announced, lambda: f"slipway serve:\n{self.log}")[1]
+        listening = psutil.Process(self.process.pid).net_connections()
+        self.port, self.proxy_port = (each.laddr.port for each in sorted(listening))
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.proxy_url = f"http://127.0.0.1:{self.proxy_port}"
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(60)
+
+    def restart(self):
+        self.stop()
+        return self.start()
+
+    def close(self):
+        if self.process:
+            self.stop()
+            print(self.log)  # pytest shows it beside a failure
+        # Jobs outlive the portal by design. Those of this one work in its sessions folder.
+        for process in psutil.process_iter(["cwd"]):
+            if Path(process.info["cwd"] or "/").is_relative_to(self.sessions):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+    def slipway(self, *arguments, stdin=""):
+        """Runs a command on this portal's data, which must succeed, and gives what it printed."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self._spawn(*arguments, text=True, **pipes)
+        output, errors = process.communicate(stdin, timeout=120)
+        assert process.returncode == 0, output + errors
+        return output.strip()
+
+    def add_user(self, name, role="researcher", password=None):
+        options = () if password else ("--no-password",)
+        self.slipway("add-user", name, "--role", role, *options, stdin=password or "")
+        return name
+
+    def import_app(self, source, files=None):
+        """A folder, or a slug and {path: content}."""
+        if files is not None:
+            source = write_files(Path(tempfile.mkdtemp(dir=self.folder)) / source, files)
+            source.parent.chmod(0o755)
+        return self.slipway("import", source)
+
+    def link(self, user=None):
+        """Without `user`, here and below, it is whoever started the portal: an admin."""
+        if not user and self.sign_in_url:
+            link, self.sign_in_url = self.sign_in_url, None
+            return link
+        return self.slipway("link", *(("--user", user) if user else ()))
+
+    def sign_in(self, page, user=None):
+        page.goto(self.link(user))
+        return page
+
+    def http(self, user=None):
+        """A signed-in `requests.Session`, which also sends the CSRF token."""
+        session = requests.Session()
+        session.get(self.link(user), timeout=60).raise_for_status()
+        session.headers["X-CSRFToken"] = session.cookies.get("slipway_csrf")
+        return session
+
+    def api(self, method, route, user=None, headers=None, **options):
+        if user not in self._tokens:
+            self._tokens[user] = self.slipway("token", *(("--user", user) if user else ()))
+        headers = {"Authorization": f"Bearer {self._tokens[user]}", **(headers or {})}
+        url = f"{self.url}/api/v1/{route}"
+        return requests.request(method, url, headers=headers, timeout=60, **options)
+
+
+def _starter():
+    with ExitStack() as stack:
+
+        def start(*arguments, started=True, **options):
+            # Not under pytest's own folder, which other Unix users cannot enter.
+            folder = tempfile.TemporaryDirectory(prefix="slipway-", ignore_cleanup_errors=True)
+            path = Path(stack.enter_context(folder))
+            path.chmod(0o755)
+            if user := options.get("user"):
+                shutil.chown(path, user)
+            portal = Portal(path, *arguments, **options)
+            stack.callback(portal.close)
+            return portal.start() if started else portal
+
+        yield start
+
+
+@pytest.fixture
+def start_portal():
+    """Takes the arguments of `Portal` after its folder. What it starts ends with the test."""
+    yield from _starter()
+
+
+@pytest.fixture(scope="module")
+def start_module_portal():
+    yield from _starter()
+
+
+@pytest.fixture(scope="module")
+def portal(start_module_portal):
+    """One with the default clusters, which the tests of a file share."""
+    return start_module_portal()
