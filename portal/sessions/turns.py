@@ -24,7 +24,7 @@ def take(name: str, seconds: float) -> bool:
 
 
 def run_unless_busy(work: Callable[[str], None], cluster: str, threads: int = 1) -> None:
-    """A cluster that hangs holds only this many threads. What is skipped comes up at a next tick."""
+    """A cluster that hangs holds only this many threads. What is skipped, a tick sends again."""
     key = work, cluster
     with _lock:
         if _busy[key] >= threads:

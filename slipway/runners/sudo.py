@@ -20,7 +20,8 @@ class Sudo(Remote):
     def failure(self, result: Result) -> CommandError:
         if result.status != 1:  # sudo's own status; any other means that the agent had started
             return NoAnswer(f"The command that ran as {self.user.name} was interrupted.")
+        words = result.stderr.strip().partition("\n")[0]
         return CommandError(
-            f"Slipway cannot act as {self.user.name}: {result.stderr.strip()}. "
+            f"Slipway cannot act as {self.user.name}: {words}. "
             "Ask an admin to check the sudoers rule."
         )

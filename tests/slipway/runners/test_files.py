@@ -1,0 +1,96 @@
+import os
+import stat
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from slipway.command import CommandError
+from slipway.plan import StagedFile
+from slipway.runners.base import Excerpt
+from slipway.runners.this_user import ThisUser
+
+
+def test_a_staged_folder_is_private_and_its_files_keep_their_modes(runner, folder):
+    session = folder / "sessions/one"
+    files = [StagedFile("bin/run", 0o755, b"\xff\0"), StagedFile("to", 0o777, link="bin/run")]
+
+    runner.stage(str(session), files)
+
+    assert (session.stat().st_uid, stat.S_IMODE(session.stat().st_mode)) == (runner.user.uid, 0o700)
+    assert stat.S_IMODE((session / "bin/run").stat().st_mode) == 0o755
+    assert (session / "to").read_bytes() == b"\xff\0"
+
+
+def test_a_file_that_would_land_outside_is_refused_and_nothing_is_left(runner, folder):
+    with pytest.raises(CommandError, match="outside"):
+        runner.stage(f"{folder}/s", [StagedFile("a", 0o644, b""), StagedFile("../b", 0o644, b"")])
+    assert not list(folder.iterdir())
+
+
+def test_a_missing_home_folder_is_named_and_not_made(tmp_path):
+    runner = ThisUser(replace(ThisUser().user, home=f"{tmp_path}/home"))
+    with pytest.raises(CommandError, match=r"home folder .*/home does not exist"):
+        runner.stage(f"{tmp_path}/home/sessions/one", [])
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_is_named_and_nothing_is_left(runner, folder):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "tmpfs", folder], check=True)
+    try:
+        with pytest.raises(CommandError, match=r"/s/big: No space left.*Free some space"):
+            runner.stage(f"{folder}/s", [StagedFile("big", 0o644, bytes(20_000))])
+        assert not list(folder.iterdir())
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def test_reads_are_bounded_from_either_end(runner, folder):
+    (folder / "log").write_text("0123456789")
+    assert runner.read(f"{folder}/log", 3) == Excerpt(b"012", 10)
+    assert runner.tail(f"{folder}/log", 3) == Excerpt(b"789", 10)
+    assert runner.read(f"{folder}/none") is None
+
+
+def test_a_fifo_is_refused_without_waiting_and_spoils_no_other_read(runner, folder):
+    os.mkfifo(folder / "fifo")
+    (folder / "good").write_text("yes")
+    with pytest.raises(CommandError, match="not an ordinary file"):
+        runner.read(f"{folder}/fifo")
+    paths = [f"{folder}/{name}" for name in ("fifo", "none", "good")]
+    assert runner.read_many(paths) == {f"{folder}/good": Excerpt(b"yes", 3)}
+
+
+def test_a_large_file_streams_whole(runner, folder):
+    (folder / "big").write_bytes(content := os.urandom(5_000_000))
+    assert b"".join(runner.stream(f"{folder}/big", len(content))) == content
+
+
+@pytest.mark.parametrize("way_out", ["../beside", "link"])
+def test_a_confined_read_cannot_leave_its_folder(runner, folder, way_out):
+    (folder / "beside").write_text("private")
+    (folder / "in").mkdir()
+    (folder / "in/link").symlink_to("../beside")
+    with pytest.raises(CommandError, match="outside"):
+        runner.read(f"{folder}/in/{way_out}", inside=f"{folder}/in")
+
+
+def test_a_listing_puts_folders_first_and_survives_odd_entries(runner, folder):
+    (folder / "zoo").mkdir()
+    (folder / "Notes").write_text("four")
+    (folder / "broken").symlink_to("nowhere")
+    (folder / os.fsdecode(b"\xff")).touch()
+    assert [(each.name, each.kind) for each in runner.list(str(folder))] == [
+        ("zoo", "folder"),
+        ("?", "file"),
+        ("broken", "other"),
+        ("Notes", "file"),
+    ]
+
+
+def test_removing_a_folder_follows_no_link_and_may_be_repeated(runner, folder):
+    (folder / "kept").write_text("work")
+    runner.stage(f"{folder}/s", [StagedFile("up", 0o777, link="..")])
+    runner.remove(f"{folder}/s")
+    runner.remove(f"{folder}/s")
+    assert [path.name for path in folder.iterdir()] == ["kept"]
