@@ -1,0 +1,71 @@
+"""An app's own Connect button: its view.html, given the keys of connection.yml."""
+
+import re
+
+import nh3
+
+from apps_catalog.engine import engine_app
+from portal.proxy.refusal import Refusal
+from portal.sessions.models import Session
+from portal.surroundings import surroundings_for
+from slipway.app import language_of
+from slipway.diagnostics import Refused
+from slipway.jobscript.connection import Connection
+from slipway.render.rendered import Scope
+
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
+
+
+def _only_to_the_app(tag: str, attribute: str, value: str) -> str | None:
+    return None if attribute == "action" and not value.startswith(("/node/", "/rnode/")) else value
+
+
+# Unlike an app's other HTML, a view is a form, and has a page to itself.
+_CLEANER = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS | {"form", "input", "button", "label", "select", "option"},
+    attributes={
+        **nh3.ALLOWED_ATTRIBUTES,
+        "*": {"class", "title"},
+        "form": {"action", "method"},
+        "input": {"type", "name", "value", "placeholder", "checked", "readonly"},
+        "button": {"type", "name", "value"},
+        "select": {"name"},
+        "option": {"value", "selected"},
+    },
+    attribute_filter=_only_to_the_app,
+    url_schemes={"http", "https", "mailto"},
+    link_rel="noopener",
+)
+
+
+def view_file(session: Session) -> str | None:
+    return session.plan.form.view if session.plan.form else None
+
+
+def view_html(session: Session, path: str, connection: Connection) -> str:
+    """Scripts stay in it only where they may reach this user."""
+    try:
+        html = _rendered(session, path, connection)
+    except Refused as refusal:
+        found = refusal.diagnostic
+        place = f"{path}, line {found.line}" if found.line else path
+        raise Refusal(f"The app's {place} failed. {refusal} Tell the app's owners.", 502) from None
+    return html if session.version.scripts_reach(session.user) else _CLEANER.clean(html)
+
+
+def _rendered(session: Session, path: str, connection: Connection) -> str:
+    app = engine_app(session.version, session.user, session.sub_app or None)
+    if not language_of(path):
+        return app.text(path)
+    around = surroundings_for(session.user)
+    values = {key: _typed(key, text) for key, text in connection.values.items()}
+    scope = Scope(connection=values, session={"id": str(session.id), "staged_root": session.folder})
+    [view] = around.renderer.render(app, [(path, "view")], scope, around.user, around.runner)
+    if view.text is None:
+        raise Refused(next(each for each in view.diagnostics if each.severity == "error"))
+    return view.text
+
+
+def _typed(key: str, text: str) -> str | int | None:
+    """Views written for Open OnDemand add to a port, and test a blank value for nil."""
+    return int(text) if _WHOLE_NUMBER.fullmatch(text) and "password" not in key else text or None

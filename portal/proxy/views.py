@@ -1,0 +1,102 @@
+"""Connect, on the portal's side: each view is for the session's owner, but for watching."""
+
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from csp.decorators import csp_update
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from portal.proxy.app_view import view_file
+from portal.proxy.entrance import DESKTOP_PATH, ENTER_PATH
+from portal.proxy.models import Ticket, ViewLink, Visitor
+from portal.proxy.targets import connectable
+from portal.sessions.models import Session
+
+_SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
+_with_desktop_socket = csp_update({"connect-src": ["'self'", _SOCKET_ORIGIN]})
+
+
+def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Session:
+    return get_object_or_404(Session.objects.of(request.user), id=session_id, **conditions)
+
+
+@never_cache
+def open_session(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    if not _is_connectable(session_id):
+        messages.info(request, f"{session.title} is not running, so there is nothing to open.")
+        return redirect(session)
+    if session.template == "vnc" and not view_file(session):
+        return redirect("connect:desktop", session_id)
+    context = {
+        "session": session,
+        "action": settings.SLIPWAY_PROXY_ORIGIN + ENTER_PATH,
+        "ticket": _issue_ticket(request, session).secret,
+        "stay": "stay" in request.GET,
+    }
+    response = render(request, "connect/open.html", context)
+    response["Referrer-Policy"] = "strict-origin"  # with same-origin, the post's Origin is "null"
+    return response
+
+
+@_with_desktop_socket
+def desktop(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id, template="vnc")
+    return render(request, "connect/desktop.html", {"session": session, "session_id": session_id})
+
+
+@_with_desktop_socket
+def watch(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """It tells nothing of the session: the link's secret is after the #, and comes later."""
+    return render(request, "connect/desktop.html", {"session_id": session_id})
+
+
+@require_POST
+def ticket(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    link = None
+    if "link" in request.POST:
+        links = ViewLink.with_secret(request.POST["link"]).filter(session=session_id)
+        if not (link := links.first()):
+            text = "This link is incomplete, or it was revoked. Ask its owner for a new one."
+            return JsonResponse({"ended": text}, status=404)
+    session = link.session if link else own_session(request, session_id, template="vnc")
+    if not session.is_live:
+        why = "" if link else session.reason
+        return JsonResponse({"ended": f"This session has ended. {why}".strip()})
+    return JsonResponse(
+        {
+            "url": _SOCKET_ORIGIN + DESKTOP_PATH,
+            "ticket": _issue_ticket(request, session, link).secret,
+            "title": f"{session.title} of {session.user}" if link else session.title,
+            "seconds_left": session.seconds_left,
+            "problem": "" if link else session.connect_problem,
+        }
+    )
+
+
+def _is_connectable(session_id: UUID) -> bool:
+    return connectable().filter(id=session_id).exists()
+
+
+def _issue_ticket(request: HttpRequest, session: Session, link: ViewLink | None = None) -> Ticket:
+    Ticket.objects.filter(issued_at__lt=timezone.now() - Ticket.LIFETIME).delete()
+    visitor, _ = Visitor.objects.get_or_create(
+        sign_in_id=request.session.session_key, user_id=request.user.pk
+    )
+    return Ticket.objects.create(
+        visitor=visitor, session=session, link=link, origin=portal_origin(request)
+    )
+
+
+def portal_origin(request: HttpRequest) -> str:
+    """As this browser sees it, which through `ssh -L` may be another name or port."""
+    configured = urlsplit(settings.SLIPWAY_ORIGIN)
+    if request.get_host() in (configured.netloc, configured.hostname) or settings.SLIPWAY_SITE:
+        return settings.SLIPWAY_ORIGIN
+    return f"{request.scheme}://{request.get_host()}"
