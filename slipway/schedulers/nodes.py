@@ -1,8 +1,8 @@
 """Gathering nodes that are alike, so that a large cluster matches as fast as a small one."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from slipway.inventory import NodeGroup, Vacancy
 
@@ -35,6 +35,22 @@ def group_nodes(nodes: Iterable[Node]) -> tuple[NodeGroup, ...]:
         labels = (frozenset(node.features), frozenset(node.attributes.items()))
         alike[hardware, labels, node.queues, node.priority].append(node)
     return tuple(sorted(map(_group, alike.values()), key=lambda group: -group.priority))
+
+
+def split_group(group: NodeGroup, names: Collection[str]) -> list[NodeGroup]:
+    """Its nodes with these names, then the rest. A part that would be empty is left out."""
+    chosen = set(names)
+    if chosen.isdisjoint(group.names):
+        return [group]
+
+    def part(inside: bool) -> NodeGroup:
+        def kept(all_names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in all_names if (name in chosen) == inside)
+
+        vacancies = tuple(replace(each, names=kept(each.names)) for each in group.vacancies)
+        return replace(group, names=kept(group.names), vacancies=vacancies)
+
+    return [each for each in (part(True), part(False)) if each.names]
 
 
 def _group(nodes: list[Node]) -> NodeGroup:

@@ -1,0 +1,1 @@
+"""PBS Professional and OpenPBS, with what Torque has in common with them."""

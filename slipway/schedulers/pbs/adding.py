@@ -1,0 +1,114 @@
+"""Adding to the chunks that an app wrote: what its `script` keys ask for, and a site's defaults."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from slipway.checks.rules.arguments import resources_conflict
+from slipway.diagnostics import Diagnostic
+from slipway.job import Job, Word
+from slipway.schedulers.amounts import listed
+from slipway.schedulers.pbs.asked import Given
+from slipway.schedulers.pbs.chunks import Chunk
+from slipway.schedulers.pbs.resource_list import spell_resource
+from slipway.schedulers.words import Words, origin_of
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """What a key under `script` asks of each node."""
+
+    path: str  # "resources.cores"
+    name: str
+    value: str | None = None  # None for a bare property
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return self.name
+        # A user's text must not start another resource or chunk.
+        quote = '"' if re.search("[:+=]", self.value) else ""
+        return f"{self.name}={quote}{self.value}{quote}"
+
+    def is_in(self, chunk: Chunk) -> bool:
+        return self.name in chunk.resources or self.name in chunk.properties
+
+
+def on_each_node(job: Job, cores: str, gpus: str) -> tuple[list[Wanted], list[Diagnostic]]:
+    """The job's cores and GPUs under these names. `resources` wins over the older keys."""
+    wanted, found = [], []
+    for name, key, older_key in ((cores, "cores", "cores"), (gpus, "gpus", "gpus_per_node")):
+        count, older = getattr(job.resources, key, None), getattr(job, older_key)
+        if count is not None and older is not None and count != older:
+            found.append(resources_conflict.between(key, older_key, job.origin(older_key)))
+        path, count = (older_key, older) if count is None else (f"resources.{key}", count)
+        if count:
+            wanted.append(Wanted(path, name, str(count)))
+    return wanted, found
+
+
+def add_chunk(words: Words, name: str, wanted: Sequence[Wanted]) -> None:
+    """A whole `select` or `nodes`, for a job whose `native` has none."""
+    job = words.job
+    nodes = job.resources.nodes if job.resources else None
+    paths = [*(each.path for each in wanted), *(["resources.nodes"] if nodes else [])]
+    origin = replace(origin_of(job, paths[0]), fields=_fields(job, paths))
+    chunk = ":".join([str(nodes or 1), *map(str, wanted)])
+    words += [Word("-l", origin), Word(spell_resource(name, chunk), origin)]
+
+
+def _fields(job: Job, paths: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for path in paths for name in origin_of(job, path).fields))
+
+
+def complete(
+    words: Words, given: Given, chunks: Sequence[Chunk], wanted: Sequence[Wanted]
+) -> list[Diagnostic]:
+    """Each chunk gets what it does not name itself. Where it does, `native` wins."""
+    nodes = words.job.resources.nodes if words.job.resources else None
+    lacking = [[each for each in wanted if not each.is_in(chunk)] for chunk in chunks]
+    texts = [
+        ":".join([chunk.text.rstrip(":"), *map(str, more)])
+        for chunk, more in zip(chunks, lacking, strict=True)
+    ]
+    paths = [each.path for more in lacking for each in more]
+    if nodes and len(chunks) == 1 and chunks[0].count is None and not chunks[0].properties:
+        texts, paths = [f"{nodes}:{texts[0]}"], ["resources.nodes", *paths]
+        nodes = None
+    if paths:
+        keys = listed([f"script.{path}" for path in dict.fromkeys(paths)])
+        rewrite(words, given, texts, f"Slipway adds what {keys} asks for.", paths)
+    return list(_conflicts(given, chunks, nodes, wanted))
+
+
+def rewrite(
+    words: Words, given: Given, chunks: Sequence[str], because: str, paths: Sequence[str] = ()
+) -> None:
+    """Puts these chunks in the place of those in `given`, and marks the word."""
+    old = given.argument.words[-1]
+    _, mark, common = given.text.partition("#") if given.name == "nodes" else ("", "", "")
+    before, _, after = old.text.rpartition(given.resource.written)
+    text = before + spell_resource(given.name, "+".join(chunks) + mark + common) + after
+    fields = [*old.origin.fields, *_fields(words.job, paths)]
+    origin = replace(
+        old.origin,
+        fields=tuple(dict.fromkeys(fields)),
+        added_because=" ".join(filter(None, [old.origin.added_because, because])),
+    )
+    words[:] = [Word(text, origin) if word is old else word for word in words]
+
+
+def _conflicts(
+    given: Given, chunks: Sequence[Chunk], nodes: int | None, wanted: Sequence[Wanted]
+) -> Iterator[Diagnostic]:
+    if nodes and nodes != sum(chunk.times for chunk in chunks):
+        yield resources_conflict.between("nodes", str(given), given.origin)
+    for each in wanted:
+        if any(chunk.resources.get(each.name, each.value) != each.value for chunk in chunks):
+            yield conflict(each.path, given)
+
+
+def conflict(path: str, given: Given) -> Diagnostic:
+    if path.startswith("resources."):
+        return resources_conflict.between(path.partition(".")[2], str(given), given.origin)
+    message = f"script.{path} is lost, since {given} asks for the same thing."
+    return resources_conflict.RULE.at(given.origin, "warning", message, "Keep only one of them.")

@@ -1,0 +1,106 @@
+"""What PBS and Torque share: qsub, qstat and qdel behave alike on both."""
+
+import re
+import time
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from slipway.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.job import Job, Word
+from slipway.schedulers.base import Finding, JobStatus, Scheduler
+from slipway.schedulers.pbs.listing import read_listing
+from slipway.schedulers.pbs.states import Endings, owner, read_status
+from slipway.schedulers.programs import complaint, output_of
+from slipway.schedulers.words import Words
+
+_JOB_ID = re.compile(r"^\d+(?:\[\d*\])?(?:\.\S+)?$", re.MULTILINE)
+_CUT_OFF = re.compile(r"End of File|Premature end|timed? ?out|Protocol", re.IGNORECASE)
+_UNKNOWN = "Unknown Job Id"
+_ALREADY_ENDED = (_UNKNOWN, "Job has finished", "Request invalid for state of job")
+
+
+class PbsFamily(Scheduler):
+    endings: ClassVar[Endings]
+    long_listing: ClassVar[tuple[str, ...]]  # the options of qstat for it
+
+    @abstractmethod
+    def command(self, name: str, *arguments: str) -> Command:
+        """One of its programs, with the environment that the cluster's file calls for."""
+
+    def qsub(self, words: Words, variables: Mapping[str, str]) -> tuple[Command, tuple[Word, ...]]:
+        """The command with these arguments, and all of its words."""
+        job = words.job
+        words.added("The job script. Its path ties the job to its session.", job.script_path)
+        plain = self.command("qsub", *words.argv)
+        environment = {**variables, **plain.environment}
+        command = replace(plain, environment=environment, folder=job.workdir or job.folder)
+        return command, (Word(plain.argv[0]), *words)
+
+    def job_id(self, answer: Result) -> str:
+        if answer.status == 0 and (ids := _JOB_ID.findall(answer.stdout)):
+            return str(ids[-1])
+        said = complaint(answer, "qsub")
+        in_doubt = answer.status <= 0 or _CUT_OFF.search(said)
+        raise (NoAnswer if in_doubt else CommandError)(said.partition("\nusage:")[0])
+
+    def jobs(self, run: Run, users: Sequence[str]) -> list[JobStatus]:
+        # With -u, qstat gives only a table that lacks the reasons.
+        listing = read_listing(output_of(run, self.command("qstat", *self.long_listing)), "Job Id:")
+        owners = set(users)
+        return [
+            read_status(job_id, job, self.endings)
+            for job_id, job in listing.items()
+            if owner(job) in owners
+        ]
+
+    def job(self, run: Run, job_id: str) -> JobStatus | None:
+        answer = self._ask_about(run, job_id)
+        if answer.status != 0:
+            if _UNKNOWN in answer.stderr:
+                return None
+            raise CommandError(complaint(answer, "qstat"))
+        for found, job in read_listing(answer.stdout, "Job Id:").items():
+            if found.partition(".")[0] == job_id.partition(".")[0]:
+                return read_status(job_id, job, self.endings)
+        raise CommandError(f"qstat said nothing about job {job_id}.")
+
+    def _ask_about(self, run: Run, job_id: str) -> Result:
+        return run(self.command("qstat", *self.long_listing, job_id))
+
+    def cancel(self, run: Run, job_id: str) -> None:
+        answer = run(self.command("qdel", job_id))
+        if answer.status != 0 and not any(words in answer.stderr for words in _ALREADY_ENDED):
+            raise CommandError(complaint(answer, "qdel"))
+
+
+def sees_all_jobs(server: Mapping[str, str], user: str) -> Finding:
+    privileged = f"{server.get('managers', '')},{server.get('operators', '')}".split(",")
+    if server.get("query_other_jobs") == "True" or any(
+        each.partition("@")[0] == user for each in privileged
+    ):
+        return Finding(True, f"{user} sees the jobs of all users.")
+    return Finding(
+        False,
+        f"{user} sees only its own jobs, so every other job takes a call of its own.",
+        'qmgr -c "set server query_other_jobs = True"',
+    )
+
+
+def mail_points(job: Job) -> str:
+    return "b" * bool(job.email_on_started) + "e" * bool(job.email_on_terminated)
+
+
+def spell_start(unix_time: int) -> str:
+    return time.strftime("%Y%m%d%H%M.%S", time.localtime(unix_time))
+
+
+def variable_list(variables: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The value of -v, and the variables that it names without a value.
+
+    A comma would start another variable, and quotes do not survive, so qsub reads such values
+    from its own environment.
+    """
+    by_name = {k: v for k, v in variables.items() if not v or re.search(r"""[\s,'"\\]""", v)}
+    return ",".join(k if k in by_name else f"{k}={v}" for k, v in variables.items()), by_name

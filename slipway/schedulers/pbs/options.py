@@ -1,0 +1,78 @@
+"""The options of qsub."""
+
+import re
+from collections.abc import Callable
+
+from slipway.schedulers.options import BadValue, Option, OptionTable
+from slipway.schedulers.pbs.resource_list import read_resource_list
+
+_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+-]+")
+_LONGEST_NAME = 230
+
+
+def plain_name(text: str) -> str:
+    return _NOT_IN_A_NAME.sub("-", text)[:_LONGEST_NAME]
+
+
+def _job_name(text: str) -> str:
+    if text != plain_name(text):
+        raise BadValue(
+            f"is no job name: PBS takes up to {_LONGEST_NAME} letters, digits and _ . + -, "
+            "with no space or slash",
+            f"Write: {plain_name(text)}",
+        )
+    return text
+
+
+def _priority(text: str) -> int:
+    if not re.fullmatch(r"[+-]?\d{1,4}", text.strip(), re.ASCII) or not -1024 <= int(text) <= 1023:
+        raise BadValue("is no priority", "Write a whole number from -1024 to 1023.")
+    return int(text)
+
+
+def matching(pattern: str, cause: str, fix: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip(), re.ASCII):
+            raise BadValue(cause, fix)
+        return text
+
+    return read
+
+
+def flags(letters: str) -> list[Option]:
+    return [Option((f"-{letter}",), "nothing") for letter in letters]
+
+
+def with_values(letters: str, *, free_text: bool = False) -> list[Option]:
+    return [Option((f"-{letter}",), free_text=free_text) for letter in letters]
+
+
+COMMON = [
+    *flags("fhIVXz"),
+    *with_values("aAcCkMPqu"),
+    *with_values("eoSv", free_text=True),
+    Option(("-l",), read=read_resource_list, repeats=True),
+    Option(("-W",), repeats=True),
+    Option(("-p",), read=_priority, may_be_empty=False),
+    Option(("-r",), read=matching("[yn]", "is neither y nor n", "Write y or n.")),
+    Option(("-j",), read=matching("oe|eo|n", "joins no streams", "Write oe, eo or n.")),
+    Option(
+        ("-m",),
+        read=matching("[abefjp]+|n", "names no mail events", "Write n, or any of a, b and e."),
+    ),
+]
+
+QSUB = OptionTable(
+    "qsub",
+    "getopt",
+    [
+        *COMMON,
+        *flags("G"),
+        *with_values("R"),
+        Option(("-N",), read=_job_name, may_be_empty=False),
+        Option(
+            ("-J",),
+            read=matching(r"\d+-\d+(:\d+)?(%\d+)?", "is no range", "Write FIRST-LAST, as in 1-4."),
+        ),
+    ],
+)

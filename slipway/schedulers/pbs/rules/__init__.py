@@ -1,0 +1,8 @@
+"""Mistakes in a request to PBS."""
+
+from slipway.checks.rules.arguments import example
+
+
+def asking(*resource_lists: str) -> dict[str, str]:
+    """An app that gives each of these to an -l."""
+    return example(*(word for each in resource_lists for word in ("-l", each)))

@@ -1,0 +1,153 @@
+"""PBS Professional and OpenPBS."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from slipway.checks.rules.arguments import native_shape
+from slipway.command import Command, Result, Run
+from slipway.diagnostics import Diagnostic, has_errors
+from slipway.inventory import Inventory
+from slipway.job import Job
+from slipway.request import Verdict
+from slipway.schedulers.base import Finding, Submission
+from slipway.schedulers.matching import cannot_run
+from slipway.schedulers.mistakes import mistakes_in
+from slipway.schedulers.pbs import states
+from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
+from slipway.schedulers.pbs.chunk_defaults import apply_chunk_defaults, read_chunk_defaults
+from slipway.schedulers.pbs.examining import examine_resource
+from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs, variable_list
+from slipway.schedulers.pbs.inventory import Entry, read_entries, read_inventory
+from slipway.schedulers.pbs.options import QSUB
+from slipway.schedulers.pbs.resource_mistakes import repeated, unreadable
+from slipway.schedulers.pbs.rules import (
+    bad_place,
+    bad_select,
+    chunk_resource_outside_select,
+    group_takes_any_value,
+    job_resource_in_chunk,
+    old_nodes_syntax,
+    unknown_resource,
+)
+from slipway.schedulers.pbs.selection import Selection, asked_of_pbs
+from slipway.schedulers.pbs.values import READERS
+from slipway.schedulers.pbs.verdict import verdict_on
+from slipway.schedulers.programs import output_of, program
+from slipway.schedulers.words import Words
+
+_REFUSALS = (
+    bad_select.find,
+    bad_place.find,
+    old_nodes_syntax.find,
+    job_resource_in_chunk.find,
+    chunk_resource_outside_select.find,
+    unknown_resource.find,
+)
+
+
+class Pbs(PbsFamily):
+    id = "pbspro"
+    title = "PBS"
+    slots_word = "Number of CPUs on single node"
+    # As text, since the JSON of several versions breaks on one odd variable of anyone's job.
+    long_listing = ("-f", "-w")
+    endings = {
+        **dict.fromkeys((-4, -14, -20), states.NODE_LOST),
+        **dict.fromkeys((-24, -25), ("failed", "It used more cores than it asked for.")),
+        **dict.fromkeys((-26, -27), states.OUT_OF_MEMORY),
+        -28: states.OUT_OF_CPU_TIME,
+        -29: states.OUT_OF_TIME,
+    }
+
+    def native_for_slots(self, count: int) -> list[str]:
+        return ["-l", f"select=1:ncpus={count}"]
+
+    def native_for_nodes(self, count: int) -> list[str]:
+        return ["-l", f"select={count}"]
+
+    @property
+    def _gpu_type_resource(self) -> str:
+        return str(self.cluster.section("slipway").get("gpu_type_resource") or "gpu_type")
+
+    def command(self, name: str, *arguments: str) -> Command:
+        keys = self.cluster.section("job")
+        folder = posixpath.join(str(keys["exec"]), "bin") if keys.get("exec") else None
+        variables = {"PBS_DEFAULT": keys.get("host"), "PBS_EXEC": keys.get("exec")}
+        environment = {variable: str(value) for variable, value in variables.items() if value}
+        return Command((program(self.cluster, name, folder), *arguments), environment=environment)
+
+    def submission(self, job: Job, inventory: Inventory | None) -> Submission:
+        words = script_keys(job)
+        words.native()
+        found = [*native_shape.find(job, self.title, "list"), *beyond_pbs(job)]
+        found += add_hardware(words, self._gpu_type_resource)
+        found += self._add_chunk_defaults(words)
+        line = QSUB.parse(words)
+        selection = Selection(asked_of_pbs(line), inventory)
+        refusals = [each for find in _REFUSALS for each in find(selection)]
+        found += [*mistakes_in(line), *refusals, *_bad_values(selection)]
+        found += [*repeated(selection.asked), *group_takes_any_value.find(selection)]
+        request = selection.request(self._gpu_type_resource)
+        verdict = None
+        if inventory and not has_errors(found):
+            if refusals and selection.of_the_site is not None:
+                verdict = Verdict(False, _as_clause(refusals[0].message), inventory.taken_at)
+            else:
+                verdict = verdict_on(selection, request, inventory)
+                found += cannot_run(verdict, selection.asked.origin("select", "nodes", "walltime"))
+        command, shown = self.qsub(words, variable_list(job.job_environment or {})[1])
+        return Submission(command, shown, request, verdict, tuple(found))
+
+    def _add_chunk_defaults(self, words: Words) -> list[Diagnostic]:
+        try:
+            defaults = read_chunk_defaults(self.cluster)
+        except ValueError as error:
+            message = f"v2.slipway.chunk_defaults of cluster {self.cluster.id} {error}."
+            fix = "Have an admin write each entry as {add: {NAME: VALUE}, unless: [NAME]}."
+            return [Diagnostic("cluster-file", "error", message, fix)]
+        if defaults:
+            apply_chunk_defaults(words, asked_of_pbs(QSUB.parse(words)), defaults)
+        return []
+
+    def _ask_about(self, run: Run, job_id: str) -> Result:
+        answer = run(self.command("qstat", "-x", *self.long_listing, job_id))
+        keeps_no_history = "not configured to maintain job history" in answer.stderr
+        return super()._ask_about(run, job_id) if keeps_no_history else answer
+
+    def inventory(self, run: Run) -> Inventory:
+        queues = output_of(run, self.command("qstat", "-Q", "-f", "-F", "json"))
+        vnodes = output_of(run, self.command("pbsnodes", "-a", "-v", "-F", "json"))
+        resources = run(self.command("qmgr", "-c", "list resource"))  # some sites forbid qmgr
+        return read_inventory(
+            self._server(run),
+            read_entries(queues, "Queue"),
+            read_entries(vnodes, "nodes"),
+            resources.stdout if resources.status == 0 else None,
+            self._gpu_type_resource,
+        )
+
+    def _server(self, run: Run) -> Entry:
+        listing = output_of(run, self.command("qstat", "-B", "-f", "-F", "json"))
+        return next(iter(read_entries(listing, "Server").values()), {})
+
+    def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
+        findings = [sees_all_jobs(self._server(run), user)]
+        if wanted:
+            inventory = self.inventory(run)
+            findings += [examine_resource(each, inventory) for each in wanted]
+        return findings
+
+
+def _bad_values(selection: Selection) -> Iterator[Diagnostic]:
+    asked = selection.asked
+    values = {(name, given.text): given.origin for name, given in asked.last.items()}
+    for chunk in asked.chunks("select"):
+        values |= dict.fromkeys(chunk.resources.items(), asked.origin("select"))
+    for (name, text), origin in values.items():
+        if (definition := selection.definition(name)) and definition.type in READERS:
+            read = READERS[definition.type]
+            yield from unreadable(name, text, origin, read, selection.certainty(name))
+
+
+def _as_clause(message: str) -> str:
+    return message.replace("This ", "this ", 1).removesuffix(".")

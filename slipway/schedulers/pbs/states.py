@@ -1,0 +1,140 @@
+"""What `qstat -f` says about a job, in plain words."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+from slipway.jobscript.files import JOB_SCRIPT
+from slipway.request import Request
+from slipway.schedulers.base import JobStatus
+from slipway.schedulers.options import whole_number
+from slipway.schedulers.pbs.values import lenient, read_size, read_time
+
+Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
+Endings = Mapping[int, tuple[Ending, str]]  # by the exit status that the server gives itself
+
+OUT_OF_TIME: tuple[Ending, str] = ("time", "It reached its time limit.")
+OUT_OF_CPU_TIME: tuple[Ending, str] = ("time", "It reached its limit of processor time.")
+OUT_OF_MEMORY: tuple[Ending, str] = ("memory", "It used more memory than it asked for.")
+NODE_LOST: tuple[Ending, str] = ("node", "One of its nodes failed.")
+_CANCELLED: tuple[Ending, str] = ("cancelled", "It was cancelled.")
+
+_STATES: dict[str, Literal["queued", "held", "running", "ended"]] = {
+    **dict.fromkeys("QTWM", "queued"),
+    **dict.fromkeys("HSU", "held"),
+    **dict.fromkeys("REB", "running"),
+    **dict.fromkeys("FXC", "ended"),
+}
+_WAITS = {
+    "T": "It is being moved to another queue.",
+    "M": "It was moved to another server.",
+    "W": "It waits for its start time.",
+    "S": "It is suspended, to make room for another job.",
+    "U": "It is suspended while someone uses its workstation.",
+}
+_HOLDERS = {"u": "Its owner", "o": "An operator", "s": "The scheduler", "p": "A bad password"}
+_THINGS = {"ncpus": "cores", "mem": "memory", "ngpus": "GPUs"}
+_SHORTAGE = re.compile(r"Insufficient amount of (?:\w+ )?resource:? (\S+)(?: \((.*)\))?")
+_SESSION = re.compile(rf"/([^/\s]+)/{re.escape(JOB_SCRIPT)}\Z")
+_SIGNALLED = 256  # plus the signal's number
+
+
+def owner(job: Mapping[str, str]) -> str:
+    return job.get("Job_Owner", "").rpartition("@")[0]
+
+
+def read_status(job_id: str, job: Mapping[str, str], endings: Endings) -> JobStatus:
+    letter = job.get("job_state", "")
+    # The script's path ends the arguments of qsub, and no argument of an app can change those.
+    session = _SESSION.search(job.get("Submit_arguments") or job.get("submit_args", ""))
+    places = job.get("exec_host", "").split("+")
+    status = JobStatus(
+        job_id,
+        _STATES.get(letter, "unknown"),
+        session_id=session[1] if session else None,
+        hosts=tuple(dict.fromkeys(place.partition("/")[0] for place in places if place)),
+    )
+    if status.state == "running":
+        return replace(status, seconds_left=_seconds_left(job), given=_given(job, status.hosts))
+    if status.state == "ended":
+        code = _integer(job.get("Exit_status") or job.get("exit_status"))
+        ending, reason = _ending(code, job.get("comment", ""), endings)
+        return replace(status, ending=ending, reason=reason, exit_code=code)
+    return replace(status, reason=_WAITS.get(letter) or _why_it_waits(job))
+
+
+def _integer(text: str | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"-?\d{1,18}", text, re.ASCII) else None
+
+
+def _seconds_left(job: Mapping[str, str]) -> int | None:
+    left = _integer(job.get("Walltime.Remaining"))
+    if left is None and (limit := lenient(read_time, job.get("Resource_List.walltime"))):
+        left = limit - (lenient(read_time, job.get("resources_used.walltime")) or 0)
+    return None if left is None else max(left, 0)
+
+
+def _given(job: Mapping[str, str], hosts: tuple[str, ...]) -> Request:
+    return Request(
+        nodes=len(hosts) or None,
+        cores=lenient(whole_number, job.get("Resource_List.ncpus")) or cores_in(job, "exec_host"),
+        memory_mb=lenient(read_size, job.get("Resource_List.mem")),
+        gpus=lenient(whole_number, job.get("Resource_List.ngpus")) or cores_in(job, "exec_gpus"),
+        seconds=lenient(read_time, job.get("Resource_List.walltime")),
+        queue=job.get("queue"),
+        account=job.get("Account_Name"),
+    )
+
+
+def cores_in(job: Mapping[str, str], attribute: str) -> int | None:
+    """Counts the numbers in Torque's `n1/0-3,8+n2/0`."""
+    places = job.get(attribute, "").split("+")
+    return sum(count_ranges(place.partition("/")[2]) for place in places) or None
+
+
+def count_ranges(text: str) -> int:
+    """`0-3,8` has five."""
+    ranges = re.findall(r"(\d{1,9})(?:-(\d{1,9}))?", text, re.ASCII)
+    return sum(int(last or first) - int(first) + 1 for first, last in ranges)
+
+
+def _ending(code: int | None, comment: str, endings: Endings) -> tuple[Ending, str]:
+    if code in endings:
+        return endings[code]
+    if code is None or comment.endswith("terminated") or code == _SIGNALLED + 15:
+        return _CANCELLED
+    if code == 0:
+        return "completed", ""
+    if code < 0:
+        return "failed", f"The scheduler could not start it or keep it running (status {code})."
+    if code > _SIGNALLED:
+        return "failed", f"It was killed by signal {code - _SIGNALLED}."
+    return "failed", f"Its script ended with status {code}."
+
+
+def _why_it_waits(job: Mapping[str, str]) -> str:
+    comment = job.get("comment", "")
+    if job.get("job_state") == "H":
+        holder = _HOLDERS.get(job.get("Hold_Types", "")[:1], "The scheduler")
+        return f"{holder} put it on hold{f': {comment}' if comment else ''}."
+    never = comment.startswith("Can Never Run")
+    if shortage := _SHORTAGE.search(comment):
+        return _short_of(shortage[1], shortage[2] or "", never=never)
+    if not (said := re.sub(r"^(Can Never Run|Not Running)\W*", "", comment).rstrip(".")):
+        return "It waits for its turn."
+    return f"{'It can never run' if never else 'It waits'}: {said}."
+
+
+def _short_of(resource: str, amounts: str, *, never: bool) -> str:
+    thing = _THINGS.get(resource, resource)
+    wanted, differs, offered = amounts.partition(" != ")
+    if not never:
+        what = f"a node with {resource}={wanted}" if differs else thing
+        return f"It waits for {what} to become free."
+    if differs:
+        there = f"; there are {offered.replace(',', ', ')}" if offered else ""
+        return f"It can never run: no node has {resource}={wanted}{there}."
+    if counts := re.fullmatch(r"R: (\S+) A: \S+ T: (\S+)", amounts):
+        return f"It can never run: it asks for {counts[1]} {thing}, and there are {counts[2]}."
+    return f"It can never run: the cluster has not enough {thing}."

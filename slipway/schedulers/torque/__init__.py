@@ -1,0 +1,1 @@
+"""Torque, with or without Moab or Maui."""

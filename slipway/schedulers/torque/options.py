@@ -1,0 +1,30 @@
+"""The options of Torque's qsub, and the resources whose values Slipway reads."""
+
+from slipway.schedulers.options import Option, OptionTable, whole_number
+from slipway.schedulers.pbs.options import COMMON, flags, matching, with_values
+from slipway.schedulers.pbs.values import read_size, read_time
+
+_NAME = matching(
+    r"[!-~]{1,256}",
+    "is no job name: Torque takes up to 256 plain characters, with no space",
+    "Write it with letters, digits, - and _.",
+)
+
+QSUB = OptionTable(
+    "qsub",
+    "getopt",
+    [
+        *COMMON,
+        *flags("Enx"),
+        *with_values("biJKtT"),
+        *with_values("dDFw", free_text=True),
+        Option(("-L",), repeats=True),
+        Option(("-N",), read=_NAME, may_be_empty=False),
+    ],
+)
+
+READERS = {
+    **dict.fromkeys(("mem", "pmem", "vmem", "pvmem"), read_size),
+    **dict.fromkeys(("walltime", "cput", "pcput"), read_time),
+    **dict.fromkeys(("procs", "ncpus"), whole_number),
+}
