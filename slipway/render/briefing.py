@@ -1,11 +1,13 @@
 """What a worker is told, once, about the user, the app and the site that it serves."""
 
+import grp
 from dataclasses import asdict
 from pathlib import Path
 
 from slipway.app import App, Language, decode
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.render.protocol import Setup
+from slipway.render.sandbox import read_only_paths
 from slipway.site import Site
 from slipway.user import User
 
@@ -17,12 +19,24 @@ def briefing(site: Site, user: User, app: App, language: Language) -> Setup:
         app=app.name,
         root=app.root,
         user=asdict(user),
+        group_ids=_group_ids(user),
+        read_only_paths=read_only_paths(site),
         clusters={name: each.config for name, each in site.clusters.items() if each.admits(user)},
         settings=dict(site.settings),
         environment=account | dict(site.environment),
         initializers={path: _initializer(path) for path in initializers},
         site_access=app.site_access,
     )
+
+
+def _group_ids(user: User) -> dict[str, int]:
+    ids = dict.fromkeys(user.groups[:1], user.gid)
+    for position, name in enumerate(user.groups[1:], 1):
+        try:
+            ids[name] = grp.getgrnam(name).gr_gid
+        except KeyError:  # known only on the cluster; any id that no other group has will do
+            ids[name] = -position
+    return ids
 
 
 def _initializer(path: str) -> str:

@@ -36,6 +36,12 @@ _NEEDS = {
         "The template requires {subject}, which Ruby cannot find.",
         "An admin can install that gem, or add the file's folder to SLIPWAY_READ_ONLY_PATHS.",
     ),
+    "unsupported": (
+        "unsupported",
+        "The template calls {subject}, a part of OOD that Slipway does not have.",
+        "Take the options from the inventory (`auto_queues`, `auto_accounts`, `options_from`), "
+        f"or run the scheduler's command with {_SITE_ACCESS}.",
+    ),
     "initializer": (
         "initializer-failed",
         "The site's initializer {subject} failed: {message}",
@@ -54,6 +60,7 @@ def explain(
         return _over_limit(failure.kind, origin, limits)
     if failure.kind in ("name", "constant") and (near := nearest(subject, failure.known)):
         message = f"{subject} is not defined."
+        near = f"context.{near}" if near in failure.in_context else near
         cure = Replacement(subject, near)
         fix = f"Did you mean {near}?"
         return found_at(origin, "unknown-name", severity, message, fix, replacement=cure)

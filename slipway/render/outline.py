@@ -9,8 +9,9 @@ class Use(Struct, frozen=True):
     """One place where a name is used as it was given, or through a variable that only holds it."""
 
     # read: anywhere. guarded: in a way that expects it to be missing. condition: alone, as a test.
+    # built_in: the language has that name too, so it need not be a field.
     # operation: with a literal on the other side of `operator` ("when" and "in" among them).
-    kind: Literal["read", "guarded", "condition", "operation"]
+    kind: Literal["read", "guarded", "built_in", "condition", "operation"]
     name: str
     line: int
     written: str = ""  # the name as the template spells it here, such as `context.cores`

@@ -32,6 +32,7 @@ _BUSY = Diagnostic(
 class Key(NamedTuple):
     user: str
     app: str
+    root: str | None
     language: Language
     site_access: bool
 

@@ -36,6 +36,8 @@ class Process:
 
     def __init__(self, program: Program, limits: Limits) -> None:
         self._limits = limits
+        self._writable = program.writable
+        self._is_ready = False  # it has answered once, and so may run template code
         self._complaints = TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._child = subprocess.Popen(
             program.argv,
@@ -80,6 +82,7 @@ class Process:
                 self._complaints.seek(0)
                 raise Stopped("ended", self._complaints.read(2000).decode(errors="replace").strip())
             self._received += more
+        self._is_ready = True
         line = self._received[:end]
         del self._received[: end + 1]
         return line
@@ -114,7 +117,7 @@ class Process:
                 self._flush()
             if self._readable.poll(0 if self._unsent else _WATCH_MILLISECONDS):
                 return
-            if not self._unsent:
+            if self._is_ready and not self._unsent:
                 self._check_growth()
         raise Stopped("time")
 
@@ -128,10 +131,13 @@ class Process:
             return
         if len(family) > MAX_PROCESSES:
             raise Stopped("processes")
-        if len(family) > 2:
-            memory = 0
-            for member in family:
-                with suppress(psutil.Error):
-                    memory += member.memory_full_info().pss
-            if memory > self._limits.render_memory_bytes:
-                raise Stopped("memory")
+        memory = 0
+        for member in family:
+            with suppress(psutil.Error):
+                memory += member.memory_full_info().pss
+        # Only a recent bubblewrap can bound these folders itself.
+        for folder in self._writable if family else ():
+            with suppress(OSError):
+                memory += psutil.disk_usage(f"/proc/{family[0].pid}/root{folder}").used
+        if memory > self._limits.render_memory_bytes:
+            raise Stopped("memory")

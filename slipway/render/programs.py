@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _CLEAN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
 _PYTHON_PACKAGES = ("slipway", "jinja2", "markupsafe", "msgspec")
 _PACKAGES_INSIDE = "/opt/slipway-packages"
+_DEBIAN_GEMS = "/var/lib/gems"
 _PYTHON_START = (
     "import sys; sys.path += sys.argv[3:]; from slipway.render.jinja.serving import serve; "
     "serve(int(sys.argv[1]), int(sys.argv[2]))"
@@ -39,6 +40,7 @@ class Program:
     environment: dict[str, str] = field(default_factory=_CLEAN_ENVIRONMENT.copy)
     preamble: bytes = b""  # the first thing that it reads
     folder: str = "/"
+    writable: tuple[str, ...] = ()  # its own folders, which take up memory
 
 
 def jinja_program(site: Site, confined: bool) -> Program:
@@ -50,7 +52,7 @@ def jinja_program(site: Site, confined: bool) -> Program:
     mounts = _installation(python) | {
         f"{_PACKAGES_INSIDE}/{folder.name}": str(folder) for folder in packages
     }
-    return Program(tuple(sandbox.confine([*start, _PACKAGES_INSIDE], site, mounts)))
+    return _confined(Program((*start, _PACKAGES_INSIDE)), site, mounts)
 
 
 def ruby_program(site: Site, confined: bool) -> Program:
@@ -61,17 +63,15 @@ def ruby_program(site: Site, confined: bool) -> Program:
     program = Program(_ruby_argv(str(ruby), site), _CLEAN_ENVIRONMENT | gems, _ruby_source())
     if not confined:
         return program
-    paths = [*filter(None, ":".join(gems.values()).split(":")), *site.read_only_paths]
-    mounts = _installation(ruby) | {path: path for path in map(os.path.abspath, paths)}
-    return replace(program, argv=tuple(sandbox.confine(program.argv, site, mounts)))
+    gem_folders = filter(None, ":".join([_DEBIAN_GEMS, *gems.values()]).split(":"))
+    paths = [*gem_folders, *sandbox.read_only_paths(site)]
+    return _confined(program, site, _installation(ruby) | {path: path for path in paths})
 
 
 def ruby_program_as_user(site: Site, runner: "Runner") -> Program:
     command = runner.wrap(Command(_ruby_argv("ruby", site)))
-    inherited = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-    environment = _CLEAN_ENVIRONMENT | inherited | dict(command.environment)
     preamble = (command.stdin or "").encode() + _ruby_source()
-    return Program(command.argv, environment, preamble, command.folder or "/")
+    return Program(command.argv, dict(command.environment), preamble, command.folder or "/")
 
 
 def program_for(language: Language, site: Site, confined: bool) -> Program:
@@ -86,6 +86,11 @@ def ruby_missing(cause: str) -> Diagnostic:
         "Install Ruby and ActiveSupport: `apt install ruby ruby-activesupport`, "
         "or `gem install activesupport` where Ruby is there already.",
     )
+
+
+def _confined(program: Program, site: Site, mounts: dict[str, str]) -> Program:
+    argv = tuple(sandbox.confine(program.argv, site, mounts))
+    return replace(program, argv=argv, writable=sandbox.WRITABLE)
 
 
 def _limit_words(limits: Limits) -> tuple[str, str]:

@@ -27,6 +27,8 @@ class Setup(Struct):
     app: str
     root: str | None
     user: dict[str, Any]
+    group_ids: dict[str, int]
+    read_only_paths: list[str]
     clusters: dict[str, Any]
     settings: dict[str, Any]
     environment: dict[str, str]
@@ -60,6 +62,7 @@ class Failure(Struct, frozen=True):
         "path",
         "command",
         "initializer",
+        "unsupported",
         "unquotable",
         "memory",
         "output",
@@ -70,6 +73,7 @@ class Failure(Struct, frozen=True):
     line: int | None = None
     subject: str = ""  # the name, path or command that it is about
     known: tuple[str, ...] = ()  # names that could have been meant
+    in_context: tuple[str, ...] = ()  # those of them that must be written `context.NAME`
 
 
 class Answer(Struct, omit_defaults=True):

@@ -203,7 +203,7 @@ class Renderer:
 
 def _key(user: User, app: App, language: Language) -> Key:
     # Jinja has no way to reach the site, so it never leaves the sandbox.
-    return Key(user.name, app.name, language, app.site_access and language == "erb")
+    return Key(user.name, app.name, app.root, language, app.site_access and language == "erb")
 
 
 def _hit_a_limit(answer: Answer | Diagnostic) -> bool:

@@ -1,5 +1,6 @@
 """The bubblewrap command: no network, none of the portal's files, and little room to write."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ SCRATCH_BYTES = 16 * MB
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime")
 _PAGE_BYTES = 4096
+WRITABLE = _SCRATCH, _APPS = "/tmp", "/run/slipway"
 
 
 def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[str]:
@@ -23,8 +25,8 @@ def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[
     if _knows("--disable-userns"):
         command.append("--disable-userns")
     command += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
-    command += _writable("/tmp", SCRATCH_BYTES)
-    command += _writable("/apps", site.limits.app_bytes + site.limits.app_files * _PAGE_BYTES)
+    command += _writable(_SCRATCH, SCRATCH_BYTES)
+    command += _writable(_APPS, site.limits.app_bytes + site.limits.app_files * _PAGE_BYTES)
     for folder in map(Path, _SYSTEM_FOLDERS):
         if folder.is_symlink():
             command += ["--symlink", str(folder.readlink()), str(folder)]
@@ -34,6 +36,10 @@ def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[
     for inside, path in ({path: path for path in _SYSTEM_SETTINGS} | outside_usr).items():
         command += ["--ro-bind-try", path, inside]
     return [*command, "--remount-ro", "/", "--chdir", "/tmp", "--", *argv]
+
+
+def read_only_paths(site: Site) -> list[str]:
+    return list(map(os.path.abspath, site.read_only_paths))
 
 
 def why_unavailable() -> str | None:

@@ -23,6 +23,7 @@ class Record:
     """What one render has done so far."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
+    is_yaml: bool = False
     read: set[str] = field(default_factory=set)
     ran: set[int] = field(default_factory=set)
     line: int = 1  # of the statement that began last
@@ -117,6 +118,8 @@ class Environment(SandboxedEnvironment):
             )
         if value is None or isinstance(value, bool):
             return traced.traced([Part(_WORDS[value], line, "markup", fields)])
+        if self.record.is_yaml and isinstance(value, list | tuple | Mapping):
+            return traced.traced([Part(_tojson(value)[:], line, "markup", fields)])
         is_number = isinstance(value, int | float)
         return traced.traced([Part(str(value), line, "markup" if is_number else "value", fields)])
 

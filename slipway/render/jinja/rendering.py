@@ -9,6 +9,8 @@ from jinja2 import BaseLoader, Template, TemplateNotFound, TemplateSyntaxError, 
 
 from slipway.render.jinja.environment import Environment, Record, UnknownName
 from slipway.render.jinja.names import Names, Wanted
+from slipway.render.jinja.outlining import outline
+from slipway.render.jinja.shell_quoting import Unquotable, is_shell_script, quoted
 from slipway.render.jinja.traced import OutputLimit, Part, parts_of
 from slipway.render.protocol import Answer, Failure, Request, Setup
 from slipway.render.rendered import Piece, Role
@@ -77,13 +79,11 @@ class AppTemplates:
     def _answer(self, request: Request, path: str, role: Role) -> Answer:
         answer = Answer(request.serial)
         environment = self._environments[role in _HTML_ROLES]
-        record = environment.record = Record(request.values)
+        record = environment.record = Record(request.values, role in ("form", "submit"))
         self._printed, self._printed_size = [], 0
         names: dict[str, Any] = {}
         try:
             if request.task == "outline":
-                from slipway.render.jinja.outlining import outline
-
                 answer.outline = outline(environment, self._sources[path])
                 return answer
             names = self._names.of(request, role, self._sources[path], record.read)
@@ -91,7 +91,7 @@ class AppTemplates:
         except Wanted:
             raise
         except Exception as error:
-            answer.failure = self._failure(error, path, names)
+            answer.text, answer.failure = None, self._failure(error, path, names)
         answer.output = "".join(self._printed)
         answer.fields_read = frozenset(record.read.intersection(request.values))
         if request.task == "trace":
@@ -107,6 +107,8 @@ class AppTemplates:
         template, environment.record.lines = self._built[key]
         text = template.render(names)
         parts = [Part(text, 1, "markup")] if role in _HTML_ROLES else parts_of(text)
+        if role == "template" and is_shell_script(path, text):
+            parts = quoted(parts)
         answer.text = "".join([part.text for part in parts])
         if len(answer.text.encode()) > self._output_bytes:
             raise OutputLimit
@@ -127,6 +129,9 @@ class AppTemplates:
     def _failure(self, error: Exception, path: str, names: Mapping[str, Any]) -> Failure:
         if isinstance(error, TemplateSyntaxError):
             return Failure("syntax", error.message or "", error.filename, error.lineno)
+        if isinstance(error, Unquotable):
+            field = next(iter(error.part.fields), "")
+            return Failure("unquotable", str(error), line=error.part.line, subject=field)
         files = {path, *(self._loader.files or ())}
         frames = [
             each for each in traceback.extract_tb(error.__traceback__) if each.filename in files

@@ -2,10 +2,11 @@ module Slipway
   # The one app that this worker serves.
   class App
     def initialize(setup, portal)
-      @folder = Folder.new(setup["app"], setup["root"])
+      @folder = Folder.new(*setup.values_at("app", "root", "read_only_paths"))
       @templates = {}
       @standby = Standby.new(portal) { |request, &reply| render(request, &reply) }
       @site = Site.new(setup)
+      @site.run_initializers(@folder)
     end
 
     # Yields a line for each template.
@@ -17,7 +18,7 @@ module Slipway
       effects = templates.map(&:effects)
       if !@folder.filled? && effects.any?(&:reads_files?)
         yield Slipway.encode(request["serial"], wants: "files")
-      elsif CONFINED && !@site.customised? && effects.none?(&:lasting?)
+      elsif CONFINED && effects.none?(&:lasting?)
         render(request, &reply)
       else
         render_in_fork(request, templates, &reply)
@@ -38,10 +39,10 @@ module Slipway
       end
       @folder.update(request["files"]) if request["files"]
       Memory.clear if request["forget"]
-      @site.prepare
     end
 
     def render(request)
+      @site.begin_request
       rendering = Rendering.new(request, @folder, @site)
       request["templates"].each do |file, role|
         yield Slipway.encode(request["serial"], rendering.answer(@templates.fetch(file), role))
@@ -52,6 +53,7 @@ module Slipway
       # Work that is done here is kept; in the fork it would be done again each time.
       templates.zip(request["templates"]) { |template, (_, role)| template.prepare(role) }
       @standby.run(request.except("setup", "sources", "files"), &reply)
+      Printed.take # what was left running may have gone on printing
       @folder.restore
       @standby.prepare
     end

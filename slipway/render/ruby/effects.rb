@@ -18,7 +18,8 @@ module Slipway
     ].freeze
     WRITING_METHODS = %i[
       write binwrite mkdir mkpath rmdir rmtree unlink rename chmod chown make_link make_symlink open
-      job_adapter cache class_eval module_eval const_set constantize safe_constantize
+      cache constantize safe_constantize class_eval class_exec module_eval module_exec const_set
+      const_get define_method alias_method remove_method undef_method class_variable_set include
     ].freeze
     PATH_METHODS = %i[join basename dirname extname expand_path split].freeze
     # With the methods that may be called on them, where that is not all.
@@ -32,7 +33,7 @@ module Slipway
       %i[
         ArgumentError Array Base64 CGI Configuration CurrentUser Digest Errno Etc Float Hash Integer
         Math NameError NoMethodError Numeric OodAppkit OodCore OodSupport Pathname Range Regexp
-        RuntimeError SecureRandom Set Shellwords StandardError String Symbol URI
+        RuntimeError SecureRandom Set Shellwords StandardError String Symbol URI User
       ].to_h { |name| [name, nil] }
     ).freeze
 
@@ -80,7 +81,7 @@ module Slipway
       WRITING_METHODS.include?(name) || (Effects.lasting_methods.include?(name) && Object.method_defined?(name))
     end
 
-    # `cores.class` and `ERB::Util` are read far more often than they are changed.
+    # Authors print `cores.class` to debug.
     def harmless_namesake?(node) = node.children[1] == :class && node.children[0].type == :VCALL
 
     def harmless_constant?(name, parent)
@@ -95,7 +96,7 @@ module Slipway
       return false unless node.type == :FCALL && node.children.first == :require
 
       library = literal(items(node.children[1]).first)
-      [*Libraries::AT_START, *Libraries::ON_USE.values, "date", "time"].include?(library)
+      [*Libraries::AT_START, *Libraries::ON_USE.values, "date", "time", "ood_core", "ood_support"].include?(library)
     end
   end
 end

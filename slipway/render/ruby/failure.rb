@@ -35,6 +35,7 @@ module Slipway
       when NoMemoryError, Errno::ENOMEM then { kind: "memory" }
       when SystemExit then { kind: "raised", message: "The template called exit or abort: #{message}" }
       when NeedsSiteAccess then { kind: "command", subject: @error.message }
+      when Unsupported then { kind: "unsupported", subject: @error.message }
       when LoadError then { kind: "library", subject: Slipway.text(@error.path || @error.message) }
       when NameError then unknown_name || for_want_of_the_site
       else for_want_of_the_site
@@ -44,9 +45,11 @@ module Slipway
     def unknown_name
       name = @error.name.to_s
       if @error.message.start_with?("uninitialized constant")
-        @site.failure || { kind: "constant", subject: name, known: Object.constants }
+        @site.failure || { kind: "constant", subject: name, known: Object.constants.select { |known| known.to_s.casecmp?(name) } }
       elsif @error.message.include?("undefined local variable")
-        { kind: "name", subject: name, known: [*@fields, *@error.local_variables, "context", "session"] }
+        in_context = receiver.is_a?(Receivers::TemplateScope) ? @fields : []
+        known = [*in_context, *@error.local_variables, *(receiver.methods - Object.instance_methods)]
+        { kind: "name", subject: name, known: known, in_context: in_context }
       elsif Receivers.holds_fields?(receiver)
         { kind: "name", subject: name, known: @fields, message: "#{name} is not a field of the form." }
       elsif receiver.equal?(::Configuration)

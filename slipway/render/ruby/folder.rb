@@ -1,9 +1,12 @@
 module Slipway
   # The app's files on disk, for templates that read them. They are sent only once one does.
   class Folder
-    def initialize(name, root)
-      @in_place = root && File.directory?(root)
-      @parent = CONFINED ? "/apps" : "/tmp/slipway-app-#{Random.urandom(12).unpack1('H*')}"
+    attr_reader :path
+
+    def initialize(name, root, read_only_paths)
+      visible = !CONFINED || read_only_paths.any? { |folder| "#{root}/".start_with?("#{folder}/") }
+      @in_place = root && visible && File.directory?(root)
+      @parent = CONFINED ? "/run/slipway" : "/tmp/slipway-app-#{Random.urandom(12).unpack1('H*')}"
       @path = @in_place ? File.expand_path(root) : File.join(@parent, name.tr("/", "-").sub(/\A\.*\z/, "app"))
       @files = nil
       @visible_scratch = CONFINED ? Dir.children("/tmp") : []

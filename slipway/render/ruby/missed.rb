@@ -1,13 +1,28 @@
 module Slipway
-  class NeedsSiteAccess < StandardError; end
+  # It names what only the real site can answer.
+  class NeedsSiteAccess < ArgumentError; end
+
+  # It names a part of OOD's dashboard that Slipway does not have.
+  class Unsupported < StandardError; end
 
   # The site's files and commands that a template asked for in vain, because of the sandbox.
   module Missed
     MOST = 10
+    SYSTEM_FOLDERS = %w[/usr /bin /sbin /lib /lib64 /dev /proc /var/lib/gems].freeze
     NETWORK_ERRORS = /\A(SocketError|Socket::|Errno::(ENETUNREACH|ECONNREFUSED|EADDRNOTAVAIL))/
+    TESTS = %i[exist? file? directory? readable? executable?].freeze
+    READERS = {
+      File => TESTS, FileTest => TESTS, IO => %i[read readlines foreach],
+      Dir => %i[exist? glob [] entries children]
+    }.freeze
 
     class << self
       attr_reader :all
+
+      def watch(read_only_paths)
+        @visible = SYSTEM_FOLDERS + read_only_paths
+        READERS.each { |owner, names| owner.singleton_class.prepend(watching(names)) }
+      end
 
       def reset(folder)
         @folder = folder
@@ -15,15 +30,19 @@ module Slipway
       end
 
       def note(kind, subject)
-        return unless CONFINED && @all && @all.size < MOST
-
         subject = Slipway.text(subject)
-        return if @all.any? { |missed| missed[:subject] == subject }
+        return if !CONFINED || @all.size >= MOST || @all.any? { |missed| missed[:subject] == subject }
 
         @all << { kind: kind, subject: subject, **place(caller_locations) }
       end
 
-      def site_path?(path) = path.start_with?("/") && !@folder&.file_at(path) && !path.start_with?("/tmp/")
+      def note_path(path)
+        return unless (path.is_a?(String) || path.is_a?(Pathname)) && @folder && hidden?(path.to_s)
+
+        # Ruby looks for its own libraries with the same methods.
+        asker = caller_locations(2, 6).find { |each| !each.path.match?(%r{\Aslipway/|/pathname\.rb\z}) }
+        note("path", path) unless asker.nil? || asker.path.start_with?("<internal:", RbConfig::CONFIG["rubylibprefix"])
+      end
 
       # The innermost line of the app's own files.
       def place(locations)
@@ -31,18 +50,46 @@ module Slipway
         location ? { file: @folder.file_at(location.path), line: location.lineno } : {}
       end
 
+      # What the sandbox withheld, if that is the likeliest cause of this error.
       def cause_of(error)
         return unless CONFINED
 
         path = Slipway.text(error.message).split(" - ", 2)[1].to_s
-        case error
-        when Errno::EROFS then { kind: "command", subject: "writing to #{path}" }
-        when Errno::ENOENT, Errno::EACCES
-          return @all.pop if @all.last&.fetch(:kind) == "command" && !error.message.include?(" @ ")
+        return { kind: "command", subject: "writing to #{path}" } if error.is_a?(Errno::EROFS)
+        return { kind: "command", subject: "the network" } if error.class.name&.match?(NETWORK_ERRORS)
 
-          { kind: "path", subject: path } if !@folder.file_at(path) && path.start_with?("/")
-        when RuntimeError then nil
-        else error.class.name&.match?(NETWORK_ERRORS) ? { kind: "command", subject: "the network" } : nil
+        if error.is_a?(Errno::ENOENT)
+          return @all.find { |missed| missed[:kind] == "command" } unless error.message.include?(" @ ")
+
+          return hidden?(path) ? { kind: "path", subject: path } : nil
+        end
+        @all.first unless error.instance_of?(RuntimeError)
+      end
+
+      private
+
+      def hidden?(path)
+        return false unless path.start_with?("/")
+
+        path = File.expand_path(path)
+        [*@visible, @folder.path].none? { |folder| "#{path}/".start_with?("#{folder.chomp('/')}/") } && absent?(path)
+      end
+
+      def absent?(path)
+        !File.lstat(path[%r{\A/tmp/[^/]+}] || path)
+      rescue SystemCallError
+        true
+      end
+
+      def watching(names)
+        Module.new do
+          names.each do |name|
+            define_method(name) do |*arguments, &block|
+              Missed.note_path(arguments.first)
+              super(*arguments, &block)
+            end
+            ruby2_keywords name
+          end
         end
       end
     end

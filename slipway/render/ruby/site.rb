@@ -5,28 +5,55 @@ module Slipway
       attr_accessor :current
     end
 
+    # Of the first initializer that failed.
     attr_reader :failure
 
     def initialize(setup)
       @setup = setup
+      @copies = {}
       Site.current = self
       ENV.update(setup["environment"])
+      Commands.watch
+      Missed.watch(setup["read_only_paths"]) if CONFINED
+      Account.impersonate if CONFINED
     end
 
-    def prepare; end
+    def site_access? = @setup["site_access"]
 
-    def customised? = false
+    def user = copy("user")
+    def group_ids = copy("group_ids")
+    def clusters = copy("clusters")
+    def settings = copy("settings")
+
+    # Templates may change what they are given, so each request gets copies of its own.
+    def begin_request = @copies.clear
+
+    def run_initializers(folder)
+      Missed.reset(folder)
+      before = Object.constants
+      @setup["initializers"].each do |path, code|
+        attempt(path) { RubyVM::InstructionSequence.compile(code, path, path).eval }
+      end
+      Rails.application.deferred.each { |block| attempt(block.source_location.first, &block) }
+      @constants = (Object.constants - before).map(&:to_s)
+      @missed = Missed.all
+      Printed.take
+    end
+
+    # What the initializers went without matters to the templates that use what they defined.
+    def missed_for(template)
+      @missed.any? && @constants.any? { |name| template.code.include?(name) } ? @missed : []
+    end
+
+    private
+
+    def copy(part) = @copies[part] ||= @setup.fetch(part).deep_dup
+
+    def attempt(path)
+      yield
+    rescue StandardError, ScriptError => error
+      line = error.backtrace_locations&.find { |each| each.path == path }&.lineno
+      @failure ||= { kind: "initializer", subject: [path, line].compact.join(":"), message: Slipway.text(error.message) }
+    end
   end
-
-  module Memory
-    def self.clear; end
-    def self.merge(_line); end
-    def self.news = "\n"
-  end
-end
-
-module Configuration; end
-
-module Rails
-  def self.logger = Logger.new($stdout, formatter: ->(_, _, _, message) { "#{message}\n" })
 end

@@ -1,0 +1,83 @@
+import json
+from collections.abc import Iterator
+
+from slipway.app import language_of
+from slipway.checks.reviewed import EQUALITIES, Reviewed, outcome, possible_values
+from slipway.diagnostics import Diagnostic, Severity, nearest
+from slipway.form.model import Field
+from slipway.render.outline import Use
+from slipway.rule import Rule
+
+_SUBMIT = 'script:\n  native:\n    - "--nodes=1"\n<%- if kind == "{}" -%>\n    - "--gres=gpu:1"\n<%- end -%>\n'
+RULE = Rule(
+    "no-such-option",
+    "A field is compared with a value that none of its options has, so one branch never runs. "
+    "Often the option's label was written in place of its value.",
+    bad={
+        "form.yml": "attributes:\n  kind:\n    widget: select\n"
+        '    options: [["Any node", "any"], ["GPU node", "accel"]]\nform: [kind]\n',
+        "submit.yml.erb": _SUBMIT.format("GPU node"),
+    },
+    good={"submit.yml.erb": _SUBMIT.format("accel")},
+)
+_MOST_SHOWN = 8
+
+
+def find(template: Reviewed) -> Iterator[Diagnostic]:
+    is_jinja = language_of(template.file) == "jinja"
+    for use, field in template.uses("operation"):
+        text, values = use.literal, possible_values(field)
+        if use.operator not in EQUALITIES or not isinstance(text, str) or not text.strip():
+            continue
+        if not values or text in values or field.name == "cluster":
+            continue
+        if not (is_jinja and field.widget == "check_box") and (
+            found := _judge(template, use, field)
+        ):
+            yield found
+
+
+def _judge(template: Reviewed, use: Use, field: Field) -> Diagnostic | None:
+    text, values = str(use.literal), possible_values(field)
+    labelled = next((o.value for o in field.options if o.label.lower() == text.lower()), None)
+    meant = labelled or next((value for value in values if value.lower() == text.lower()), None)
+    alternatives = template.alternatives(use)
+    if meant in alternatives or (not meant and _may_be_offered(template, text, field)):
+        return None
+    # One stale value beside a live one leaves the branch alive.
+    severity: Severity = "note" if not meant and set(alternatives) & set(values) else "warning"
+    message = f"{use.name} is never {json.dumps(text, ensure_ascii=False)}"
+    message += f", so {outcome(use)}." if severity == "warning" else "."
+    shown = ", ".join(f'"{value}"' for value in values[:_MOST_SHOWN])
+    fix = f"Its values are {shown}{' and more' if len(values) > _MOST_SHOWN else ''}."
+    compared = {each.literal for each in template.outline.uses if each.name == use.name}
+    meant = meant or nearest(text, (value for value in values if value not in compared))
+    if not meant:
+        return RULE.at(template.origin(use), severity, message, fix)
+    hint = "That is the option's label; its value is" if labelled else "The nearest value is"
+    old = use.literal_code or f'"{text}"'
+    cure = template.replacement(use, old, json.dumps(meant, ensure_ascii=False))
+    return RULE.at(template.origin(use), severity, message, f'{hint} "{meant}".', cure)
+
+
+def _may_be_offered(template: Reviewed, text: str, field: Field) -> bool:
+    """Whether a generated form or a sub-app may offer it to someone else."""
+    if not template.form_can_vary:
+        return False
+    if template.app.sub_apps:
+        return True
+    source = template.app.text(template.form.file)
+    is_written_out = all(option.value in source for option in field.options)
+    return text in source or not is_written_out or _has_code_near(source, field)
+
+
+def _has_code_near(source: str, field: Field) -> bool:
+    """Whether a tag stands inside the field's own attributes."""
+    lines = source.split("\n")[(field.origin.line or 1) - 1 :]
+    depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
+    for number, line in enumerate(lines):
+        if any(tag in line for tag in ("<%", "{%", "{{")):
+            return True
+        if number and line.strip() and not line.startswith(" " * (depth + 1)):
+            break
+    return False

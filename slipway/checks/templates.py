@@ -1,0 +1,78 @@
+"""Finds mistakes in a template without running it, so also in branches that no value has reached."""
+
+from threading import Lock
+
+from cachetools import LRUCache
+
+from slipway.app import App, language_of
+from slipway.checks.reviewed import Reviewed
+from slipway.checks.rules.jinja import mismatched_types
+from slipway.checks.rules.ruby import (
+    check_box_always_true,
+    no_such_option,
+    text_compared_with_number,
+    unknown_name,
+)
+from slipway.diagnostics import Diagnostic
+from slipway.form.model import Form
+from slipway.render.outline import Outline
+from slipway.render.rendered import Role
+from slipway.surroundings import Surroundings
+
+_RULES = {
+    "erb": (
+        unknown_name.find,
+        text_compared_with_number.find,
+        check_box_always_true.find,
+        no_such_option.find,
+    ),
+    "jinja": (unknown_name.find, mismatched_types.find, no_such_option.find),
+}
+_lock = Lock()
+# By user and app too: a worker that has run one template may lie about any other.
+_outlines: LRUCache[tuple[object, ...], Outline] = LRUCache(2048)
+# Each entry holds its form, so that the id in its key cannot pass to another.
+_reviews: LRUCache[tuple[object, ...], tuple[Form, tuple[Diagnostic, ...]]] = LRUCache(1024)
+
+
+def review_template(
+    app: App, file: str, role: Role, form: Form, surroundings: Surroundings
+) -> tuple[Diagnostic, ...]:
+    """Nothing for a file that does not parse: rendering it says why."""
+    language = language_of(file)
+    if not language or role not in ("submit", "template"):
+        return ()
+    key = (surroundings.user.name, app.digest, file, role, id(form))
+    with _lock:
+        if known := _reviews.get(key):
+            return known[1]
+    if (outline := _outline(app, file, role, surroundings)) is None:
+        return ()
+    reviewed = Reviewed(app, file, role, form, outline)
+    found = dict.fromkeys(each for find in _RULES[language] for each in find(reviewed))
+    review = tuple(sorted(found, key=lambda each: each.line or 0))
+    with _lock:
+        _reviews[key] = form, review
+    return review
+
+
+def fields_named(
+    app: App, file: str, role: Role, surroundings: Surroundings
+) -> frozenset[str] | None:
+    """Every name that the template could read as a field, or None if its text does not tell."""
+    outline = _outline(app, file, role, surroundings) if language_of(file) else Outline()
+    if outline is None or outline.dynamic:
+        return None
+    return frozenset(use.name for use in outline.uses)
+
+
+def _outline(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:
+    user = surroundings.user
+    key = (surroundings.site, user.name, app.name, file, app.files[file].digest, role)
+    with _lock:
+        if known := _outlines.get(key):
+            return known
+    if outline := surroundings.renderer.outline(app, file, role, user, surroundings.runner):
+        with _lock:
+            _outlines[key] = outline
+    return outline

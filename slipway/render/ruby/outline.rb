@@ -1,0 +1,160 @@
+module Slipway
+  # What a template does with the form's fields, for the rules to judge.
+  class Outline
+    OPERATORS = %i[== != < > <= >= + - * / eql? ===].freeze
+    STILL_TEXT = %i[to_s strip].freeze
+    BLANK_TESTS = %i[present? blank? empty? presence].freeze
+    GUARDS = (BLANK_TESTS + %i[nil? try respond_to?]).freeze
+    DYNAMIC = %i[
+      binding eval instance_eval instance_exec instance_variable_get send public_send to_h
+      each_pair as_json to_json inspect dig user_context user_defined_context_file load
+      require_relative
+    ].freeze
+
+    def initialize(template, role)
+      extend Tree
+      @role = role
+      @code = template.code.lines
+      @uses = []
+      @dynamic = false
+      survey(template.tree)
+      visit(template.tree, [])
+    end
+
+    def to_h = { uses: @uses, dynamic: @dynamic }
+
+    private
+
+    # A variable that is set once, to a field, stands for that field.
+    def survey(tree)
+      assigned = Hash.new { |all, name| all[name] = [] }
+      @own_methods = []
+      each_node(tree) do |node|
+        name, value = node.children
+        assigned[name] << value if Tree::ASSIGNMENTS.include?(node.type)
+        @own_methods << name.to_s if node.type == :DEFN
+        assigned[name] << nil if node.type == :DEFN
+        parameters(node).each { |parameter| assigned[parameter] << nil }
+      end
+      @aliases = assigned.filter_map do |variable, (value, *others)|
+        [variable, field(value)] if others.empty? && value.is_a?(Tree::Node)
+      end.to_h.compact
+    end
+
+    def parameters(node)
+      names, arguments = node.children
+      node.type == :SCOPE && arguments ? names.first(arguments.children.first) : []
+    end
+
+    def field(node)
+      name = field_of(node, @role)
+      return unless name && !@own_methods.include?(name)
+
+      receiver = @role == "submit" ? Receivers::Values : Receivers::Context
+      name if %w[partition filter].include?(name) || !receiver.method_defined?(name)
+    end
+
+    def named(node) = Tree::VARIABLES.include?(node.type) ? @aliases[node.children.first] : field(node)
+
+    def visit(node, ancestors)
+      @dynamic ||= dynamic?(node, ancestors.last)
+      name = named(node)
+      record(name, node, ancestors) if name
+      ancestors.push(node)
+      branches(node).each { |child| visit(child, ancestors) }
+      ancestors.pop
+    end
+
+    def dynamic?(node, parent)
+      first, second = node.children
+      return !field(parent) if context?(node) || (node.type == :SELF && @role == "submit")
+      return first == :@table if node.type == :IVAR
+      return DYNAMIC.include?(first) if %i[VCALL FCALL].include?(node.type)
+
+      Tree::CALLS.include?(node.type) && %i[user_context user_defined_context_file].include?(second)
+    end
+
+    def record(name, node, ancestors)
+      use = { name: name, line: node.first_lineno, written: code_of(node) }
+      *outer, parent = ancestors
+      @uses << use.merge(kind: kind_of_read(node, parent)) if field(node)
+      test = condition(name, node, ancestors)
+      @uses << use.merge(kind: "condition", **test) if test
+      node, parent = parent, outer.last if method_on?(parent, node, STILL_TEXT)
+      operations(node, parent, outer).each { |found| @uses << use.merge(kind: "operation", **found) }
+    end
+
+    def kind_of_read(node, parent)
+      return "built_in" if node.type == :VCALL && Object.private_method_defined?(node.children.first)
+
+      guarded?(node, parent) ? "guarded" : "read"
+    end
+
+    def same?(one, other) = one.is_a?(Tree::Node) && one.node_id == other.node_id
+
+    def method_on?(call, node, names)
+      Tree::CALLS.include?(call.type) && same?(call.children[0], node) && names.include?(call.children[1])
+    end
+
+    def guarded?(node, parent)
+      method_on?(parent, node, GUARDS - [:empty?] + [:!]) ||
+        (%i[DEFINED QCALL OR AND IF UNLESS].include?(parent.type) && same?(parent.children.first, node))
+    end
+
+    # The field alone decides a branch, and nothing in that branch looks at it more closely.
+    def condition(name, node, ancestors)
+      outer = ancestors.dup
+      test = method_on?(outer.last, node, BLANK_TESTS) ? outer.pop : node
+      whole = test
+      whole = outer.pop while %i[AND OR BEGIN].include?(outer.last.type) || method_on?(outer.last, whole, [:!])
+      branch = outer.last
+      return unless %i[IF UNLESS].include?(branch.type) && same?(branch.children.first, whole)
+
+      mentions = 0
+      each_node(branch) { |each| mentions += 1 if named(each) == name }
+      { code: code_of(test), operator: same?(test, node) ? "" : test.children[1].to_s } if mentions == 1
+    end
+
+    def operations(node, parent, outer)
+      receiver, operator, arguments = parent.children
+      if parent.type == :CASE && same?(receiver, node)
+        choices(operator).filter_map { |choice| operation("when", choice, choice) }
+      elsif method_on?(parent, node, OPERATORS)
+        [operation(operator, items(arguments).first, parent)].compact
+      elsif method_on?(parent, node, [:in?])
+        items(items(arguments).first).filter_map { |item| operation("in", item, parent) }
+      elsif parent.type == :LIST && items(parent).one?
+        as_argument(outer.reverse.find { |each| Tree::CALLS.include?(each.type) && same?(each.children[2], parent) })
+      else
+        []
+      end
+    end
+
+    def as_argument(call)
+      receiver, operator = call&.children
+      return items(receiver).filter_map { |item| operation("in", item, call) } if operator == :include?
+
+      OPERATORS.include?(operator) ? [operation(operator, receiver, call)&.merge(literal_first: true)].compact : []
+    end
+
+    def choices(clause) = clause&.type == :WHEN ? items(clause.children[0]) + choices(clause.children[2]) : []
+
+    def operation(operator, operand, whole)
+      value = { TRUE: true, FALSE: false }.fetch(operand&.type) { literal(operand) }
+      case value
+      when String then value = Slipway.text(value)
+      when Integer, Float then return unless value.abs < 2**53
+      when true, false then nil
+      else return
+      end
+      { operator: operator.to_s.sub(/\A(eql\?|===)\z/, "=="), literal: value, line: operand.first_lineno,
+        literal_code: code_of(operand), code: code_of(whole) }
+    end
+
+    def code_of(node)
+      return "" unless node.first_lineno == node.last_lineno
+
+      Slipway.text(@code[node.first_lineno - 1].byteslice(node.first_column...node.last_column))
+    end
+  end
+end
