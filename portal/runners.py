@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from functools import cache
 
 from django.conf import settings
@@ -12,7 +13,7 @@ from portal.accounts.models import User
 from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.runners.base import Runner
-from slipway.runners.ssh import Login, Ssh, SubmitHost
+from slipway.runners.ssh import Login, Ssh, reaching, submit_host
 from slipway.runners.sudo import Sudo
 from slipway.runners.this_user import ThisUser
 from slipway.user import User as UnixUser
@@ -33,23 +34,14 @@ def poll_runner(cluster: Cluster) -> Runner:
 
 
 def _runner(account: UnixUser, cluster: Cluster | None) -> Runner:
-    job = cluster.section("job") if cluster else {}
-    submit_host = str(job.get("submit_host") or "").strip()
-    strict = str(job.get("strict_host_checking")).lower() not in ("false", "no", "0")
     python = settings.SLIPWAY_RUNNER_PYTHON
     if settings.SLIPWAY_RUNNER == "ssh":
-        login_node = cluster.section("login").get("host") if cluster else None
-        host = submit_host or login_node or settings.SLIPWAY_SSH_HOST
+        login = (cluster and submit_host(cluster)) or Login(settings.SLIPWAY_SSH_HOST)
         config = settings.SLIPWAY_SSH_CONFIG or None
-        return Ssh(account, Login(str(host), strict, config, _socket_folder(), python))
-    near = _on_this_machine(account)
-    return SubmitHost(near, Login(submit_host, strict, python=python)) if submit_host else near
-
-
-def _on_this_machine(account: UnixUser) -> Runner:
-    if settings.SLIPWAY_RUNNER == "sudo" and account.uid != os.geteuid():
-        return Sudo(account, settings.SLIPWAY_RUNNER_PYTHON)
-    return ThisUser(account)
+        return Ssh(account, replace(login, config=config, sockets=_socket_folder(), python=python))
+    is_another = settings.SLIPWAY_RUNNER == "sudo" and account.uid != os.geteuid()
+    near = Sudo(account, python) if is_another else ThisUser(account)
+    return reaching(cluster, near, python) if cluster else near
 
 
 @cache

@@ -8,6 +8,8 @@ from django.urls import reverse
 
 from portal.sessions.models import Session, SessionEvent
 
+_COLUMNS = ("title", "user", "cluster", "job_id", "state", "created_at")
+
 
 class _ReadOnly:
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -26,12 +28,12 @@ class _Events(_ReadOnly, admin.TabularInline):  # type: ignore[type-arg]
 
 @admin.register(Session)
 class SessionAdmin(_ReadOnly, admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["title", "user", "cluster", "job_id", "state", "created_at"]
+    list_display = _COLUMNS
     list_filter = ["state", "cluster"]
     list_select_related = ["user"]
     search_fields = ["id", "user__username", "title", "job_id"]
-    fields = [*list_display, "version", "reason", "hosts", "folder", "ended_at"]
+    fields = [*_COLUMNS, "version", "reason", "hosts", "folder", "ended_at"]
     inlines = [_Events]
 
-    def view_on_site(self, session: Session) -> str:  # type: ignore[override]
+    def view_on_site(self, session: Session) -> str:
         return reverse("sessions:inspect", args=[session.pk])

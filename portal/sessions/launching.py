@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Count, Q
@@ -43,7 +44,7 @@ def launch(
         _check_limits(user)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
         session = Session.objects.create(
-            id=plan.session_id,
+            id=UUID(plan.session_id),
             user=user,
             version=_frozen(version, plan),
             sub_app=sub_app or "",

@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from apps_catalog.people import Account
 from slipway.plan import Plan
 
 _WARNING_SECONDS = 600
@@ -32,7 +33,7 @@ OPEN = Q(state__in=LIVE) | Q(stop_wanted=True)
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
-    def of(self, user: object) -> "SessionQuerySet":
+    def of(self, user: Account) -> "SessionQuerySet":
         """The sessions that this user sees as their own."""
         return self.filter(user=user, removed=False)
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 from slipway.schedulers.base import JobStatus
+from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.summary import sentence
 
 # An interactive session normally lasts until its time is up, so that is no failure.
@@ -55,9 +56,9 @@ def _ended(session: Session, status: JobStatus) -> Change:
     ending = ending or ("failed" if status.exit_code else "completed")
     state, reason = _ENDINGS[ending]
     if ending == "failed" and status.exit_code:
-        reason = f"The job ended with exit code {status.exit_code}."
-    elif ending in ("failed", "completed") and status.reason:
-        reason = status.reason
+        reason = why_it_failed(status.exit_code, 0)
+    if not session.stop_wanted:
+        reason = status.reason or reason
     return Change(session, state, reason, {"hosts": list(status.hosts) or session.hosts})
 
 

@@ -35,7 +35,7 @@ def clean_up() -> None:
         except AccountRefused:
             pass  # nobody is left whose rights could remove the folder
         except TROUBLE as trouble:
-            logger.warning("Not cleaned up: %s", trouble, extra={"session": str(session.pk)})
+            logger.warning("Not cleaned up: %s", trouble, extra={"session_id": str(session.pk)})
             continue
         session.delete()
 

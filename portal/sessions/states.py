@@ -51,7 +51,7 @@ def apply(changes: Iterable[Change]) -> int:
         _write(rows, names)
         SessionEvent.objects.bulk_create(events)
     for event in events:
-        logger.info("Session is %s", event.state, extra={"session": str(event.session_id)})
+        logger.info("Session is %s", event.state, extra={"session_id": str(event.session_id)})
     return len(rows)
 
 
@@ -109,7 +109,7 @@ def record_job(session: Session, job_id: str) -> None:
     row.job_id = job_id
     row.save(update_fields=["state", "reason", "job_id"])
     row.events.create(state=row.state, text=text)
-    logger.info("Session has job %s", job_id, extra={"session": str(row.pk)})
+    logger.info("Session has job %s", job_id, extra={"session_id": str(row.pk)})
 
 
 def refuse(session: Session, reason: str) -> None:

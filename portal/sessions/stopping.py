@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from portal.sessions import states
@@ -21,7 +21,7 @@ def due() -> Q:
 
 def stop_unwanted(cluster: str) -> None:
     # Fixed at the start, so that a cancel that keeps failing waits for the next task.
-    waiting: QuerySet[Session] = Session.objects.filter(due(), cluster=cluster)
+    waiting = Session.objects.filter(due(), cluster=cluster)
     while session := waiting.without_plans().select_related("user").first():
         if waiting.filter(pk=session.pk).update(stop_tried_at=timezone.now()):
             _stop(session)

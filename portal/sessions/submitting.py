@@ -10,7 +10,8 @@ from portal.sessions.access import TROUBLE, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 from slipway.command import CommandError, NoAnswer
-from slipway.plan import MASK, StagedFile
+from slipway.masking import masker
+from slipway.plan import StagedFile
 
 
 def submit_waiting(cluster: str) -> None:
@@ -18,7 +19,8 @@ def submit_waiting(cluster: str) -> None:
         try:
             _submit(session)
         except TROUBLE as trouble:
-            reason = _without_passwords(str(trouble), session)
+            # A scheduler may quote the argument that it refuses, and admins read the reason.
+            reason = masker(session.plan.form)(str(trouble))
             if isinstance(trouble, NoAnswer) and session.attempted_at:
                 # The job may yet land, so polls look for it. It is never submitted again.
                 states.apply([Change(session, State.SUBMITTING, f"{reason} Looking for the job.")])
@@ -47,12 +49,3 @@ def _files(session: Session) -> list[StagedFile]:
         replace(file, content=stored[file.source].content, source=None) if file.source else file
         for file in session.plan.files
     ]
-
-
-def _without_passwords(text: str, session: Session) -> str:
-    """A scheduler may quote the argument that it refuses, and admins read the reason."""
-    fields = session.plan.form.fields if session.plan.form else ()
-    passwords = {each.value for each in fields if each.widget == "password_field" and each.value}
-    for password in sorted(passwords, key=len, reverse=True):
-        text = text.replace(password, MASK)
-    return text

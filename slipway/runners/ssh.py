@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from slipway.cluster import Cluster
 from slipway.command import Command, CommandError, NoAnswer, Result
 from slipway.runners.base import Runner
 from slipway.runners.environment import inherited_environment
@@ -89,3 +90,17 @@ class SubmitHost(Ssh):
         if operation == "run":
             return super().ask_agent(operation, arguments, seconds)
         return self._near.ask_agent(operation, arguments, seconds)
+
+
+def submit_host(cluster: Cluster) -> Login | None:
+    """Where the cluster's file says that its scheduler's commands are to run."""
+    job = cluster.section("job")
+    host = str(job.get("submit_host") or "").strip()
+    strict = str(job.get("strict_host_checking")).lower() not in ("false", "no", "0")
+    return Login(host, strict) if host else None
+
+
+def reaching(cluster: Cluster, near: Runner, python: str = "python3") -> Runner:
+    """`near`, but with its commands sent to the cluster's `submit_host` if it has one."""
+    login = submit_host(cluster)
+    return SubmitHost(near, replace(login, python=python)) if login else near

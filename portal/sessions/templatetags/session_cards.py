@@ -19,5 +19,5 @@ def relaunch_url(session: Session) -> str:
     if session.sub_app:
         query["sub_app"] = session.sub_app
     if not session.version.is_published:
-        query["version"] = str(session.version.based_on_id or session.version_id)
+        query["version"] = str(session.version_id)
     return reverse("launch:form", args=[session.version.app.slug], query=query)

@@ -1,0 +1,116 @@
+import uuid
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from portal.sessions.models import Session, State
+
+
+@pytest.fixture
+def session(launches, client, researcher):
+    """One with a folder and no job."""
+    client.force_login(researcher)
+    notes = {
+        "info.md.erb": "**Id** <%= id %> <script>alert(1)</script>",
+        "completed.md.erb": "Thanks for using <%= title %>",
+    }
+    return launches.submit(files=notes, partition="nowhere", secret="open-sesame")
+
+
+def part(client, name, session, **query):
+    return client.get(reverse(f"sessions:{name}", args=[session.pk]), query)
+
+
+def test_connect_is_offered_only_while_running(client, session):
+    for state in State:
+        Session.objects.update(state=state)
+        templates = [each.name for each in part(client, "detail", session).templates]
+        assert ("connect/card.html" in templates) == (state == "running")
+
+
+@pytest.mark.parametrize(("minutes", "warned"), [(9, True), (20, False)])
+def test_a_warning_comes_ten_minutes_before_the_end(client, session, minutes, warned):
+    Session.objects.update(state="running", expires_at=timezone.now() + timedelta(minutes=minutes))
+    assert ("Save your work" in part(client, "detail", session).text) == warned
+
+
+def test_a_page_of_cards_costs_the_same_queries_as_one_card_and_no_scheduler_call(
+    client, session, launches
+):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            page = client.get(reverse("sessions:list"))
+        return len(captured), page.text.count('class="card session"')
+
+    Session.objects.update(state="running", ended_at=None)
+    session.refresh_from_db()
+    queries()
+    for_one, calls = queries()[0], launches.programs.calls()
+    for _ in range(25):
+        session.pk = uuid.uuid4()
+        session.save()
+    assert queries() == (for_one, 20)
+    assert launches.programs.calls() == calls
+
+
+def test_the_log_grows_and_stays_text(client, session):
+    assert "written nothing" in part(client, "log", session).text
+    Path(session.folder, "output.log").write_bytes(b"x" * 100_000 + b"\xff<b>end")
+    shown = part(client, "log", session).text
+    assert "&lt;b&gt;end" in shown
+    assert len(shown) < 70_000
+
+
+def test_the_apps_own_text_is_sanitized_and_completed_waits_for_the_end(client, session):
+    assert "Thanks for using Sleeper" in part(client, "notes", session).text
+    Session.objects.update(state="queued")
+    live = part(client, "notes", session).text
+    assert f"<strong>Id</strong> {session.pk}" in live
+    assert "Thanks" not in live and "<script" not in live
+
+
+def test_a_file_of_the_folder_comes_as_an_attachment(client, session):
+    Path(session.folder, "results").mkdir()
+    Path(session.folder, "results/plot ü.html").write_text("<script>")
+    assert "results/plot%20%C3%BC.html" in part(client, "files", session, path="results").text
+    answer = part(client, "download", session, path="results/plot ü.html")
+    assert b"".join(answer.streaming_content) == b"<script>"
+    assert answer["Content-Disposition"].startswith("attachment")
+    assert answer["Content-Type"] == "application/octet-stream"
+
+
+@pytest.mark.parametrize("path", ["../beside", "link", "up/beside", "up", "..", "a\0b", "none"])
+def test_there_is_no_way_out_of_the_folder(client, session, path):
+    folder = Path(session.folder)
+    (folder.parent / "beside").write_text("private")
+    (folder / "link").symlink_to("../beside")
+    (folder / "up").symlink_to("..")
+    assert part(client, "download", session, path=path).status_code == 404
+    assert part(client, "files", session, path=path).status_code == 404
+
+
+def test_only_an_ended_session_can_be_removed_and_its_folder_goes_with_it(client, session):
+    remove = reverse("sessions:remove", args=[session.pk])
+    Session.objects.update(state="unknown")
+    assert client.post(remove, headers={"HX-Request": "true"}).status_code == 409
+    assert Path(session.folder).exists()
+
+    Session.objects.update(state="completed")
+    client.post(remove)
+    assert not Path(session.folder).exists()
+    assert part(client, "detail", session).status_code == 404
+    assert b"open-sesame" not in bytes(Session.objects.get().stored_plan)
+
+
+def test_nobody_else_reaches_any_part_of_a_session_not_even_an_admin(client, session, admin):
+    client.force_login(admin)
+    assert str(session.pk) not in client.get(reverse("sessions:list")).text
+    for name in ("detail", "log", "command", "history", "notes", "files", "download"):
+        assert part(client, name, session, path="data.txt").status_code == 404
+    for name in ("cancel", "remove"):
+        assert client.post(reverse(f"sessions:{name}", args=[session.pk])).status_code == 404

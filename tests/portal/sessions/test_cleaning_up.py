@@ -1,0 +1,28 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.utils import timezone
+
+from portal.sessions import tasks
+from portal.sessions.models import Session
+
+
+@pytest.mark.parametrize(
+    ("facts", "days_ago", "kept_days", "is_kept"),
+    [
+        ({"state": "completed"}, 31, 30, False),
+        ({"state": "completed"}, 29, 30, True),
+        ({"state": "completed"}, 999, 0, True),
+        ({"state": "unknown"}, 999, 30, True),
+        ({"state": "failed", "stop_wanted": True}, 999, 30, True),
+    ],
+)
+def test_only_old_sessions_whose_job_is_over_are_cleaned_up(
+    launches, settings, facts, days_ago, kept_days, is_kept
+):
+    settings.SLIPWAY_KEEP_SESSIONS_DAYS = kept_days
+    session = launches.submit(partition="nowhere")
+    Session.objects.update(ended_at=timezone.now() - timedelta(days=days_ago), **facts)
+    tasks.clean_up()
+    assert Session.objects.exists() == Path(session.folder).exists() == is_kept

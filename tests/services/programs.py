@@ -1,0 +1,32 @@
+"""Slurm's programs behind scripts that a test can count, break and delay."""
+
+import psutil
+import yaml
+
+
+class Programs:
+    """A cluster's `bin` folder: Slurm's own programs, which also note each call."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir()
+        (folder / "calls").touch()
+        for name in ("sbatch", "squeue", "scancel", "scontrol", "sacct", "sinfo", "sacctmgr"):
+            self.replace(name, 'exec "$real" "$@"')
+
+    def replace(self, name, script):
+        note = f"(IFS=$'\\t'; echo \"{name}$IFS$*\") >> {self.folder}/calls"
+        (self.folder / name).write_text(f"#!/bin/bash\nreal=/usr/bin/{name}\n{note}\n{script}\n")
+        (self.folder / name).chmod(0o755)
+
+    def calls(self, name=None):
+        calls = [line.split("\t") for line in (self.folder / "calls").read_text().splitlines()]
+        return [call for call in calls if name in (None, call[0])]
+
+    def cluster_file(self, slurm):
+        job = {**slurm.cluster.section("job"), "bin": str(self.folder)}
+        return yaml.safe_dump({"v2": {"job": job}})
+
+    def are_running(self):
+        commands = (each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"]))
+        return any(word.startswith(f"{self.folder}/") for words in commands for word in words)
