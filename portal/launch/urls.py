@@ -1,4 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from portal.launch.views import app_files, catalog, form, paths, presets
 
 app_name = "launch"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", catalog.catalog, name="catalog"),
+    path("apps/<str:slug>/", form.form, name="form"),
+    path("apps/<str:slug>/preview/", form.preview, name="preview"),
+    path("apps/<str:slug>/launch/", form.launch, name="submit"),
+    path("apps/<str:slug>/launch-in-one-click/", form.launch_in_one_click, name="one_click"),
+    path("apps/<str:slug>/paths/", paths.paths, name="paths"),
+    path("apps/<str:slug>/presets/", presets.save_preset, name="save_preset"),
+    path("apps/<str:slug>/presets/delete/", presets.delete_preset, name="delete_preset"),
+    path("apps/<str:slug>/share/", presets.share, name="share"),
+    path("apps/<str:slug>/tile/", catalog.tile, name="tile"),
+    path("apps/<str:slug>/icon/", app_files.icon, name="icon"),
+    path("apps/<str:slug>/form.js", app_files.script, name="script"),
+]

@@ -30,7 +30,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && requestSucceeded());
 document.addEventListener("htmx:sendError", () => showTrouble(UNREACHABLE, { passes: true }));
 document.addEventListener("htmx:timeout", () => showTrouble(UNREACHABLE, { passes: true }));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+document.addEventListener("htmx:responseError", ({ detail: { xhr, elt } }) => {
+  if (xhr.status === 429 && "retries" in elt.dataset) return;
   const text = explain(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
   showTrouble(text, { passes: xhr.status === 429 || xhr.status > 500 });
 });

@@ -1,0 +1,82 @@
+"""The app that a user has opened: a version of it, and perhaps one of its sub-apps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from apps_catalog.engine import engine_app
+from apps_catalog.models import App, AppVersion
+from apps_catalog.people import Account, surroundings_for
+from slipway import app as engine
+from slipway.form.changes import after_change
+from slipway.plan import Plan
+from slipway.planning import make_plan
+from slipway.surroundings import Surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenApp:
+    user: Account
+    version: AppVersion
+    sub_app: str = ""
+
+    @classmethod
+    def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
+        """The current version of an app that the user may launch. Raises Http404."""
+        app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
+        assert app.current
+        app.current.app = app  # spares a query
+        return cls(user, app.current, sub_app)
+
+    @classmethod
+    def asked_for(cls, request: HttpRequest, slug: str) -> "ChosenApp":
+        """Those who may edit an app may also name a `version`, such as their draft."""
+        sub_app, version = request.GET.get("sub_app", ""), request.GET.get("version", "")
+        if not version:
+            return cls.named(request.user, slug, sub_app)
+        if not version.isdecimal():
+            raise Http404
+        editable = App.objects.editable_by(request.user).filter(slug=slug)
+        versions = AppVersion.objects.filter(app__in=editable).select_related("app")
+        return cls(request.user, get_object_or_404(versions, pk=version[:18]), sub_app)
+
+    @cached_property
+    def app(self) -> engine.App:
+        return engine_app(self.version, self.user, self.sub_app)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """Raises `Refused` for a user who has no Unix account."""
+        return surroundings_for(self.user)
+
+    @property
+    def is_current(self) -> bool:
+        return self.version.pk == self.version.app.current_id
+
+    @property
+    def runs_scripts(self) -> bool:
+        return self.version.scripts_reach(self.user)
+
+    def plan(self, values: Mapping[str, str], session_id: str) -> Plan:
+        return make_plan(
+            self.app,
+            values,
+            self.surroundings,
+            session_id=session_id,
+            trace=self.version.is_draft,
+        )
+
+    def after_change(
+        self, values: Mapping[str, str], name: str | None, session_id: str
+    ) -> dict[str, str]:
+        return after_change(self.app, values, name, self.surroundings, session_id=session_id)
+
+    def url(self, route: str = "form", query: Mapping[str, object] | None = None) -> str:
+        own = {"sub_app": self.sub_app, "version": "" if self.is_current else self.version.pk}
+        text = urlencode({**{key: each for key, each in own.items() if each}, **(query or {})})
+        return reverse(f"launch:{route}", args=[self.version.app.slug]) + (text and f"?{text}")

@@ -1,0 +1,83 @@
+"""A form's latest Plan waits in the cache, so that Launch submits the very one that was shown."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from django.core.cache import cache
+
+from apps_catalog.people import Account
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.fingerprint import fingerprint
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.form.model import Field
+from slipway.plan import Plan
+
+_WAITS_SECONDS = 30 * 60
+
+
+class CommandChanged(Refused):
+    """The Plan that the user saw has expired, and the same values now give another command."""
+
+    def __init__(self) -> None:
+        message = "The preview had expired, and the command is different now."
+        super().__init__(
+            Diagnostic("command-changed", "note", message, "Look it over, then launch again.")
+        )
+
+
+def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
+    """Keep the Plan of a page that holds `values`. The page posts back the receipt returned."""
+    receipt = f"{_inputs(chosen, values)}.{fingerprint(plan.command)}"
+    cache.set(_key(chosen.user, plan.session_id), (receipt, _slim(plan).dumps()), _WAITS_SECONDS)
+    return receipt
+
+
+def latest_plan(user: Account, session_id: str) -> Plan | None:
+    kept = cache.get(_key(user, session_id))
+    return Plan.loads(kept[1]) if kept else None
+
+
+def forget(user: Account, session_id: str) -> None:
+    cache.delete(_key(user, session_id))
+
+
+def plan_to_launch(
+    chosen: ChosenApp, values: Mapping[str, str], session_id: str, receipt: str
+) -> Plan:
+    """The previewed Plan, or a new one if the values or the version are newer than that.
+
+    Raises `CommandChanged`.
+    """
+    inputs, _, command = receipt.partition(".")
+    was_shown = inputs == _inputs(chosen, values)
+    kept = cache.get(_key(chosen.user, session_id))
+    if was_shown and kept and kept[0] == receipt:
+        return Plan.loads(kept[1])
+    plan = chosen.plan(values, session_id)
+    if was_shown and plan.launchable and command != fingerprint(plan.command):
+        raise CommandChanged
+    return _slim(plan)
+
+
+def _key(user: Account, session_id: str) -> str:
+    return f"plan:{user.pk}:{fingerprint(session_id)}"
+
+
+def _inputs(chosen: ChosenApp, values: Mapping[str, str]) -> str:
+    app = chosen.app
+    return fingerprint(chosen.version.pk, app.digest, app.sub_app, sorted(values.items()))
+
+
+def _slim(plan: Plan) -> Plan:
+    """Without the options that were not chosen, of which there may be thousands."""
+    if not plan.form:
+        return plan
+    fields = tuple(_with_chosen_options(each) for each in plan.form.fields)
+    return replace(plan, form=replace(plan.form, fields=fields))
+
+
+def _with_chosen_options(field: Field) -> Field:
+    if not field.options:
+        return field
+    chosen = {field.value, *field.value.split("\n")}
+    return replace(field, options=tuple([each for each in field.options if each.value in chosen]))

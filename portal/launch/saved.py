@@ -1,0 +1,75 @@
+"""Values that outlive a form: the last launch's, presets, and those in a shared link."""
+
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.models import LAST_LAUNCH, SavedValues
+from slipway.diagnostics import Diagnostic, Refused
+from slipway.form.model import Field, Form
+
+LINK_PREFIX = "fill."
+_MOST_PRESETS = 100
+_LONGEST_NAME = 80
+_LONGEST_LINK = 8000  # what common web servers accept
+
+
+def is_reusable(field: Field) -> bool:
+    """Whether its value is the user's own choice, and one that may be stored."""
+    is_own = field.widget not in ("password_field", "hidden_field", "file_field")
+    return is_own and not (field.fixed or field.readonly)
+
+
+def is_remembered(field: Field) -> bool:
+    return is_reusable(field) and field.cacheable
+
+
+def is_shareable(field: Field) -> bool:
+    return is_reusable(field) and not field.hidden
+
+
+def saved_for(chosen: ChosenApp) -> QuerySet[SavedValues]:
+    return SavedValues.objects.filter(**_owner(chosen))
+
+
+def remember(chosen: ChosenApp, form: Form) -> None:
+    _save(chosen, LAST_LAUNCH, _values(form, is_remembered))
+
+
+def save_preset(chosen: ChosenApp, name: str, form: Form) -> SavedValues:
+    """A preset of the same name is replaced. Raises `Refused`."""
+    name = " ".join(name.split())
+    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+        raise _refusal(f"A preset needs a name of 1 to {_LONGEST_NAME} characters.")
+    if saved_for(chosen).exclude(name__in=[name, LAST_LAUNCH]).count() >= _MOST_PRESETS:
+        raise _refusal(f"The limit is {_MOST_PRESETS} presets for an app. Delete one first.")
+    return _save(chosen, name, _values(form, is_reusable))
+
+
+def share_link(chosen: ChosenApp, form: Form) -> str:
+    """The path of a page that opens with the values that can be seen. Raises `Refused`."""
+    values = _values(form, is_shareable)
+    link = chosen.url(query={LINK_PREFIX + name: value for name, value in values.items()})
+    if len(link) > _LONGEST_LINK:
+        raise _refusal(f"These values are over a link's limit of {_LONGEST_LINK:,} characters.")
+    return link
+
+
+def _owner(chosen: ChosenApp) -> dict[str, object]:
+    return {"user": chosen.user, "app": chosen.version.app, "sub_app": chosen.sub_app}
+
+
+def _save(chosen: ChosenApp, name: str, values: dict[str, str]) -> SavedValues:
+    return SavedValues.objects.update_or_create({"values": values}, name=name, **_owner(chosen))[0]
+
+
+def _values(form: Form, wanted: Callable[[Field], bool]) -> dict[str, str]:
+    # PostgreSQL cannot store a NUL.
+    return {
+        each.name: each.value for each in form.fields if wanted(each) and "\0" not in each.value
+    }
+
+
+def _refusal(message: str) -> Refused:
+    return Refused(Diagnostic("saved-values", "error", message))

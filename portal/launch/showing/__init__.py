@@ -1,0 +1,1 @@
+"""Turns forms, Plans and apps into what the templates show."""

@@ -1,0 +1,169 @@
+"""A form's fields as HTML, with the ids and names that apps' form.js relies on."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from html import escape
+
+from django.forms.utils import flatatt
+from django.utils.safestring import SafeString, mark_safe
+
+from portal.launch.fingerprint import fingerprint
+from portal.launch.posted import PREFIX, input_name
+from portal.launch.showing import attributes
+from slipway.diagnostics import Diagnostic
+from slipway.form.model import NUMBER_WIDGETS, Field, Form, Option
+
+_INPUT_TYPES = {
+    "number_field": "number",
+    "password_field": "password",
+    "date_field": "date",
+    "email_field": "email",
+    "range_field": "range",
+    "hidden_field": "hidden",
+    "resolution_field": "hidden",
+    "file_field": "file",
+    "check_box": "checkbox",
+    "radio_button": "radio",
+}
+_CLASSES = {
+    "select": "form-select",
+    "range_field": "form-range",
+    "check_box": "form-check-input",
+    "radio_button": "form-check-input",
+}
+
+
+@dataclass(frozen=True)
+class ShownField:
+    field: Field
+    runs_scripts: bool
+    problems: Sequence[Diagnostic] = ()
+    from_link: bool = False
+
+    @property
+    def base_id(self) -> str:
+        return f"{PREFIX}_{self.field.name}"
+
+    @property
+    def id(self) -> str:
+        return str(self._asked_for.get("id", self.base_id))
+
+    @property
+    def name(self) -> str:
+        return input_name(self.field.name) + ("[]" if self.field.multiple else "")
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a dynamic rule can change, but the value."""
+        field = self.field
+        return fingerprint(
+            (field.label, field.help, field.hidden, field.required, field.readonly),
+            (field.min, field.max, field.step, field.pattern),
+            field.options and _options_digest(_Same(field.options)),
+        )
+
+    @cached_property
+    def html_attributes(self) -> SafeString:
+        """All but the id and the value."""
+        field, asked_for = self.field, self._asked_for
+        own = {
+            "name": self.name,
+            "class": f"{_CLASSES.get(field.widget, 'form-control')} {asked_for.get('class', '')}",
+            "required": field.required and not field.hidden,
+            "readonly": field.readonly,
+            "multiple": field.multiple and field.widget == "select",
+            "pattern": field.pattern,
+            "aria-describedby": f"{self.base_id}_problems {self.base_id}_help",
+            "id": None,
+        }
+        if field.widget not in ("select", "text_area"):
+            own["type"] = _INPUT_TYPES.get(field.widget, "text")
+        if field.widget in NUMBER_WIDGETS:
+            limits = {"min": field.min, "max": field.max, "step": field.step}
+            own |= {name: str(limit) for name, limit in limits.items() if limit is not None}
+        if field.widget == "password_field":
+            own["autocomplete"] = "new-password"  # or browsers fill in the portal's own password
+        return flatatt(asked_for | own)
+
+    @property
+    def options(self) -> SafeString:
+        """Joined here: the template language is too slow for thousands of options."""
+        field = self.field
+        chosen = set(field.value.split("\n")) if field.multiple else {field.value}
+        tags = []
+        for option in field.options:
+            is_chosen = option.value in chosen and not option.hidden
+            if is_chosen:
+                chosen.remove(option.value)  # several options may have one value
+            tags.append(_option_tag(option, is_chosen))
+        if chosen and not field.multiple:
+            # Else the browser would show, and post, another value than the Plan has.
+            tags.insert(0, _option_tag(Option(field.value, field.value, hidden=True), True))
+        return mark_safe("".join(tags))
+
+    @property
+    def radios(self) -> list[tuple[Option, str, SafeString]]:
+        """Each option with its id, which is made from its value as in OOD, and its attributes."""
+        radios: dict[str, tuple[Option, str, SafeString]] = {}
+        for position, option in enumerate(self.field.options):
+            ending = re.sub(r"[^\w-]", "", re.sub(r"[\s.]", "_", option.value)).lower()
+            if ending in radios:
+                ending += f"_{position}"
+            extra = flatatt(attributes.safe(option.attributes))
+            radios[ending] = (option, f"{self.base_id}_{ending}", extra)
+        return list(radios.values())
+
+    @cached_property
+    def _asked_for(self) -> dict[str, str | bool]:
+        return attributes.asked_for(self.field, runs_scripts=self.runs_scripts)
+
+
+def shown_fields(
+    form: Form,
+    problems: Mapping[str, Sequence[Diagnostic]],
+    *,
+    runs_scripts: bool,
+    from_link: Sequence[str] = (),
+) -> list[ShownField]:
+    return [
+        ShownField(each, runs_scripts, problems.get(each.name, ()), each.name in from_link)
+        for each in form.fields
+        if not each.fixed
+    ]
+
+
+def in_rows(form: Form, fields: Iterable[ShownField]) -> list[list[ShownField]]:
+    row_of = {name: row for row in form.rows for name in row}
+    rows: dict[tuple[str, ...], list[ShownField]] = {}
+    for each in fields:
+        rows.setdefault(row_of.get(each.field.name, (each.field.name,)), []).append(each)
+    return list(rows.values())
+
+
+def _option_tag(option: Option, is_chosen: bool) -> str:
+    extra = flatatt(attributes.safe(option.attributes)) if option.attributes else ""
+    if option.hidden:
+        extra += " hidden" if is_chosen else " hidden disabled"  # Safari lists hidden options
+    if is_chosen:
+        extra += " selected"
+    return f'<option value="{escape(option.value)}"{extra}>{escape(option.label)}</option>'
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """A cache key that is equal only for the very same tuple, so its length costs nothing."""
+
+    options: tuple[Option, ...]
+
+    def __hash__(self) -> int:
+        return id(self.options)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.options is self.options
+
+
+@lru_cache(maxsize=128)
+def _options_digest(same: _Same) -> str:
+    return fingerprint([(each.label, each.value, each.hidden) for each in same.options])

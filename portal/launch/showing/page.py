@@ -1,0 +1,130 @@
+"""The live form and its Plan: all of them for a new page, and then only what has changed.
+
+Another page shows them by including form/head.html, form/form.html and plan/plan.html
+with `live_context`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from portal.launch import plans
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.fingerprint import fingerprint
+from portal.launch.posted import page_values
+from portal.launch.showing.fields import ShownField, in_rows, shown_fields
+from portal.launch.showing.parts import clusters_part, plan_parts
+from portal.launch.showing.problems import beside_fields
+from portal.launch.uploads import upload_refusal
+from slipway.diagnostics import Refused
+from slipway.form.model import Form
+from slipway.plan import Plan
+
+
+class Known(msgspec.Struct):
+    """The digests of what a page has."""
+
+    layout: str = ""
+    fields: dict[str, str] = {}
+    parts: dict[str, str] = {}
+    compares: bool = False  # it shows the clusters side by side
+
+
+def live_context(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> dict[str, Any]:
+    """For a page that opens with this Plan, which is kept for its launch."""
+    form, values = plan.form or Form(""), page_values(plan.form)
+    fields = _fields(chosen, plan, from_link)
+    parts = plan_parts(chosen, plan)
+    limits = chosen.surroundings.site.limits
+    state = {
+        "urls": {route: chosen.url(route) for route in ("preview", "submit", "paths")},
+        "values": values,
+        "receipt": plans.keep(chosen, values, plan),
+        "known": Known(
+            _layout(chosen, form),
+            {each.field.name: each.digest for each in fields},
+            {name: part.digest for name, part in parts.items()},
+        ),
+        "uploads": {"limit": limits.upload_bytes, "refusal": str(Refused(upload_refusal(limits)))},
+    }
+    scripts = form.scripts if chosen.runs_scripts else ()
+    return {
+        "chosen": chosen,
+        "plan": plan,
+        "form": form,
+        "rows": in_rows(form, fields),
+        "parts": parts,
+        "state": msgspec.json.encode(state).decode(),
+        "submit_url": chosen.url("submit"),
+        "script_urls": [chosen.url("script", {"file": path}) for path in scripts],
+        "scripts_withheld": bool(form.scripts) and not scripts,
+    }
+
+
+def update(chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Known) -> SafeString:
+    """What brings a page that posted these values up to this Plan, which is kept for its launch."""
+    changes = _form_changes(chosen, plan, posted, known)
+    values = page_values(plan.form) if "form" in changes else {**posted, **changes["values"]}
+    parts = plan_parts(chosen, plan)
+    if known.compares:
+        parts["clusters"] = clusters_part(chosen, plan, values)
+    news = [part for name, part in parts.items() if part.digest != known.parts.get(name)]
+    changes |= {
+        "receipt": plans.keep(chosen, values, plan),
+        "parts": {part.name: part.digest for part in news},
+    }
+    if chosen.version.is_draft:
+        changes |= {"diagnostics": plan.diagnostics, "linesNotRun": plan.lines_not_run}
+    swaps = format_html_join(
+        "",
+        '<div id="plan-{}" hx-swap-oob="morph">{}</div>',
+        ((part.name, part.html) for part in news),
+    )
+    carrier = '{}<div id="form-changes" hx-swap-oob="innerHTML">{}</div>'
+    return format_html(carrier, swaps, msgspec.json.encode(changes).decode())
+
+
+def _form_changes(
+    chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Known
+) -> dict[str, Any]:
+    if not (form := plan.form):  # the page keeps the last form that could be made
+        return {"values": {}, "digests": {}, "fields": {}, "problems": {}}
+    fields = _fields(chosen, plan)
+    if (layout := _layout(chosen, form)) != known.layout:
+        return {
+            "form": render_to_string(
+                "form/fields.html", {"form": form, "rows": in_rows(form, fields)}
+            ),
+            "layout": layout,
+            "digests": {each.field.name: each.digest for each in fields},
+        }
+    news = {x.field.name: x for x in fields if x.digest != known.fields.get(x.field.name)}
+    now = form.context
+    return {
+        "values": {
+            name: now[name] for name in posted if now.get(name, posted[name]) != posted[name]
+        },
+        "digests": {name: each.digest for name, each in news.items()},
+        "fields": {name: _render("field", each) for name, each in news.items()},
+        "problems": {x.field.name: _render("problems", x) for x in fields if x.problems},
+    }
+
+
+def _fields(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> list[ShownField]:
+    if not plan.form:
+        return []
+    problems = beside_fields(plan)
+    return shown_fields(plan.form, problems, runs_scripts=chosen.runs_scripts, from_link=from_link)
+
+
+def _layout(chosen: ChosenApp, form: Form) -> str:
+    widgets = [(each.name, each.widget) for each in form.fields if not each.fixed]
+    return fingerprint(chosen.app.digest, widgets, form.rows)
+
+
+def _render(template: str, field: ShownField) -> str:
+    return render_to_string(f"form/{template}.html", {"shown": field})

@@ -1,0 +1,121 @@
+"""The Catalog's tiles: one for each app, or for each of its sub-apps."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from html import unescape
+
+from django.core.cache import cache
+from django.db.models import Exists, OuterRef
+from django.utils.html import strip_tags
+from django.utils.text import Truncator
+
+from apps_catalog.markup import markdown
+from apps_catalog.models import App, Field
+from apps_catalog.people import Account
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.fingerprint import fingerprint
+from portal.launch.models import LAST_LAUNCH, SavedValues
+
+OTHER = "Other"
+_RECENT = 4
+_SUB_APP_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Tile:
+    chosen: ChosenApp
+    title: str
+    description: str  # Markdown
+    is_one_click: bool = False
+    is_offered: bool = True  # not so a sub-app for clusters that the user does not have
+    is_guess: bool = False  # a sub-app's form has not been rendered yet; the page asks for that
+
+    @property
+    def app(self) -> App:
+        return self.chosen.version.app
+
+    @property
+    def category(self) -> str:
+        """OOD files nearly every app under one category, and tells them apart one level down."""
+        app = self.app
+        is_general = app.category.casefold() in ("", "interactive apps")
+        return (app.subcategory if is_general else "") or app.category or OTHER
+
+    @property
+    def summary(self) -> str:
+        return _summary(self.description)
+
+    @property
+    def submit_url(self) -> str:
+        return self.chosen.url("one_click")
+
+    @property
+    def tile_url(self) -> str:
+        return self.chosen.url("tile")
+
+    def matches(self, search: str) -> bool:
+        app = self.app
+        texts = (self.title, self.description, app.name, app.slug, app.category, app.subcategory)
+        text = " ".join(texts).casefold()
+        return all(word in text for word in search.casefold().split())
+
+
+def tiles_for(user: Account) -> list[Tile]:
+    """It renders no form, so its cost does not depend on the apps' templates."""
+    fields = Field.objects.filter(version=OuterRef("current"))
+    asked = fields.filter(fixed=False).exclude(widget="hidden_field")
+    apps = App.objects.listed_for(user).annotate(is_one_click=Exists(fields) & ~Exists(asked))
+    tiles = []
+    for app in apps:
+        if not (version := app.current):
+            continue
+        version.app = app
+        tiles += [_guess(ChosenApp(user, version, name)) for name in version.sub_apps] or [
+            Tile(ChosenApp(user, version), app.name, app.description, app.is_one_click)
+        ]
+    keys = {_key(tile.chosen): tile for tile in tiles if tile.is_guess}
+    learnt = {keys[key]: facts for key, facts in cache.get_many(keys).items()}
+    tiles = [replace(tile, **learnt.get(tile, {})) for tile in tiles]
+    return [tile for tile in tiles if tile.is_offered]
+
+
+def sub_app_tile(chosen: ChosenApp) -> Tile:
+    """From its rendered form. What that says is remembered for `tiles_for`."""
+    guess = _guess(chosen)
+    form = chosen.plan({}, str(uuid.uuid4())).form
+    tile = replace(guess, is_guess=False)
+    if form:
+        tile = Tile(
+            chosen,
+            form.title if form.title not in ("", guess.app.name) else guess.title,
+            form.description or guess.description,
+            form.is_one_click,
+            bool(form.clusters),
+        )
+    facts = {name: value for name, value in vars(tile).items() if name != "chosen"}
+    cache.set(_key(chosen), facts, _SUB_APP_SECONDS)
+    return tile
+
+
+def recently_launched(user: Account, tiles: Sequence[Tile]) -> list[Tile]:
+    by_app = {(tile.app.pk, tile.chosen.sub_app): tile for tile in tiles}
+    launches = SavedValues.objects.filter(user=user, name=LAST_LAUNCH).order_by("-saved_at")
+    used = launches.values_list("app", "sub_app")[: _RECENT * 5]
+    return [by_app[each] for each in used if each in by_app][:_RECENT]
+
+
+def _guess(chosen: ChosenApp) -> Tile:
+    app = chosen.version.app
+    name = chosen.sub_app.replace("_", " ").title()
+    return Tile(chosen, f"{app.name}: {name}", app.description, is_guess=True)
+
+
+def _key(chosen: ChosenApp) -> str:
+    return f"tile:{chosen.user.pk}:{chosen.version.pk}:{fingerprint(chosen.sub_app)}"
+
+
+@lru_cache(maxsize=2048)
+def _summary(description: str) -> str:
+    return Truncator(" ".join(unescape(strip_tags(markdown(description))).split())).chars(160)

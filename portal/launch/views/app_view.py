@@ -1,0 +1,32 @@
+"""What the routes under an app have in common."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.pace import TooFast
+from slipway.diagnostics import Refused
+
+
+def app_view(view: Callable[[HttpRequest, ChosenApp], HttpResponse]) -> Callable[..., HttpResponse]:
+    """Finds the app that the user may open, and puts a refusal into words."""
+
+    @wraps(view)
+    def with_app(request: HttpRequest, slug: str) -> HttpResponse:
+        try:
+            return view(request, ChosenApp.asked_for(request, slug))
+        except TooFast as refusal:
+            return _plain(refusal, 429, {"Retry-After": "1"})
+        except Refused as refusal:
+            if request.headers.get("HX-Request"):
+                return _plain(refusal, 400)
+            raise PermissionDenied(str(refusal)) from None
+
+    return with_app
+
+
+def _plain(refusal: Refused, status: int, headers: dict[str, str] | None = None) -> HttpResponse:
+    return HttpResponse(str(refusal), "text/plain; charset=utf-8", status, headers=headers)

@@ -1,0 +1,48 @@
+"""The Catalog."""
+
+import uuid
+from itertools import groupby
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.showing.tiles import OTHER, recently_launched, sub_app_tile, tiles_for
+from portal.launch.views.app_view import app_view
+from portal.sessions.models import Session
+
+_MOST_SESSIONS = 6
+
+
+@require_GET
+@never_cache
+def catalog(request: HttpRequest) -> HttpResponse:
+    search, category = request.GET.get("q", "").strip(), request.GET.get("category", "")
+    tiles = tiles_for(request.user)
+    tiles.sort(key=lambda x: (x.category == OTHER, x.category.casefold(), x.title.casefold()))
+    found = [x for x in tiles if x.matches(search) and category in ("", x.category)]
+    context: dict[str, Any] = {
+        "search": search,
+        "category": category,
+        "categories": list(dict.fromkeys(tile.category for tile in tiles)),
+        "sections": [(name, list(group)) for name, group in groupby(found, lambda x: x.category)],
+        "page_id": uuid.uuid4(),
+    }
+    if not (search or category):
+        live = Session.objects.of(request.user).live().without_plans()
+        context |= {
+            "sessions": live.select_related("version__app")[:_MOST_SESSIONS],
+            "recent": recently_launched(request.user, tiles),
+            "pinned": [tile for tile in tiles if tile.app.pinned],
+        }
+    return render(request, "launch/catalog.html", context)
+
+
+@require_GET
+@app_view
+def tile(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    context = {"tile": sub_app_tile(chosen), "page_id": uuid.uuid4()}
+    return render(request, "launch/tile.html", context)

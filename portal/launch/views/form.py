@@ -1,0 +1,129 @@
+"""The Launch page: open it, preview each change, launch."""
+
+import uuid
+from typing import Any
+
+import msgspec
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from portal.launch import plans
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.opening import Opening, open_form
+from portal.launch.pace import count_preview
+from portal.launch.posted import Posted, input_name
+from portal.launch.showing.page import Known, live_context, update
+from portal.launch.submitting import submit
+from portal.launch.views.app_view import app_view
+from portal.launch.views.presets import presets_context
+from portal.sessions import launching, pausing
+from portal.sessions.models import Session
+from slipway.diagnostics import Refused
+
+
+@require_GET
+@never_cache  # going back must open a new form, with a new session id
+@app_view
+def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    return _page(request, chosen, open_form(chosen, request.GET.dict()))
+
+
+@require_POST
+@sensitive_post_parameters()
+@app_view
+def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    count_preview(request.user)
+    posted = Posted.read(request, chosen)
+    plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
+    return HttpResponse(update(chosen, plan, posted.values, _known(request)))
+
+
+@require_POST
+@sensitive_post_parameters()
+@app_view
+def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    posted = Posted.read(request, chosen)
+    if session := Session.objects.of(chosen.user).filter(pk=posted.session_id).first():
+        return _outcome(request, chosen, posted, launching.wait_for_outcome(session))
+    values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
+    files: dict[str, Any] = {
+        name: request.FILES[input_name(name)]
+        for name in values
+        if input_name(name) in request.FILES
+    }
+    try:
+        plan = plans.plan_to_launch(chosen, values, posted.session_id, receipt)
+        return _outcome(request, chosen, posted, submit(chosen, plan, files))
+    except Refused as refusal:
+        return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
+
+
+@require_POST
+@app_view
+def launch_in_one_click(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    """From a tile. The session id follows from the Catalog page's, so two clicks make one job."""
+    page_id = uuid.UUID(Posted.read(request, chosen).session_id)
+    posted = Posted(str(uuid.uuid5(page_id, chosen.url())), {}, ())
+    plan = chosen.plan({}, posted.session_id)
+    if not (plan.form and plan.form.is_one_click):
+        return redirect(chosen.url())
+    try:
+        return _outcome(request, chosen, posted, submit(chosen, plan, {}))
+    except Refused as refusal:
+        return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
+
+
+def _outcome(
+    request: HttpRequest, chosen: ChosenApp, posted: Posted, session: Session
+) -> HttpResponse:
+    if session.was_refused:
+        # That session is spent, so the next click needs another id.
+        again = Posted(str(uuid.uuid4()), posted.values, posted.changed)
+        return _refused(request, chosen, again, {"refused_session": session})
+    url = reverse("sessions:list")
+    return HttpResponseClientRedirect(url) if request.headers.get("HX-Request") else redirect(url)
+
+
+def _refused(
+    request: HttpRequest, chosen: ChosenApp, posted: Posted, why: dict[str, Any]
+) -> HttpResponse:
+    """The form stays as it is, with the reason beside it and the Plan that a next click takes."""
+    plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
+    if not request.headers.get("HX-Request"):
+        return _page(request, chosen, Opening(plan), why, status=422)
+    reason = render_to_string("form/outcome.html", {"plan": plan, **why})
+    return HttpResponse(reason + update(chosen, plan, posted.values, _known(request)), status=422)
+
+
+def _page(
+    request: HttpRequest,
+    chosen: ChosenApp,
+    opening: Opening,
+    why: dict[str, Any] | None = None,
+    status: int = 200,
+) -> HttpResponse:
+    plan = opening.plan
+    context = live_context(chosen, plan, opening.from_link) | presets_context(chosen)
+    context |= {
+        "app": chosen.version.app,
+        "opening": opening,
+        "defaults_url": chosen.url(query={"defaults": 1}),
+        "share_url": chosen.url("share"),
+        "pause": plan.cluster and pausing.message_for(plan.cluster),
+        **(why or {}),
+    }
+    return render(request, "launch/launch.html", context, status=status)
+
+
+def _known(request: HttpRequest) -> Known:
+    try:
+        return msgspec.json.decode(request.POST.get("known", "{}"), type=Known)
+    except msgspec.DecodeError:
+        raise BadRequest("The page's state cannot be read. Reload it.") from None

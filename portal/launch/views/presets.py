@@ -1,0 +1,62 @@
+"""Keeping a form's values: as a named preset, or as a link for someone else."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from portal.launch import saved
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.models import LAST_LAUNCH
+from portal.launch.pace import count_preview
+from portal.launch.posted import Posted
+from portal.launch.views.app_view import app_view
+from slipway.diagnostics import Refused
+from slipway.form.model import Form
+
+
+def presets_context(chosen: ChosenApp) -> dict[str, Any]:
+    names = saved.saved_for(chosen).exclude(name=LAST_LAUNCH).values_list("name", flat=True)
+    return {
+        "presets": [(name, chosen.url(query={"preset": name})) for name in names],
+        "save_preset_url": chosen.url("save_preset"),
+        "delete_preset_url": chosen.url("delete_preset"),
+    }
+
+
+@require_POST
+@sensitive_post_parameters()
+@app_view
+def save_preset(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    preset = saved.save_preset(chosen, request.POST.get("preset", ""), _form(request, chosen))
+    return render(request, "launch/presets.html", presets_context(chosen) | {"saved": preset.name})
+
+
+@require_POST
+@app_view
+def delete_preset(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    name = request.POST.get("preset", "").replace("\0", "")
+    saved.saved_for(chosen).exclude(name=LAST_LAUNCH).filter(name=name).delete()
+    return render(request, "launch/presets.html", presets_context(chosen))
+
+
+@require_POST
+@sensitive_post_parameters()
+@app_view
+def share(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    link = request.build_absolute_uri(saved.share_link(chosen, _form(request, chosen)))
+    return render(request, "launch/share.html", {"link": link})
+
+
+def _form(request: HttpRequest, chosen: ChosenApp) -> Form:
+    count_preview(request.user)
+    posted = Posted.read(request, chosen)
+    plan = chosen.plan(posted.values, posted.session_id)
+    errors = [found for found in plan.diagnostics if found.severity == "error"]
+    if too_long := [found for found in errors if found.rule == "limit" and found.field]:
+        raise Refused(too_long[0])
+    if not plan.form:
+        raise Refused(errors[0])
+    return plan.form

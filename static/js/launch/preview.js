@@ -1,0 +1,143 @@
+// Keeps the Plan in step with the form. One request is under way at a time, and it is followed by
+// another if anything changed meanwhile, so a late answer can never replace a newer one.
+import { mergeField, replaceFields, showProblems } from "./fields.js";
+import { isComparing, markChanges, showProgress } from "./plan.js";
+import { announce, fieldNameOf, form, readValues, requestBody, state, writeValue } from "./values.js";
+import { showWidgets } from "./widgets.js";
+
+const PAUSE_MS = 60; // between requests, which keeps one page under the limit on previews
+const RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 8000;
+const WATCH_MS = 200; // form.js can set a value without any event
+
+const carrier = document.getElementById("form-changes");
+const touched = new Set();
+let changed = []; // since the last answer, oldest first
+let seen = readValues();
+let wantedValues = null;
+let isBehind = false;
+let isFollowing = false;
+let turn = Promise.resolve();
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Asks for a new Plan, as after a change to the app. */
+export function refresh() {
+  isBehind = true;
+  if (!isFollowing) follow();
+}
+
+/** Draws the whole form anew with these values, and with defaults for the other fields. */
+export function redraw(values) {
+  wantedValues = new Map(values instanceof Map ? values : Object.entries(values));
+  touched.clear();
+  for (const name of wantedValues.keys()) touched.add(name);
+  refresh();
+}
+
+export const touchedValues = () => new Map([...readValues()].filter(([name]) => touched.has(name)));
+
+/** Posts the form once all earlier requests are answered. Resolves to whether the answer held a Plan. */
+export function exchange(url, source, complete = () => {}) {
+  const mine = turn.then(() => post(url, source, complete));
+  turn = mine.catch(() => {});
+  return mine;
+}
+
+async function follow() {
+  isFollowing = true;
+  showProgress({ busy: true });
+  let retry = RETRY_MS;
+  try {
+    while (isBehind) {
+      const rest = pause(PAUSE_MS);
+      if (await exchange(state.urls.preview, carrier)) {
+        retry = RETRY_MS;
+        showProgress({ busy: isBehind });
+        await rest;
+      } else {
+        isBehind = true;
+        showProgress({ busy: true, stale: true });
+        await pause(retry);
+        retry = Math.min(retry * 2, LONGEST_RETRY_MS);
+      }
+    }
+  } finally {
+    isFollowing = false;
+  }
+}
+
+async function post(url, source, complete) {
+  noticeChanges();
+  const [sent, names, wanted] = [seen, changed, wantedValues];
+  [changed, wantedValues, isBehind] = [[], null, false];
+  const body = requestBody(wanted ?? sent);
+  for (const name of wanted ? [] : names) body.append("changed", name);
+  body.set("receipt", state.receipt);
+  body.set("known", JSON.stringify({ ...state.known, ...(wanted && { layout: "" }), compares: isComparing() }));
+  complete(body);
+
+  carrier.replaceChildren();
+  // A failure has been shown by base.js.
+  await htmx.ajax("POST", url, { source, target: source, values: body, swap: "none" }).catch(() => {});
+  if (!carrier.textContent) {
+    changed = [...names.filter((name) => !changed.includes(name)), ...changed];
+    wantedValues ??= wanted;
+    return false;
+  }
+  apply(JSON.parse(carrier.textContent), sent);
+  return true;
+}
+
+function apply(answer, sent) {
+  noticeChanges();
+  const before = seen;
+  const isNewer = (name) => before.get(name) !== sent.get(name);
+  const set = [];
+  if ("form" in answer) {
+    replaceFields(answer.form);
+    Object.assign(state.known, { layout: answer.layout, fields: {} });
+    for (const [name, value] of before) if (isNewer(name)) writeValue(name, value);
+  } else {
+    for (const [name, html] of Object.entries(answer.fields)) {
+      mergeField(name, html);
+      if (before.has(name) && (isNewer(name) || !(name in answer.values))) writeValue(name, before.get(name));
+    }
+    for (const [name, value] of Object.entries(answer.values)) if (!isNewer(name)) set.push(writeValue(name, value));
+    showProblems(answer.problems);
+  }
+  Object.assign(state.known.fields, answer.digests);
+  Object.assign(state.known.parts, answer.parts);
+  state.receipt = answer.receipt;
+  seen = readValues();
+  showWidgets();
+  markChanges(Object.keys(answer.parts));
+  set.forEach(announce); // as in OOD, form.js hears of what a rule has set
+  form.dispatchEvent(new CustomEvent("plan-shown", { bubbles: true, detail: answer }));
+}
+
+/** `first` is the field that the user changed; whatever else differs was set by form.js after it. */
+function noticeChanges(first) {
+  const now = readValues();
+  const names = [...new Set([first, ...now.keys(), ...seen.keys()])].filter((name) => now.get(name) !== seen.get(name));
+  if (!names.length) return;
+  seen = now;
+  changed = [...changed.filter((name) => !names.includes(name)), ...names];
+  for (const name of names) touched.add(name);
+  showWidgets();
+  refresh();
+}
+
+for (const type of ["input", "change"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (!form.contains(target)) return;
+    if (type === "input") target.closest("[data-from-link]")?.removeAttribute("data-from-link");
+    noticeChanges(fieldNameOf(target));
+  });
+}
+setInterval(() => document.hidden || noticeChanges(), WATCH_MS);
+document.getElementById("tab-clusters")?.addEventListener("shown.bs.tab", refresh);
+
+// An input may not be able to hold the value that the first Plan was made with.
+const first = Object.entries(state.values);
+if (first.some(([name, value]) => seen.get(name) !== value)) document.addEventListener("DOMContentLoaded", refresh);

@@ -1,0 +1,39 @@
+// Launching without leaving the page, so that a refusal loses no value, file or password.
+import { showTrouble } from "../trouble.js";
+import { exchange, refresh } from "./preview.js";
+import { form, state } from "./values.js";
+
+const button = document.getElementById("launch-button");
+const source = document.getElementById("launch-request");
+let isLeaving = false;
+
+const chosenFiles = () => [...form.querySelectorAll("input[type=file]:enabled")].filter((input) => input.files.length);
+
+// The browser also knows the limits that form.js has set. A field that is out of sight never blocks.
+const firstInvalid = () => [...form.elements].find((input) => input.offsetParent && !input.checkValidity());
+
+async function launch() {
+  if (button.ariaDisabled || firstInvalid()?.reportValidity() === false) return;
+  const size = chosenFiles().reduce((sum, input) => sum + input.files[0].size, 0);
+  if (size > state.uploads.limit) return showTrouble(state.uploads.refusal);
+
+  button.ariaDisabled = "true";
+  form.querySelector(".refusal")?.remove();
+  const wasRefused = await exchange(state.urls.submit, source, (body) => {
+    for (const input of chosenFiles()) body.set(input.name, input.files[0]);
+  });
+  if (isLeaving) return;
+  button.ariaDisabled = null;
+  if (!wasRefused) refresh();
+}
+
+// On the document, so that a handler of form.js runs first and can call it off.
+document.addEventListener("submit", (event) => {
+  if (event.target !== form || event.defaultPrevented) return;
+  event.preventDefault();
+  launch();
+});
+source.addEventListener("htmx:beforeOnLoad", ({ detail }) => (isLeaving = Boolean(detail.xhr.getResponseHeader("HX-Redirect"))));
+
+// A page that comes back from the browser's memory holds a session id that is spent.
+addEventListener("pageshow", (event) => event.persisted && isLeaving && location.reload());
