@@ -7,6 +7,7 @@ from typing import Literal
 
 # An error will fail or do harm, and blocks the launch. A warning is very likely a mistake.
 Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,9 +23,6 @@ class Limits:
     source_bytes: int = 250 * MB  # a whole zip, repository or folder of apps
     source_files: int = 20_000
     git_seconds: int = 120
-    source_bytes: int = 250 * MB  # an archive or repository of apps
-    source_files: int = 20_000
-    git_seconds: int = 120
     template_bytes: int = MB
     form_fields: int = 500
     field_options: int = 10_000
@@ -33,6 +30,7 @@ class Limits:
     yaml_alias_bytes: int = MB
     value_bytes: int = 64 * KB
     upload_bytes: int = 10 * MB
+    check_seconds: int = 60  # for exploring one form
     sandboxes: int = 100
     previews_per_second: int = 20
     launches_per_minute: int = 30

@@ -12,7 +12,7 @@ from slipway.checks.rules.yaml import field_overridden
 from slipway.checks.silencing import is_silenced
 from slipway.checks.templates import fields_named, review_template
 from slipway.cluster import Cluster
-from slipway.diagnostics import NOWHERE, Diagnostic, Refused
+from slipway.diagnostics import NOWHERE, SEVERITIES, Diagnostic, Refused
 from slipway.form.built_in import built_in_settings
 from slipway.form.filling import Filled, fill_form
 from slipway.form.model import Form
@@ -31,8 +31,6 @@ from slipway.submit.cluster_choice import choose_cluster, usable_cluster
 from slipway.submit.script_keys import ScriptKeys
 from slipway.submit.submit_file import read_submit, submit_paths
 from slipway.surroundings import Surroundings
-
-_SEVERITIES = {"error": 0, "warning": 1, "note": 2}
 
 
 def make_plan(
@@ -91,7 +89,9 @@ class Planning:
             self._folder,
             self._app.digest,
             output=self._output + "".join(each.output for each in rendered),
-            diagnostics=tuple(sorted(diagnostics, key=lambda found: _SEVERITIES[found.severity])),
+            diagnostics=tuple(
+                sorted(diagnostics, key=lambda found: SEVERITIES.index(found.severity))
+            ),
             lines_not_run={each.file: each.lines_not_run for each in rendered if self._trace},
             **self._parts,
         )

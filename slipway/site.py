@@ -15,6 +15,7 @@ class Site:
     """`slipway.site_files.load_site` reads one from the environment and the site's files."""
 
     clusters: Mapping[str, Cluster] = field(default_factory=dict)
+    has_cluster_files: bool = True  # False where the clusters are those of this machine
     limits: Limits = field(default_factory=Limits)
     sessions_root: str = "~/.local/share/slipway/sessions"  # `~` is the user's home folder
     sandbox: bool = True  # False after --no-sandbox

@@ -54,6 +54,7 @@ def load_site(clusters: PathName | None = None, ood_config: PathName | None = No
     return dataclasses.replace(
         site,
         clusters=described if has_cluster_files else _clusters_of_this_machine(),
+        has_cluster_files=has_cluster_files,
         settings=settings.plain(),
         diagnostics=tuple(found),
     )

@@ -3,19 +3,21 @@
 import argparse
 import dataclasses
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from slipway.app import App, Language, language_of
+from slipway.app import App, language_of
 from slipway.app_folder import read_app
+from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.diagnostics import Refused
 from slipway.inventory import Inventory
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
+from slipway.schedulers.registry import ADAPTERS
 from slipway.site import Site
 from slipway.site_files import load_site, with_site_sub_apps
 from slipway.surroundings import Surroundings
@@ -47,6 +49,8 @@ def open_surroundings(args: argparse.Namespace) -> Iterator[Surroundings]:
         site = load_site(args.clusters, args.ood_config)
     except ValueError as error:
         wrong_call(str(error))
+    if not site.has_cluster_files:
+        site = _with_bare_clusters(site, args.cluster)
     if args.no_sandbox:
         site = dataclasses.replace(site, sandbox=False)
     if args.cluster and args.cluster not in site.clusters:
@@ -83,8 +87,15 @@ def open_app(folder: str | Path, args: argparse.Namespace, site: Site) -> App:
     return dataclasses.replace(app, site_access=args.site_access)
 
 
-def warm_for(paths: Iterable[str], surroundings: Surroundings) -> None:
-    """Lets Ruby start while Python is still importing the rest of the engine."""
-    languages: set[Language | None] = set(map(language_of, paths))
-    for language in filter(None, languages):
-        surroundings.renderer.warm(language)
+def warm_for(app: App, surroundings: Surroundings) -> None:
+    """Lets the renderers start while Python is still importing the rest of the engine."""
+    for language in set(map(language_of, app.files)):
+        if language and not app.site_access:
+            surroundings.renderer.warm(language)
+
+
+def _with_bare_clusters(site: Site, wanted: str | None) -> Site:
+    """With no cluster files, an adapter's name serves as a cluster, and none is looked for."""
+    names = ["slurm", *([wanted] if wanted in ADAPTERS else [])]
+    clusters = {name: Cluster(name, {"job": {"adapter": name}}) for name in filter(None, names)}
+    return dataclasses.replace(site, clusters=clusters)

@@ -42,8 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _plan(app: App, values: dict[str, object], at: Surroundings, args: argparse.Namespace) -> Plan:
-    if not app.site_access:
-        options.warm_for(app.files, at)
+    options.warm_for(app, at)
     from slipway.planning import make_plan
 
     plan = make_plan(app, values, at, cluster=args.cluster)

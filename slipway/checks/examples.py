@@ -1,0 +1,90 @@
+"""examples.yml: sets of values, each with the arguments that it must give."""
+
+from collections.abc import Iterator
+
+import yaml
+
+from slipway.app import App
+from slipway.checks.arguments import app_arguments
+from slipway.checks.report import Found
+from slipway.diagnostics import Diagnostic, Refused, found_at
+from slipway.limits import Limits
+from slipway.plan import Plan
+from slipway.planning import make_plan
+from slipway.render.document import Node
+from slipway.render.source_map import SourceMap
+from slipway.render.yaml_files import plain_file, read_document
+from slipway.surroundings import Surroundings
+
+FILE = "examples.yml"
+
+
+def with_example(text: str, name: str, plan: Plan) -> str:
+    """The file's text with this Plan added at its end. Passwords are left out."""
+    example = {
+        "name": name,
+        "cluster": plan.cluster,
+        "values": {
+            each.name: each.value
+            for each in (plan.form.fields if plan.form else ())
+            if not each.fixed and each.widget != "password_field" and each.name != "cluster"
+        },
+        "arguments": app_arguments(plan.masked()),
+    }
+    added = yaml.safe_dump([example], sort_keys=False, allow_unicode=True, width=1000)
+    lines = text.splitlines() or ["examples:"]
+    dashes = (line[: line.index("-")] for line in lines if line.lstrip().startswith("- "))
+    indent = next(dashes, "  ")
+    return "\n".join([*lines, *(indent + line for line in added.splitlines()), ""])
+
+
+def read_examples(app: App, limits: Limits) -> list[Node]:
+    """Raises `Refused` for a file that cannot be read."""
+    if not (file := app.find(FILE, "examples.yaml")):
+        return []
+    read = plain_file(app, file, limits)
+    if read.text is None:
+        raise Refused(read.diagnostics[0])
+    return read_document(SourceMap(file, read.text), limits)[0].root.get("examples").items
+
+
+def example_values(example: Node) -> dict[str, str]:
+    return {name: node.written for name, node in example.get("values").entries.items()}
+
+
+def check(app: App, surroundings: Surroundings, cluster: str | None) -> Iterator[Found]:
+    try:
+        examples = read_examples(app, surroundings.site.limits)
+    except Refused as refusal:
+        yield Found(refusal.diagnostic)
+        return
+    usable = surroundings.site.clusters_for(surroundings.user)
+    for example in examples:
+        own, values = example.get("cluster").text or None, example_values(example)
+        if own and (own not in usable or cluster not in (None, own)):
+            message = f"{_title(example)} was not run, as it is for the cluster {own}."
+            yield Found(found_at(example.origin, "example-not-run", "note", message))
+            continue
+        plan = make_plan(app, values, surroundings, cluster=own or cluster)
+        if found := _difference(example, plan):
+            yield Found(found, values | ({"cluster": own} if own else {}))
+
+
+def _title(example: Node) -> str:
+    return f'The example "{example.get("name").text}"'
+
+
+def _difference(example: Node, plan: Plan) -> Diagnostic | None:
+    expected = [item.written for item in example.get("arguments").items]
+    actual = app_arguments(plan.masked())
+    if error := next((each for each in plan.diagnostics if each.severity == "error"), None):
+        what = f"is refused: {error.message}"
+    elif actual == expected:
+        return None
+    else:
+        lacking = ", ".join(each for each in expected if each not in actual)
+        added = ", ".join(each for each in actual if each not in expected)
+        parts = [lacking and f"lacks {lacking}", added and f"adds {added}"]
+        what = f"{' and '.join(filter(None, parts)) or 'has its arguments in another order'}."
+    fix = "Mend the app, or save the example again if the change is meant."
+    return found_at(example.origin, "example-differs", "error", f"{_title(example)} {what}", fix)

@@ -1,0 +1,1 @@
+"""Choosing the sets of values that a form is tried with."""

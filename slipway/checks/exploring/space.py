@@ -1,0 +1,91 @@
+"""The sets of values that a user can post with a form."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+
+from slipway.app import App
+from slipway.checks.exploring.candidates import SAMPLES, Candidate, Special, candidates, limit_value
+from slipway.checks.exploring.pairs import covering_pairs
+from slipway.form.definition import Definition
+from slipway.form.dynamics import apply_rules
+from slipway.form.validation import validate
+
+Values = dict[str, str]
+_MOST_FOR_ALL = 512
+
+
+class Space:
+    def __init__(self, app: App, definition: Definition) -> None:
+        self._definition = definition
+        steered = {effect.target for _, effect in definition.directives.all_effects()}
+        steered |= set(definition.directives.conditions)
+        form = definition.form
+        self.choices = {
+            field.name: found
+            for field in form.fields
+            if not (field.name == "cluster" and len(form.clusters) > 1)
+            and (found := candidates(field, app, field.name in steered))
+        }
+        self._base: Values = {"cluster": definition.cluster or ""} if len(form.clusters) > 1 else {}
+        self.made_up = {name for name, found in self.choices.items() if Special.SAMPLE in found}
+        self.sample = SAMPLES[0]
+        self.size = math.prod(map(len, self.choices.values()))
+
+    @property
+    def is_small(self) -> bool:
+        return self.size <= _MOST_FOR_ALL
+
+    def least(self) -> Values:
+        """The defaults, with only what is required filled in."""
+        return self._possible({name: found[0] for name, found in self.choices.items()})
+
+    def __iter__(self) -> Iterator[Values]:
+        """Every combination of a small form; for a large one, every pair of values."""
+        seen = set()
+        for values in itertools.chain([self.least()], map(self._possible, self._rows())):
+            if (key := frozenset(values.items())) not in seen:
+                seen.add(key)
+                yield values
+
+    def allows(self, values: Values) -> bool:
+        fields = apply_rules(self._definition, values)
+        return not any(validate(field) for field in fields if field.name in values)
+
+    def _rows(self) -> Iterator[Mapping[str, Candidate]]:
+        if not self.is_small:
+            return covering_pairs(self.choices, self._possible_part)
+        rows = itertools.product(*self.choices.values())
+        return (dict(zip(self.choices, row, strict=True)) for row in rows)
+
+    def _possible_part(self, row: Mapping[str, Candidate]) -> dict[str, Candidate]:
+        values = self._possible(row)
+        return {
+            name: each for name, each in row.items() if name in values or each is Special.UNTOUCHED
+        }
+
+    def _possible(self, row: Mapping[str, Candidate]) -> Values:
+        """The row without what the dynamic rules hide or forbid."""
+        values = self._base | {name: each for name, each in row.items() if isinstance(each, str)}
+        values |= {name: self.sample for name, each in row.items() if each is Special.SAMPLE}
+        limits = {n: each for n, each in row.items() if each in (Special.LOWEST, Special.HIGHEST)}
+        dropped: set[str] = set()
+        while True:
+            fields = {each.name: each for each in apply_rules(self._definition, values)}
+            at_limits = {
+                name: limit_value(fields[name], which)
+                for name, which in limits.items()
+                if name not in dropped and isinstance(which, Special)
+            }
+            if any(values.get(name) != value for name, value in at_limits.items()):
+                values |= at_limits
+                continue
+            refused = {
+                name
+                for name in values.keys() - self._base
+                if fields[name].hidden or validate(fields[name])
+            }
+            if not refused:
+                return values
+            dropped |= refused
+            values = {name: value for name, value in values.items() if name not in refused}

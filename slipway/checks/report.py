@@ -1,0 +1,71 @@
+"""What `slipway check` found in one app."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from slipway.diagnostics import Diagnostic, has_errors
+
+# all: every combination. pairs: every pair of values. some: it stopped at its time limit.
+Coverage = Literal["all", "pairs", "some"]
+_GRANTS = {
+    "needs-read-only-path": "SLIPWAY_READ_ONLY_PATHS",
+    "needs-initializer": "SLIPWAY_INITIALIZERS",
+    "needs-site-access": "site access",
+}
+_LACKING = ("not-supported", "unknown-adapter")
+
+
+@dataclass(frozen=True)
+class Found:
+    diagnostic: Diagnostic
+    values: Mapping[str, str] = field(default_factory=dict)  # the fewest that show it
+    sub_app: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return self.diagnostic.as_json() | {"values": dict(self.values), "sub_app": self.sub_app}
+
+
+@dataclass(frozen=True)
+class Report:
+    app: str
+    explored: int  # sets of values
+    coverage: Coverage
+    found: tuple[Found, ...]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [each.diagnostic for each in self.found]
+
+    @property
+    def grants(self) -> list[str]:
+        rules = {found.rule for found in self.diagnostics}
+        return [grant for rule, grant in _GRANTS.items() if rule in rules]
+
+    @property
+    def status(self) -> Literal["ready", "needs-grant", "not-supported", "has-errors"]:
+        if any(found.rule in _LACKING for found in self.diagnostics):
+            return "not-supported"
+        if self.grants:
+            return "needs-grant"
+        return "has-errors" if has_errors(self.diagnostics) else "ready"
+
+    @property
+    def method(self) -> str:
+        sets = f"{self.explored:,} set{'s' * (self.explored != 1)} of values"
+        return {
+            "all": f"every combination: {sets}",
+            "pairs": f"every pair of values: {sets}",
+            "some": f"stopped at a limit after {sets}",
+        }[self.coverage]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "app": self.app,
+            "explored": self.explored,
+            "complete": self.coverage == "all",
+            "coverage": self.coverage,
+            "status": self.status,
+            "grants": self.grants,
+            "diagnostics": [each.as_json() for each in self.found],
+        }

@@ -1,0 +1,70 @@
+import re
+import subprocess
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from slipway.app import App
+from slipway.diagnostics import Diagnostic, Origin
+from slipway.plan import Plan
+from slipway.render.rendered import Rendered
+from slipway.render.source_map import SourceMap
+from slipway.rule import Rule
+from slipway.submit.staging import is_shell_script, staged_name
+
+RULE = Rule(
+    "shell-syntax",
+    "Bash cannot parse the job script, or a script in `template/`, once it is rendered.",
+    bad={"template/before.sh": 'if [ -n "$port" ]; then echo "port $port"\n'},
+    good={"template/before.sh": 'if [ -n "$port" ]; then echo "port $port"; fi\n'},
+)
+_COMPLAINT = re.compile(r"line ([0-9]+): (?!warning)(.*)")
+
+
+def find(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Iterator[Diagnostic]:
+    for script in shell_scripts(app, plan, rendered):
+        if fault := _fault(script.text):
+            lines = script.text.rstrip().split("\n")[: fault[0]]
+            start = len("\n".join(lines)) - len(lines[-1])
+            yield _finding(Origin(script.file, script.line(start)), "this script", fault[1])
+    if plan.script and (fault := _fault(plan.script)):
+        yield _finding(_in_submit_file(app, plan), "the job script", fault[1])
+
+
+def shell_scripts(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Iterator[SourceMap]:
+    staged = {file.path: file for file in plan.files}
+    for path, file in app.files.items():
+        if not path.lower().startswith("template/") or staged_name(path) not in staged:
+            continue
+        made = rendered.get(path)
+        content = staged[staged_name(path)].content or file.content
+        if is_shell_script(staged_name(path), content) and b"\0" not in content:
+            yield SourceMap(path, content.decode(errors="replace"), made.pieces if made else ())
+
+
+def _finding(origin: Origin, what: str, complaint: str) -> Diagnostic:
+    message = f"Bash finds a syntax error in {what}: {complaint.removeprefix('syntax error: ')}."
+    fix = "Look above this line for an `if`, a loop, a quote or a bracket that is not closed."
+    return RULE.at(origin, "error", message, fix)
+
+
+def _in_submit_file(app: App, plan: Plan) -> Origin:
+    """Slipway's own part of the job script is sound, so the fault is in a `batch_connect` key."""
+    lines = app.text(plan.submit_file).split("\n") if plan.submit_file else []
+    keys = re.compile(r"\s*(header|footer|set_host|bash_helpers|\w+_script|script_wrapper):")
+    found = [number for number, line in enumerate(lines, 1) if keys.match(line)]
+    return Origin(plan.submit_file, found[0] if len(found) == 1 else None)
+
+
+@lru_cache(maxsize=64)
+def _fault(script: str) -> tuple[int, str] | None:
+    # A script may switch extglob on before it uses it, which -n does not follow.
+    done = subprocess.run(
+        ["bash", "--norc", "-O", "extglob", "-n"],
+        input=script,
+        capture_output=True,
+        errors="replace",
+        env={"PATH": "/usr/bin:/bin", "LC_ALL": "C"},
+        check=False,
+    )
+    complaint = _COMPLAINT.search(done.stderr) if done.returncode else None
+    return (int(complaint[1]), complaint[2]) if complaint else None

@@ -1,0 +1,165 @@
+"""Checks an app with every kind of value that its form allows."""
+
+import dataclasses
+import time
+from collections.abc import Callable, Iterator
+
+from slipway.app import App
+from slipway.checks import examples
+from slipway.checks.exploring.candidates import SAMPLES
+from slipway.checks.exploring.space import Space, Values
+from slipway.checks.exploring.trials import Trials, smallest
+from slipway.checks.report import Coverage, Found, Report
+from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
+from slipway.checks.rules.scripts import shell_syntax, unquoted_text
+from slipway.checks.silencing import is_silenced
+from slipway.diagnostics import SEVERITIES, Diagnostic
+from slipway.form.definition import Definition
+from slipway.manifest import read_manifest
+from slipway.surroundings import Surroundings
+
+Progress = Callable[[int, int | None], None]  # the sets tried so far, and how many there may be
+_Key = tuple[str, str | None, int | None]
+
+
+def check_app(
+    app: App,
+    surroundings: Surroundings,
+    *,
+    cluster: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Report:
+    """Each finding comes once, with the fewest values that show it."""
+    deadline = time.monotonic() + surroundings.site.limits.check_seconds
+    found = [Found(each) for each in read_manifest(app, surroundings.site.limits).diagnostics]
+    checks = []
+    for sub_app in [app.sub_app] if app.sub_app else app.sub_apps or [None]:
+        trials = Trials(dataclasses.replace(app, sub_app=sub_app), surroundings, cluster)
+        checks.append(_Check(trials, deadline))
+        found += checks[-1].run(progress)
+    found += examples.check(app, surroundings, cluster)
+
+    once = {each.diagnostic: each for each in reversed(found)}
+    heard = [
+        each
+        for each in once.values()
+        if not is_silenced(each.diagnostic, app)
+        and all(check.agrees(each.diagnostic) for check in checks)
+    ]
+    coverages: list[Coverage] = ["some", "pairs", "all"]
+    coverage = min((check.coverage for check in checks), key=coverages.index)
+    explored = sum(check.explored for check in checks)
+    return Report(app.name, explored, coverage, tuple(sorted(heard, key=_order)))
+
+
+def _order(found: Found) -> tuple[int, str, int]:
+    each = found.diagnostic
+    return SEVERITIES.index(each.severity), each.file or "", each.line or 0
+
+
+def _key(found: Diagnostic) -> _Key:
+    return found.rule, found.file, found.line
+
+
+class _Check:
+    def __init__(self, trials: Trials, deadline: float) -> None:
+        self._trials = trials
+        self._deadline = deadline
+        self._found: dict[_Key, list[Found]] = {}
+        self._never_run: dict[str, set[int]] = {}
+        self._whole_form: set[Diagnostic] = set()
+        self._definition: Definition | None = None
+        self.explored = 0
+        self.coverage: Coverage = "all"
+
+    def run(self, progress: Progress) -> list[Found]:
+        spaces = self._trials.spaces()
+        if not spaces:
+            self.explored = 1
+            return [self._as_found(each, {}) for each in self._diagnostics({})]
+        if not all(space.is_small for space in spaces):
+            self.coverage = "pairs"
+        total = sum(space.size for space in spaces) if self.coverage == "all" else None
+        for space, values in ((space, values) for space in spaces for values in space):
+            diagnostics = self._diagnostics(values, trace=True)
+            self._keep_new(diagnostics, values, space)
+            self.explored += 1
+            progress(self.explored, total)
+            # A template that runs out of time would do so again for each set of values.
+            if time.monotonic() > self._deadline or any(d.rule == "limit" for d in diagnostics):
+                self.coverage = "some"
+                break
+        found = [each for group in self._found.values() for each in group]
+        self._whole_form = set(self._about_the_whole_form(found))
+        return found + [self._as_found(each, {}) for each in self._whole_form]
+
+    def agrees(self, found: Diagnostic) -> bool:
+        """A branch or a field is unused only if no sub-app uses it."""
+        is_about_all = found.rule in (unreached_branch.RULE.name, field_affects_nothing.RULE.name)
+        return not is_about_all or found in self._whole_form
+
+    def _diagnostics(self, values: Values, trace: bool = False) -> list[Diagnostic]:
+        plan, planning = self._trials.run(values, trace)
+        self._definition = planning.filled.definition if planning.filled else None
+        for file, rendered in planning.rendered.items() if trace else ():
+            if rendered.text is not None:
+                not_run = set(rendered.lines_not_run)
+                self._never_run[file] = self._never_run.get(file, not_run) & not_run
+        app = self._trials.app
+        return [
+            *(found for found in plan.diagnostics if found.rule != "invalid-value"),
+            *shell_syntax.find(app, plan, planning.rendered),
+            *unquoted_text.find(app, plan, planning.rendered),
+        ]
+
+    def _keep_new(self, diagnostics: list[Diagnostic], values: Values, space: Space) -> None:
+        for key in {_key(found) for found in diagnostics} - self._found.keys():
+
+            def showing(tried: Values, key: _Key = key) -> list[Diagnostic]:
+                return [found for found in self._diagnostics(tried) if _key(found) == key]
+
+            if key[0] == "limit":
+                fewest, shown = values, [found for found in diagnostics if _key(found) == key]
+            else:
+                fewest = smallest(values, space, lambda tried: bool(showing(tried)))
+                shown = showing(fewest)
+            made_up = space.made_up & {name for name, value in fewest.items() if value}
+            others = (fewest | dict.fromkeys(made_up, sample) for sample in SAMPLES if made_up)
+            is_deliberate = bool(made_up) and bool(shown) and self._is_deliberate(shown[0])
+            if key[0] != "limit" and (is_deliberate or not all(map(showing, others))):
+                continue  # it is about the text that we made up, not about the app
+            if fewest == space.least() and key[0] != "limit" and showing({}):
+                fewest = {}
+            self._found[key] = [self._as_found(each, fewest) for each in shown]
+
+    def _is_deliberate(self, found: Diagnostic) -> bool:
+        if found.rule != "template-raised" or not found.line or not found.file:
+            return False
+        line = self._trials.app.text(found.file).split("\n")[found.line - 1]
+        return "raise" in line or "fail" in line
+
+    def _as_found(self, found: Diagnostic, values: Values) -> Found:
+        if self._is_deliberate(found) and values:
+            fix = "If the form cannot allow these values, say so with limits or dynamic rules."
+            found = dataclasses.replace(found, severity="warning", fix=fix)
+        if blank := " and ".join(name for name, value in values.items() if not value):
+            found = dataclasses.replace(
+                found,
+                message=f"{found.message} This happens when {blank} is left blank.",
+                fix=f"Make {blank} required, or allow for a blank in the template.",
+                replacement=None,
+            )
+        return Found(found, values, self._trials.app.sub_app)
+
+    def _about_the_whole_form(self, found: list[Found]) -> Iterator[Diagnostic]:
+        if not self._definition:
+            return
+        app, around = self._trials.app, self._trials.surroundings
+        yield from field_affects_nothing.find(app, self._definition, around)
+        broken = any(each.diagnostic.rule.startswith(("template-", "needs-")) for each in found)
+        if self.coverage != "some" and not broken:
+            explained = {(each.diagnostic.file, each.diagnostic.line) for each in found}
+            most_fields = None if self.coverage == "all" else 2
+            for each in unreached_branch.find(app, self._definition, self._never_run, most_fields):
+                if (each.file, each.line) not in explained:
+                    yield each

@@ -1,0 +1,63 @@
+"""The answer of `slipway check`, for a terminal or for GitHub Actions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.text import Text
+
+from slipway.app import App
+from slipway.checks.report import Report
+from slipway.commands.terminal import new_console, printable, show_diagnostic
+from slipway.diagnostics import SEVERITIES, Diagnostic
+
+Results = Sequence[tuple[Path, App | None, Report]]
+_STATUSES = {
+    "ready": ("ready", "green"),
+    "needs-grant": ("needs", "yellow"),
+    "not-supported": ("uses something that Slipway lacks", "red"),
+    "has-errors": ("has errors", "red"),
+}
+
+
+def show_reports(results: Results, of_site: Sequence[Diagnostic]) -> None:
+    console = new_console()
+    if of_site:
+        console.print("The site's files\n", style="bold cyan")
+    for found in of_site:
+        show_diagnostic(console, found, None)
+    for folder, app, report in results:
+        if report.found:
+            console.print(f"{printable(str(folder))}\n", style="bold cyan")
+        for each in report.found:
+            values = {"sub-app": each.sub_app} if each.sub_app else {}
+            show_diagnostic(console, each.diagnostic, app, values | dict(each.values))
+    width = max(len(report.app) for _, _, report in results)
+    for _, _, report in results:
+        words, colour = _STATUSES[report.status]
+        status = f"{words} {', '.join(report.grants)}" if report.status == "needs-grant" else words
+        name = printable(f"{report.app:{width}}  ")
+        console.print(Text.assemble(name, (status, colour), (f"  {report.method}", "dim")))
+    counts = Counter(found.severity for _, _, report in results for found in report.diagnostics)
+    counts.update(found.severity for found in of_site)
+    console.print(", ".join(f"{counts[s]} {s}{'s' * (counts[s] != 1)}" for s in SEVERITIES))
+
+
+def show_annotations(results: Results, of_site: Sequence[Diagnostic]) -> None:
+    for found in of_site:
+        _annotate(found, Path(found.file or "."), "")
+    for folder, _, report in results:
+        for each in report.found:
+            values = ", ".join(f"{name}={value!r}" for name, value in each.values.items())
+            _annotate(each.diagnostic, folder / (each.diagnostic.file or ""), values)
+
+
+def _annotate(found: Diagnostic, path: Path, values: str) -> None:
+    level = "notice" if found.severity == "note" else found.severity
+    file = _escaped(str(path)).replace(":", "%3A").replace(",", "%2C")
+    text = "\n".join(filter(None, [found.message, found.fix, values and f"With {values}"]))
+    print(f"::{level} file={file},line={found.line or 1},title={found.rule}::{_escaped(text)}")
+
+
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A")
