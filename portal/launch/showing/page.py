@@ -4,6 +4,7 @@ Another page shows them by including form/head.html, form/form.html and plan/pla
 with `live_context`.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -78,14 +79,15 @@ def update(chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Know
         "parts": {part.name: part.digest for part in news},
     }
     if chosen.version.is_draft:
-        changes |= {"diagnostics": plan.diagnostics, "linesNotRun": plan.lines_not_run}
+        traced = {"diagnostics": plan.diagnostics, "linesNotRun": plan.lines_not_run}
+        changes |= msgspec.to_builtins(traced)
     swaps = format_html_join(
         "",
         '<div id="plan-{}" hx-swap-oob="morph">{}</div>',
         ((part.name, part.html) for part in news),
     )
     carrier = '{}<div id="form-changes" hx-swap-oob="innerHTML">{}</div>'
-    return format_html(carrier, swaps, msgspec.json.encode(changes).decode())
+    return format_html(carrier, swaps, json.dumps(changes))
 
 
 def _form_changes(
