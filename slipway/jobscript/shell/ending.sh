@@ -1,13 +1,9 @@
 # Daemons such as D-Bus leave the process tree, but keep this in their environment.
 export SLIPWAY_JOB_TAG="$$:$session_folder"
 
-# Adds the living descendants of a process to `left`.
-find_descendants() {
+descendants_of() {
   local child
-  for child in $(pgrep -P "$1"); do
-    if kill -0 "$child" 2> /dev/null; then left+=("$child"); fi
-    find_descendants "$child"
-  done
+  for child in $(pgrep -P "$1"); do echo "$child" && descendants_of "$child"; done
 }
 
 # A job that the user submits from this session inherits the tag, and must live on.
@@ -20,13 +16,16 @@ belongs_to_another_job() {
   return 1
 }
 
+# `left` is kept between calls, since a process whose parent has ended is no longer a descendant.
 signal_what_is_left() {
-  local left=() environment
-  find_descendants $$
+  local environment
+  left+=($(descendants_of $$))
   for environment in $(grep -lzsxF "SLIPWAY_JOB_TAG=$SLIPWAY_JOB_TAG" /proc/[0-9]*/environ); do
     belongs_to_another_job "$environment" || left+=("${environment//[^0-9]/}")
   done
-  ((${#left[@]})) && kill "-$1" "${left[@]}" 2> /dev/null
+  left=($(ps -o stat=,pid= -p "${left[*]}" 2> /dev/null | awk '$1 !~ /^Z/ { print $2 }'))
+  ((${#left[@]})) || return 1
+  kill "-$1" "${left[@]}" 2> /dev/null || true
 }
 
 # clean_up [EXIT_CODE] ends the job and leaves nothing of it running.
@@ -36,7 +35,7 @@ clean_up() {
   [[ $BASHPID == "$$" ]] || { kill -TERM $$; exit "${1:-0}"; }
   trap : TERM INT HUP
   trap - EXIT
-  local IFS=$' \t\n' deadline
+  local IFS=$' \t\n' left=() deadline
   cd "$session_folder"
   (
     :
