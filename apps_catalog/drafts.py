@@ -4,9 +4,11 @@ A change names the revision that its author last saw. It raises `Conflict` if th
 on, and otherwise leaves the new number in `draft.revision`.
 """
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, Min
+from django.db.models import Max, Min, ProtectedError
 
 from apps_catalog import audit, listing, storing
 from apps_catalog.engine import files_of
@@ -21,7 +23,9 @@ _UNDO_STEPS = 200
 
 
 @transaction.atomic
-def start(user: Account, name: str, files: storing.Files) -> AppVersion:
+def start(
+    user: Account, name: str, files: storing.Files, layout: dict[str, Any] | None = None
+) -> AppVersion:
     """A new app that `user` owns, with these files as their draft."""
     if not is_author(user):
         raise PermissionDenied("Only authors can start an app.")
@@ -32,7 +36,7 @@ def start(user: Account, name: str, files: storing.Files) -> AppVersion:
     app.save()
     app.owners.add(user)
     audit.record(user, "start app", app=app)
-    return storing.create_version(app, files, author=user)
+    return storing.create_version(app, files, author=user, layout=layout or {})
 
 
 @transaction.atomic
@@ -81,8 +85,14 @@ def change(draft: AppVersion, revision: int, changes: storing.Changes) -> None:
     _forget_steps(draft, step__lte=draft.revision - _UNDO_STEPS)
 
 
-def replace_files(draft: AppVersion, revision: int, files: storing.Files) -> None:
+@transaction.atomic
+def replace_files(
+    draft: AppVersion, revision: int, files: storing.Files, layout: dict[str, Any]
+) -> None:
+    claim(draft, revision)
     change(draft, revision, {**dict.fromkeys(files_of(draft)), **files})
+    draft.layout = layout
+    draft.save(update_fields=["layout"])
 
 
 @transaction.atomic
@@ -91,9 +101,23 @@ def reset(draft: AppVersion, revision: int) -> None:
     current = App.objects.get(pk=draft.app_id).current
     if current is None:
         raise refusal("This app has no published version to go back to.")
-    replace_files(draft, revision, files_of(current))
-    draft.based_on, draft.layout = current, current.layout
+    replace_files(draft, revision, files_of(current), current.layout)
+    draft.based_on = current
     draft.save()
+
+
+@transaction.atomic
+def abandon(app: App, user: Account) -> None:
+    """Deletes an app that was never published. One whose draft was launched is retired."""
+    if app.current_id or not app.is_editable_by(user):
+        raise PermissionDenied(
+            "Only its owners can delete an app, and only before it is published."
+        )
+    audit.record(user, "delete app", app=app)
+    try:
+        app.delete()
+    except ProtectedError:
+        listing.update(app, user, retired=True)
 
 
 def can_undo(draft: AppVersion) -> bool:

@@ -69,11 +69,12 @@ def _fill(field: Field, node: Node | None, limits: Limits) -> None:
     if isinstance(plain.get("options"), list):
         if len(plain["options"]) > limits.field_options:
             raise Refused(limits.exceeded("field_options", f"The number of {field.name}'s options"))
-        field.options = [_option(each) for each in plain.pop("options")]
+        field.options = [plain_option(each) for each in plain.pop("options")]
     field.attributes = plain
 
 
-def _option(written: Any) -> list[Any]:
+def plain_option(written: Any) -> list[Any]:
+    """An option in any of its spellings, as [label, value, {data-…}]."""
     parts = written if isinstance(written, list) else [written]
     texts = [as_text(part) for part in parts if not isinstance(part, dict)] or [""]
     data = {key: value for part in parts if isinstance(part, dict) for key, value in part.items()}

@@ -53,11 +53,9 @@ def draft_source(source: sources.Source, author: Account, name: str = "") -> lis
         slug = slug_for(name if name and len(source.apps) == 1 else found.app.name)
         if app := App.objects.editable_by(author).filter(slug=slug).first():
             draft = drafts.open_draft(app, author)
-            drafts.replace_files(draft, draft.revision, found.app.files)
+            drafts.replace_files(draft, draft.revision, found.app.files, found.layout)
         else:
-            draft = drafts.start(author, slug, found.app.files)
-        draft.layout = found.layout
-        draft.save()
+            draft = drafts.start(author, slug, found.app.files, found.layout)
         made.append(draft)
     return made
 

@@ -5,7 +5,7 @@ import re
 from slipway.app import Language
 
 FILLER = "…"
-_CODE = {
+CODE = {
     "erb": re.compile(r"(?P<value><%=.*?(%>|\Z))|<%(?!%).*?(%>|\Z)", re.DOTALL),
     "jinja": re.compile(r"(?P<value>\{\{.*?(\}\}|\Z))|\{%.*?(%\}|\Z)|\{#.*?(#\}|\Z)", re.DOTALL),
 }
@@ -19,4 +19,4 @@ def masked(text: str, language: Language) -> str:
         return re.sub(r"[^\r\n]", FILLER if code["value"] else " ", code[0])
 
     # A value on a line of its own brings YAML that cannot be known without running it.
-    return _FILLER_ALONE.sub(lambda line: " " * len(line[0]), _CODE[language].sub(paint, text))
+    return _FILLER_ALONE.sub(lambda line: " " * len(line[0]), CODE[language].sub(paint, text))

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help="an app's folder, a folder of apps, a zip, or a git URL (URL#NAME for a branch or tag)",
+        help="an app's folder, a folder of apps, a zip, or a git URL (add #BRANCH or #TAG)",
     )
     parser.add_argument("--message", help="what the history says of the new versions")
     parser.add_argument(

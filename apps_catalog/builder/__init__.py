@@ -1,0 +1,44 @@
+"""The form builder: edits in an author's words, made to the text of the app's own files.
+
+with editing(draft, revision) as app:
+    app.form.add_field("gpu", {"widget": "check_box", "label": "Use a GPU"})
+    app.connect(Connection("gpu", "gpus", "1"))
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from apps_catalog import drafts
+from apps_catalog.builder.app_text import AppText
+from apps_catalog.builder.connection import SETTINGS, Connection
+from apps_catalog.builder.uses import Use
+from apps_catalog.builder.visibility import CHECK_BOX_VALUES, Rule
+from apps_catalog.engine import files_of
+from apps_catalog.models import AppVersion
+
+__all__ = [
+    "CHECK_BOX_VALUES",
+    "SETTINGS",
+    "AppText",
+    "Connection",
+    "Rule",
+    "Use",
+    "editing",
+    "reading",
+]
+
+
+def reading(version: AppVersion) -> AppText:
+    return AppText(files_of(version))
+
+
+@contextmanager
+def editing(draft: AppVersion, revision: int) -> Iterator[AppText]:
+    """Saves the text and the Field rows as one step of undo, or nothing if an edit is refused."""
+    with transaction.atomic():
+        drafts.claim(draft, revision)
+        app = reading(draft)
+        yield app
+        drafts.change(draft, revision, app.changes())

@@ -1,0 +1,119 @@
+import subprocess
+from argparse import ArgumentParser
+
+import pytest
+
+from apps_catalog import draft_files, publishing, starters
+from apps_catalog.commands import export_app, import_apps
+from apps_catalog.engine import files_of
+from apps_catalog.models import App
+
+pytestmark = pytest.mark.django_db
+
+
+def run(command, *words):
+    parser = ArgumentParser()
+    command.add_arguments(parser)
+    return command.run(parser.parse_args(map(str, words)))
+
+
+def snapshot(root):
+    return {
+        path.relative_to(root): (
+            path.lstat().st_mode,
+            path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes(),
+        )
+        for path in root.rglob("*")
+    }
+
+
+@pytest.mark.parametrize("name", starters.starter_apps())
+def test_a_starter_app_comes_back_identical(name, tmp_path):
+    assert run(import_apps, starters.FOLDER / name) == run(export_app, name, tmp_path) == 0
+    assert snapshot(tmp_path) == snapshot(starters.FOLDER / name)
+
+
+def test_odd_bytes_modes_links_and_empty_folders_come_back(make_folder, tmp_path):
+    folder = make_folder("Odd+app")
+    (folder / "data.bin").write_bytes(b"\xff\0\r\n")
+    (folder / "data.bin").chmod(0o640)
+    (folder / "empty").mkdir(0o750)
+    for link, target in {"again": "data.bin", "scripts": "template", "gone": "nothing"}.items():
+        (folder / link).symlink_to(target)
+    assert run(import_apps, folder) == run(export_app, "Odd+app", tmp_path / "out") == 0
+    assert snapshot(tmp_path / "out") == snapshot(folder)
+
+
+def test_a_folder_of_apps_is_reported_and_only_changes_make_versions(make_folder, capsys):
+    first, second = make_folder("site/one"), make_folder("site/more/two")
+    run(import_apps, first.parent)
+    (second / "form.yml").write_text("form: [")
+    run(import_apps, first.parent)
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[:3] == ["two: new, version 1", "one: new, version 1", "two: updated, version 2"]
+    assert "form.yml:1" in lines[3] and lines[4] == "one: unchanged, version 1"
+
+
+def test_links_between_apps_of_one_source_are_followed(make_folder):
+    first, second = make_folder("site/one"), make_folder("site/two")
+    (first / "icon.svg").write_text("<svg/>")
+    (second / "icon.svg").symlink_to("../one/icon.svg")
+    run(import_apps, first.parent)
+    assert files_of(App.objects.get(slug="two").current)["icon.svg"].content == b"<svg/>"
+
+
+def test_a_link_out_of_the_source_refuses_all_of_it(make_folder, tmp_path, capsys):
+    make_folder("site/one")
+    (tmp_path / "private").write_text("x")
+    (make_folder("site/two") / "notes").symlink_to(tmp_path / "private")
+    assert run(import_apps, tmp_path / "site") == 1
+    assert "two/notes" in capsys.readouterr().err and not App.objects.exists()
+
+
+def test_a_folder_that_only_a_group_reads_is_for_that_group(make_folder):
+    folder = make_folder("licensed")
+    folder.chmod(0o750)
+    run(import_apps, folder)
+    app = App.objects.get()
+    assert app.restricted and [each.name for each in app.launch_groups.all()] == [folder.group()]
+
+
+def test_a_sites_sub_apps_replace_local(make_folder, tmp_path, monkeypatch):
+    folder, theirs = make_folder("desktop"), tmp_path / "config/apps/desktop"
+    for path in (folder / "local/example.yml", theirs / "owens.yml"):
+        path.parent.mkdir(parents=True)
+        path.write_text("title: Desktop")
+    monkeypatch.setenv("SLIPWAY_OOD_CONFIG", str(tmp_path / "config"))
+    run(import_apps, folder)
+    assert App.objects.get().current.sub_apps == ["owens"]
+
+
+def test_a_git_url_is_imported_under_its_name(repository, files):
+    assert run(import_apps, repository.as_uri()) == 0
+    assert files_of(App.objects.get(slug="shell").current).items() > files.items()
+
+
+def test_versions_become_commits_once(draft, author, admin, tmp_path):
+    assert run(export_app, "shell", tmp_path, "--git") == 0
+    draft_files.save_text(draft, draft.revision, 'a "note"', "x")
+    publishing.publish(draft, draft.revision, admin, "Add a note", [])
+    assert run(export_app, "shell", tmp_path, "--git") == 0
+    log = subprocess.check_output(["git", "log", "--format=%an, %cn: %s"], cwd=tmp_path, text=True)
+    assert log.splitlines() == [
+        "author, admin: Add a note",
+        "Slipway, Slipway: Import",
+    ]
+    assert (tmp_path / 'a "note"').read_text() == "x"
+    assert (tmp_path / "template/script.sh").stat().st_mode & 0o100
+
+
+def test_export_overwrites_nothing_and_suggests_the_near_name(app, tmp_path, capsys):
+    (tmp_path / "form.yml").write_text("mine")
+    assert run(export_app, "shell", tmp_path) == run(export_app, "shel", tmp_path / "new") == 1
+    assert (tmp_path / "form.yml").read_text() == "mine"
+    assert "Did you mean shell?" in capsys.readouterr().err
+
+
+def test_only_missing_starters_are_added():
+    assert {"desktop", "gpu-check", "matlab"} <= {app.slug for app in starters.add_missing()}
+    assert starters.add_missing() == []

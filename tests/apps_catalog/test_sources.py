@@ -1,0 +1,136 @@
+import io
+import os
+import stat
+import subprocess
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from apps_catalog import importing, listing, sources
+from apps_catalog.exporting.files import as_zip
+from slipway.diagnostics import Refused
+
+
+def read(entries, links=(), system=3):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, content in entries.items():
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = system
+            entry.external_attr = (stat.S_IFLNK | 0o777) << 16 if path in links else 0x20
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return sources.read_zip(buffer, "upload.zip")
+
+
+@pytest.mark.parametrize(
+    ("entries", "name"),
+    [
+        (["form.yml", "template/a"], "upload"),
+        (["app/", "app/form.yml", "app/template/a", "__MACOSX/app/._form.yml"], "app"),
+        (["all\\", "all\\app\\form.yml", "all\\app\\template\\a"], "app"),
+    ],
+)
+def test_a_zip_is_read_however_it_was_packed(entries, name):
+    [found] = read(dict.fromkeys(entries, ""), system=0).apps
+    assert found.app.name == name
+    assert {path: file.mode for path, file in found.app.files.items()} == {
+        "form.yml": 0o644,
+        "template/a": 0o644,
+    }
+
+
+def test_a_downloaded_zip_can_be_uploaded_again(files):
+    [found] = sources.read_zip(io.BytesIO(as_zip(files, "shell")), "any.zip").apps
+    assert (found.app.name, found.app.files) == ("shell", files)
+
+
+@pytest.mark.parametrize("path", ["../x", "a/../../x", "..\\x", "/x", "C:\\x"])
+def test_a_path_that_leaves_the_zip_is_refused(path):
+    with pytest.raises(Refused, match="leaves"):
+        read({"form.yml": "", path: ""})
+
+
+@pytest.mark.parametrize(
+    "links", [{"up": "../x"}, {"here": ".", "up": "here/.."}, {"up": "..", "up/x": "y"}]
+)
+def test_a_link_that_leaves_the_zip_is_refused(links):
+    with pytest.raises(Refused, match="link"):
+        read({"form.yml": "", **links}, links)
+
+
+def test_a_zip_past_a_limit_is_refused(monkeypatch):
+    with pytest.raises(Refused, match="limit of 2,000"):
+        read({"form.yml": "", **{f"f{number}": "" for number in range(2000)}})
+    monkeypatch.setenv("SLIPWAY_LIMIT_APP_BYTES", "1024")
+    with pytest.raises(Refused, match="limit of 1 kB"):
+        read({"form.yml": "", "zeros": bytes(100_000)})
+
+
+def test_what_is_no_zip_or_no_app_says_so():
+    with pytest.raises(Refused, match="cannot be read as a zip"):
+        sources.read_zip(io.BytesIO(b"hello"), "upload.zip")
+    with pytest.raises(Refused, match="holds no app"):
+        read({"README": ""})
+
+
+@pytest.fixture
+def git_server(repository):
+    """git's own HTTP backend on loopback, where moved.git redirects to shell.git."""
+
+    class Backend(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path, _, query = self.path.partition("?")
+            if "moved" in path:
+                moved = self.path.replace("moved", "shell")
+                self.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: {moved}\r\n\r\n".encode())
+                return
+            request = {
+                "PATH": os.environ["PATH"],
+                "GIT_PROJECT_ROOT": str(repository.parent),
+                "GIT_HTTP_EXPORT_ALL": "1",
+                "REQUEST_METHOD": self.command,
+                "PATH_INFO": path,
+                "QUERY_STRING": query,
+                "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            }
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            answer = subprocess.run(
+                ["git", "http-backend"], input=body, env=request, stdout=subprocess.PIPE
+            )
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer.stdout)
+
+        do_POST = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Backend) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(("limit", "amount"), [("APP_FILES", "2"), ("SOURCE_BYTES", "20000")])
+def test_a_repository_past_a_limit_is_refused(repository, monkeypatch, limit, amount):
+    monkeypatch.setenv(f"SLIPWAY_LIMIT_{limit}", amount)
+    with pytest.raises(Refused, match=f"SLIPWAY_LIMIT_{limit}"):
+        sources.read_git(repository.as_uri())
+
+
+def test_authors_fetch_only_from_listed_hosts(author, admin, git_server):
+    with pytest.raises(Refused, match="not among the git hosts"):
+        importing.fetch(f"http://{git_server}/shell.git", author)
+    listing.set_git_hosts(admin, [git_server])
+    [draft] = importing.draft_source(
+        importing.fetch(f"http://{git_server}/shell.git", author), author
+    )
+    assert draft.is_draft and draft.app.slug == "shell" and draft.app.current is None
+    for url in (f"http://me@{git_server}/shell.git", f"http://{git_server}/moved.git"):
+        with pytest.raises(Refused):
+            importing.fetch(url, author)
+
+
+def test_nobody_names_a_path_of_the_server_in_the_browser(admin, make_folder):
+    folder = make_folder("shell")
+    for url in (str(folder), folder.as_uri()):
+        with pytest.raises(Refused, match="not the URL"):
+            importing.fetch(url, admin)
