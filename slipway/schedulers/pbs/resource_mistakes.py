@@ -26,6 +26,4 @@ def repeated(asked: Asked) -> Iterator[Diagnostic]:
     for earlier in asked.every:
         later, origin = asked.last[earlier.name], earlier.origin
         if earlier.text != later.text and (origin.file or origin.fields):
-            source = f" (from {', '.join(origin.fields)})" if origin.fields else ""
-            message = f"{later.name} is given twice: {later} replaces {earlier}{source}."
-            yield given_twice.RULE.at(later.origin, "warning", message, "Keep only one of them.")
+            yield given_twice.replaced(later.name, earlier, later)

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
+from typing import Protocol
 
 from slipway.checks.rules.arguments import example
-from slipway.diagnostics import Diagnostic
+from slipway.diagnostics import Diagnostic, Origin
 from slipway.rule import Rule
 from slipway.schedulers.options import Argument, CommandLine
 
@@ -14,6 +15,13 @@ RULE = Rule(
 )
 
 
+class _Given(Protocol):
+    """An argument, a resource or a line, which `str` shows as it was written."""
+
+    @property
+    def origin(self) -> Origin: ...
+
+
 def find(line: CommandLine) -> Iterator[Diagnostic]:
     seen: dict[str, Argument] = {}
     for later in line.arguments:
@@ -24,6 +32,10 @@ def find(line: CommandLine) -> Iterator[Diagnostic]:
         if earlier is None or not (earlier.origin.file or earlier.origin.fields):
             continue  # an app may override what Slipway sets by default
         if earlier.value != later.value and earlier.text:
-            source = f" (from {', '.join(earlier.origin.fields)})" if earlier.origin.fields else ""
-            message = f"{later.option.name} is given twice: {later} replaces {earlier}{source}."
-            yield RULE.at(later.origin, "warning", message, "Keep only one of them.")
+            yield replaced(later.option.name, earlier, later)
+
+
+def replaced(name: str, earlier: _Given, later: _Given) -> Diagnostic:
+    source = f" (from {', '.join(earlier.origin.fields)})" if earlier.origin.fields else ""
+    message = f"{name} is given twice: {later} replaces {earlier}{source}."
+    return RULE.at(later.origin, "warning", message, "Keep only one of them.")

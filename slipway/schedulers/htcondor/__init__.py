@@ -1,0 +1,1 @@
+"""HTCondor: a submit description, matched against the ClassAds of slots."""

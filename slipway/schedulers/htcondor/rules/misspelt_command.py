@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from slipway.diagnostics import Diagnostic, Replacement
+from slipway.rule import Rule
+from slipway.schedulers.htcondor.rules import describing
+from slipway.schedulers.htcondor.wishes import Wishes
+
+RULE = Rule(
+    name="misspelt-command",
+    why="HTCondor takes a key that it does not know for a macro of your own, so a misspelt "
+    "command is accepted and does nothing.",
+    bad=describing("requirement", "HasDocker"),
+    good=describing("requirements", "HasDocker"),
+    adapter="htcondor",
+)
+
+_COMMON = (
+    *("arguments", "environment", "requirements", "universe", "accounting_group", "getenv"),
+    *("request_cpus", "request_gpus", "request_memory", "request_disk", "require_gpus"),
+    *("docker_image", "container_image", "transfer_input_files", "transfer_output_files"),
+)
+# Commands also go by their attributes' names, as RequestCpus does.
+_VALID = {*_COMMON, *(name.replace("_", "") for name in _COMMON)}
+
+
+def find(wishes: Wishes) -> Iterator[Diagnostic]:
+    native = {str(key).lower() for key in wishes.description.job.native or ()}
+    for line in wishes.written:
+        if line.name in _VALID or line.name[0] == "+" or line.name not in native:
+            continue
+        if close := get_close_matches(line.name[:100], _COMMON, n=1, cutoff=0.93):
+            message = f"HTCondor has no command {line.key}, and ignores it."
+            cure = Replacement(line.key, close[0])
+            yield RULE.at(line.origin, "warning", message, f"Write: {close[0]}", cure)

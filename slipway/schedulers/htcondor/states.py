@@ -1,0 +1,129 @@
+"""What condor_q and condor_history say about a job, in plain words."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from slipway.command import CommandError
+from slipway.request import Request
+from slipway.schedulers.base import JobStatus
+
+SESSION = "SlipwaySession"
+OVER_TIME_CODE = 47  # the HoldReasonCode for allowed_execute_duration
+_OVER_MEMORY_CODE = 34
+_UNEXPANDED = "Cannot expand $$"
+
+ATTRIBUTES = (
+    f"{SESSION},ClusterId,JobStatus,RemoteHost,LastRemoteHost,HoldReason,HoldReasonCode,"
+    "LastHoldReasonCode,RemoveReason,LastRejMatchReason,DeferralTime,ExitCode,ExitBySignal,"
+    "ExitSignal,AllowedExecuteDuration,JobCurrentStartExecutingDate,JobCurrentStartDate,"
+    "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup"
+)
+
+_STATES: dict[int, Literal["queued", "held", "running", "ended"]] = {
+    1: "queued",
+    2: "running",
+    3: "ended",
+    4: "ended",
+    5: "held",
+    6: "running",
+    7: "held",
+}
+_REMOVED, _SUSPENDED = 3, 7
+_LIVELIEST_FIRST = ("running", "queued", "held", "unknown", "ended")
+
+Ad = Mapping[str, Any]  # by names in lower case
+
+
+def read_jobs(listing: str) -> list[JobStatus]:
+    """One status for each cluster of jobs: that of its liveliest member."""
+    try:
+        ads = [{k.lower(): v for k, v in ad.items()} for ad in json.loads(listing.strip() or "[]")]
+    except (ValueError, AttributeError, TypeError) as error:
+        raise CommandError(f"HTCondor gave a listing that is no valid JSON: {error}") from error
+    jobs: dict[str, JobStatus] = {}
+    for status in sorted(map(_status, ads), key=lambda each: _LIVELIEST_FIRST.index(each.state)):
+        jobs.setdefault(status.id, status)
+    return list(jobs.values())
+
+
+def _number(ad: Ad, name: str) -> int | None:
+    """An app can give any attribute an expression of its own."""
+    value = ad.get(name.lower())
+    return value if isinstance(value, int) else None
+
+
+def _text(ad: Ad, name: str) -> str:
+    value = ad.get(name.lower())
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _status(ad: Ad) -> JobStatus:
+    host = (_text(ad, "RemoteHost") or _text(ad, "LastRemoteHost")).rpartition("@")[2]
+    status = JobStatus(
+        str(ad.get("clusterid")),
+        _STATES.get(_number(ad, "JobStatus") or 0, "unknown"),
+        session_id=_text(ad, SESSION) or None,
+    )
+    if status.state == "running":
+        hosts = (host,) if host else ()
+        return replace(status, hosts=hosts, seconds_left=_seconds_left(ad), given=_given(ad))
+    if status.state == "ended":
+        return _ended(status, ad)
+    return replace(status, reason=_why_it_waits(ad, held=status.state == "held"))
+
+
+def _seconds_left(ad: Ad) -> int | None:
+    limit, now = _number(ad, "AllowedExecuteDuration"), _number(ad, "ServerTime")
+    start = _number(ad, "JobCurrentStartExecutingDate") or _number(ad, "JobCurrentStartDate")
+    return max(start + limit - now, 0) if limit and start and now else None
+
+
+def _given(ad: Ad) -> Request:
+    return Request(
+        nodes=1,
+        cores=_number(ad, "CpusProvisioned"),
+        memory_mb=_number(ad, "MemoryProvisioned"),
+        gpus=_number(ad, "GPUsProvisioned") or None,
+        seconds=_number(ad, "AllowedExecuteDuration"),
+        account=_text(ad, "AcctGroup") or None,
+    )
+
+
+def _ended(status: JobStatus, ad: Ad) -> JobStatus:
+    if _number(ad, "JobStatus") == _REMOVED:
+        hold = _number(ad, "HoldReasonCode") or _number(ad, "LastHoldReasonCode")
+        if hold == OVER_TIME_CODE:
+            return replace(status, ending="time", reason="It reached its time limit.")
+        if hold == _OVER_MEMORY_CODE:
+            return replace(status, ending="memory", reason="It used more memory than it asked for.")
+        why = _text(ad, "RemoveReason")
+        if not why or "condor_rm" in why:
+            return replace(status, ending="cancelled", reason="It was cancelled.")
+        return replace(status, ending="failed", reason=f"HTCondor removed it: {why}.")
+    if ad.get("exitbysignal") is True:
+        reason = f"It was killed by signal {_number(ad, 'ExitSignal')}."
+        return replace(status, ending="failed", reason=reason)
+    if code := _number(ad, "ExitCode"):
+        reason = f"Its script ended with status {code}."
+        return replace(status, ending="failed", reason=reason, exit_code=code)
+    return replace(status, ending="completed", exit_code=code)
+
+
+def _why_it_waits(ad: Ad, *, held: bool) -> str:
+    if _number(ad, "JobStatus") == _SUSPENDED:
+        return "It is suspended while its machine is needed for something else."
+    if held:
+        why = _text(ad, "HoldReason").rstrip(".")
+        if _number(ad, "HoldReasonCode") == _OVER_MEMORY_CODE:
+            return "It is held, since it used more memory than it asked for."
+        if why.startswith(_UNEXPANDED):
+            return f"It is held, since its slot lacks an attribute that the app uses: {why}."
+        return f"It is held: {why}." if why else "It is held."
+    if (_number(ad, "DeferralTime") or 0) > (_number(ad, "ServerTime") or 0):
+        return "It waits for its start time."
+    rejection = _text(ad, "LastRejMatchReason")
+    if rejection == "no match found":
+        return "No free slot matches its requirements."
+    return f"It waits for a slot: {rejection}." if rejection else "It waits for a slot."
