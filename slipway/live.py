@@ -7,13 +7,14 @@ from slipway.command import CommandError
 from slipway.diagnostics import Diagnostic
 from slipway.inventory import Inventory
 from slipway.plan import Plan
+from slipway.runners.ssh import reaching
 from slipway.runners.this_user import ThisUser
 from slipway.schedulers.registry import scheduler_for
 from slipway.user import User
 
 
 def live_inventory(cluster: Cluster, user: User) -> Inventory:
-    scheduler, run = scheduler_for(cluster), ThisUser().run
+    scheduler, run = scheduler_for(cluster), reaching(cluster, ThisUser()).run
     return dataclasses.replace(
         scheduler.inventory(run), accounts=scheduler.accounts(run, user.name)
     )
@@ -25,7 +26,7 @@ def ask_scheduler(plan: Plan, cluster: Cluster) -> Diagnostic | None:
         return None
     scheduler = scheduler_for(cluster)
     try:
-        answer = scheduler.ask(ThisUser().run, plan.command, plan.script)
+        answer = scheduler.ask(reaching(cluster, ThisUser()).run, plan.command, plan.script)
     except CommandError as error:
         return Diagnostic(
             "scheduler-silent", "warning", f"{scheduler.title} was not asked: {error}"

@@ -80,7 +80,7 @@ class _Check:
         if not all(space.is_small for space in spaces):
             self.coverage = "pairs"
         total = sum(space.size for space in spaces) if self.coverage == "all" else None
-        for space, values in ((space, values) for space in spaces for values in space):
+        for space, values in ((each, values) for each in spaces for values in each):
             diagnostics = self._diagnostics(values, trace=True)
             self._keep_new(diagnostics, values, space)
             self.explored += 1

@@ -74,7 +74,7 @@ def _check(folder: Path, args: argparse.Namespace, at: Surroundings) -> tuple[Ap
 
 
 def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Found]:
-    """One question for each cluster, with the defaults: a busy scheduler should not get hundreds."""
+    """One question for each cluster, with the defaults, to spare a busy scheduler."""
     from slipway.checks.exploring.trials import Trials
     from slipway.live import ask_scheduler
 

@@ -15,8 +15,8 @@ RULE = Rule(
     "field-affects-nothing",
     "The form asks for a value that no template, script or dynamic rule uses.",
     bad={
-        "form.yml": "attributes:\n  tier: {widget: select, options: [normal, high]}\nform: [tier]\n",
-        "submit.yml.erb": "script:\n  qos: normal\n",
+        "form.yml": "attributes:\n  tier: {widget: select, options: [low, high]}\nform: [tier]\n",
+        "submit.yml.erb": "script:\n  qos: low\n",
     },
     good={"submit.yml.erb": "script:\n  qos: <%= tier %>\n"},
 )
@@ -46,11 +46,11 @@ def find(app: App, definition: Definition, surroundings: Surroundings) -> Iterat
     for field in definition.form.fields:
         is_asked = not (field.fixed or field.readonly or field.widget == "hidden_field")
         is_for_people = field.display or (field.widget == "check_box" and field.required)
-        if is_asked and not is_for_people and field.name not in used:
-            if field.name.encode() not in others:
-                yield RULE.at(
-                    field.origin,
-                    "warning",
-                    f"Nothing uses {field.name}, so the user's choice has no effect on the job.",
-                    "Use it in the submit file or a script, or take it out of `form`.",
-                )
+        is_used = field.name in used or field.name.encode() in others
+        if is_asked and not is_for_people and not is_used:
+            yield RULE.at(
+                field.origin,
+                "warning",
+                f"Nothing uses {field.name}, so the user's choice has no effect on the job.",
+                "Use it in the submit file or a script, or take it out of `form`.",
+            )
