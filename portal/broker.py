@@ -10,7 +10,7 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
 
-class Channel(filesystem.Channel):  # type: ignore[misc]
+class Channel(filesystem.Channel):
     """A message is written under another name and renamed, and never leaves the data folder."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -18,20 +18,20 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
         self._folder = Path(self.data_folder_in)
         self._folder.mkdir(mode=0o700, exist_ok=True)
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         name = f"{time.time_ns()}_{uuid.uuid4().hex}"
         draft = self._folder / f"{name}.draft"
         try:
-            draft.write_text(dumps(payload))
+            draft.write_text(dumps(message))
             draft.rename(self._folder / f"{name}.{queue}.msg")
         finally:
             draft.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> Any:
-        for message in sorted(self._folder.glob(f"*.{queue}.msg")):
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for path in sorted(self._folder.glob(f"*.{queue}.msg")):
             try:
-                content = message.read_bytes()
-                message.unlink()  # only one reader can succeed in this
+                content = path.read_bytes()
+                path.unlink()  # only one reader can succeed in this
                 return loads(content)
             except FileNotFoundError:
                 continue
@@ -40,5 +40,5 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
         raise Empty
 
 
-class Transport(filesystem.Transport):  # type: ignore[misc]
+class Transport(filesystem.Transport):
     Channel = Channel

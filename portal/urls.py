@@ -9,3 +9,6 @@ urlpatterns = [
     *(path("", include(f"{package}.urls")) for package in PACKAGES),
     path("admin/", admin.site.urls),
 ]
+
+handler404 = "portal.errors.not_found"
+handler500 = "portal.errors.failed"

@@ -19,6 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
+pytest.register_assert_rewrite("tests.services")
 pytest_plugins = [
     f"tests.services.{path.stem}"
     for path in sorted((Path(__file__).parent / "services").glob("[!_]*.py"))

@@ -23,7 +23,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
                 "fields": ["is_active", "is_superuser", "groups"],
             },
         ),
-        ("Dates", {"fields": readonly_fields}),
+        ("Dates", {"fields": ["last_login", "date_joined"]}),
     ]
     add_fieldsets = [
         (None, {"fields": ["username", "unix_name", "usable_password", "password1", "password2"]})
@@ -54,7 +54,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 class ApiTokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Admins can revoke anyone's token, but make none."""
 
-    list_display = readonly_fields = ["name", "user", "created", "last_used"]
+    list_display = readonly_fields = ("name", "user", "created", "last_used")
     search_fields = ["name", "user__username"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

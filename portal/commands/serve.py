@@ -15,7 +15,7 @@ from portal.cli import CannotRun
 from portal.serve import lock
 from portal.serve.ports import LOOPBACK, listen, listen_beside, port_number, port_of
 from portal.serve.preparing import prepared
-from portal.serve.supervisor import fork, supervise
+from portal.serve.supervisor import Work, fork, supervise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
             record(settings.SLIPWAY_ORIGIN)
             parts.preload()
             _set_up()
-            works = {
+            works: dict[str, Work] = {
                 "web server": partial(parts.web, web),
                 "proxy": partial(parts.proxy, proxy),
                 "worker": parts.worker,

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
@@ -24,7 +24,7 @@ def ready(request: HttpRequest) -> JsonResponse:
     """Where there is Redis, the cache stands for the broker as well."""
     answers = {
         "database": _answers("database", _ask_database),
-        "cache": _answers("cache", lambda: cache.get("ready")),
+        "cache": _answers("cache", lambda: caches["shared"].get("ready")),
     }
     return JsonResponse(answers, status=200 if all(answers.values()) else 503)
 

@@ -31,8 +31,16 @@ def web(listener: socket.socket) -> None:
 
 
 def proxy(listener: socket.socket) -> None:
-    # Desktops send images that are already compressed.
-    _serve("portal.proxy.asgi.application", listener, ws_per_message_deflate=False)
+    from portal.proxy.upstream import MAX_MESSAGE_BYTES
+
+    _serve(
+        "portal.proxy.asgi.application",
+        listener,
+        lifespan="on",
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_ping_timeout=None,  # a slow link under back-pressure answers late
+        ws_per_message_deflate=False,  # desktops send images that are already compressed
+    )
 
 
 def _serve(application: str, listener: socket.socket, **options: Any) -> None:

@@ -23,7 +23,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8
 _LONGEST_PAUSE_SECONDS = 30
 
-Work = Callable[[], None]
+Work = Callable[[], object]
 
 
 def fork(name: str, work: Work) -> BaseProcess:

@@ -1,12 +1,22 @@
 """Where this portal lives, and whom it serves."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 
 from portal import data_folder
 
-env = environ.Env()
+
+class _Env(environ.Env):  # type: ignore[misc]
+    def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().get_value(var, *args, **kwargs)
+        except ValueError as error:
+            raise ValueError(f"{var} cannot be read: {error}.") from None
+
+
+env = _Env()
 
 SLIPWAY_DATA = data_folder.location()
 

@@ -7,6 +7,7 @@ from typing import Any
 PACKAGES = [
     "apps_catalog",
     "portal.accounts",
+    "portal.api",
     "portal.clusters",
     "portal.launch",
     "portal.monitoring",

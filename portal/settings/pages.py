@@ -20,11 +20,13 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_htmx",
+    "ninja",  # serves the API reference from its own files
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "portal.monitoring.requests.observe",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -66,3 +68,5 @@ WHITENOISE_AUTOREFRESH = DEBUG
 # A form may have 500 fields, and Django's admin posts several inputs for each.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+
+NINJA_PAGINATION_MAX_LIMIT = 1000

@@ -55,3 +55,4 @@ if REDIS_URL:
         }
         for alias in CACHES
     }
+    CACHES["default"]["BACKEND"] = "portal.cache.RedisOrMemory"

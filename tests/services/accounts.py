@@ -29,3 +29,11 @@ def author(make_user):
 @pytest.fixture
 def admin(make_user):
     return make_user("admin", "admins", is_staff=True, is_superuser=True)
+
+
+@pytest.fixture
+def at_site(settings):
+    """A site whose people are `daemon` and `bin`, which every Linux has. `root` stays refused."""
+    settings.SLIPWAY_SITE = True
+    settings.SLIPWAY_MIN_UID = 1
+    return settings

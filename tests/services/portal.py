@@ -66,10 +66,13 @@ class Portal:
     def log(self):
         return self._log.read_text()
 
-    def _spawn(self, *arguments, **options):
-        if self._user:
-            options |= {"user": self._user, "group": self._user, "extra_groups": []}
+    def spawn(self, *arguments, **options):
+        """Starts `slipway` with these arguments, as this portal's account."""
         command = [*SLIPWAY, *map(str, arguments)]
+        if self._user:
+            from tests.services.unix_users import as_account
+
+            command = as_account(self._user, *command)
         return subprocess.Popen(command, env=self.environment, cwd=self.folder, **options)
 
     def start(self):
@@ -77,7 +80,7 @@ class Portal:
         ports = ("--port", self.port, "--proxy-port", self.proxy_port)
         with self._log.open("a") as log:
             earlier = len(self.log)
-            self.process = self._spawn("serve", *ports, *self._arguments, stdout=log, stderr=log)
+            self.process = self.spawn("serve", *ports, *self._arguments, stdout=log, stderr=log)
 
         def announced():
             assert self.process.poll() is None, self.log
@@ -108,13 +111,13 @@ class Portal:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
 
-    def slipway(self, *arguments, stdin=""):
-        """Runs a command on this portal's data, which must succeed, and gives what it printed."""
+    def slipway(self, *arguments, stdin="", status=0):
+        """Runs a command on this portal's data. Gives its output, or else its errors."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = self._spawn(*arguments, text=True, **pipes)
+        process = self.spawn(*arguments, text=True, **pipes)
         output, errors = process.communicate(stdin, timeout=120)
-        assert process.returncode == 0, output + errors
-        return output.strip()
+        assert process.returncode == status, output + errors
+        return (errors if status else output).strip()
 
     def add_user(self, name, role="researcher", password=None):
         options = () if password else ("--no-password",)

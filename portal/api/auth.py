@@ -1,0 +1,18 @@
+"""Only a token opens the API. Cookies do not, so it needs no CSRF token."""
+
+from django.http import HttpRequest
+from ninja.security import HttpBearer
+
+from portal.accounts.admitting import admit
+from portal.accounts.models import ApiToken, User
+
+
+class Request(HttpRequest):
+    auth: User
+
+
+class Token(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := ApiToken.user_of(token.strip()):
+            admit(user)
+        return user

@@ -1,0 +1,111 @@
+"""The routes. Each docstring is its text in the OpenAPI document."""
+
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.crypto import salted_hmac
+from ninja import Header, Router, Status
+from ninja.pagination import paginate
+from ninja.responses import codes_4xx
+
+from apps_catalog.models import App
+from portal.accounts.models import User
+from portal.api import refusals, schemas
+from portal.api.auth import Request
+from portal.launch.chosen_app import ChosenApp
+from portal.launch.pace import count_preview
+from portal.launch.posted import page_values
+from portal.sessions import launching
+from portal.sessions.models import Session, State
+from slipway.plan import Plan
+from slipway.planning import make_plan
+
+router = Router()
+_REFUSED = {codes_4xx: schemas.Refusal}
+_WAIT_FOR_JOB_SECONDS = 1
+
+
+@router.get("apps", response=list[schemas.App], tags=["apps"])
+@paginate
+def list_apps(request: Request) -> QuerySet[App]:
+    """The apps of your catalog."""
+    return App.objects.listed_for(request.auth)
+
+
+@router.post("apps/{slug}/preview", response={200: schemas.Preview, **_REFUSED}, tags=["apps"])
+def preview(request: Request, slug: str, choices: schemas.Choices) -> HttpResponse:
+    """What a launch with these values would submit. Mistakes come as `diagnostics`."""
+    count_preview(request.auth)
+    chosen = ChosenApp.named(request.auth, slug, choices.sub_app or "")
+    return JsonResponse(_plan(chosen, choices, uuid4()).as_json())
+
+
+@router.post(
+    "sessions", response={frozenset({200, 201}): schemas.Session, **_REFUSED}, tags=["sessions"]
+)
+def launch(
+    request: Request,
+    order: schemas.Launch,
+    key: str = Header("", alias="Idempotency-Key"),  # type: ignore[type-arg]
+) -> Any:
+    """Launches an app. The same `Idempotency-Key` again gives the first session, with status 200.
+
+    The session may still be `submitting`: ask for it again to learn its job id.
+    """
+    user = request.auth
+    session_id = _id_for_key(user, key) if key else uuid4()
+    if key and (first := Session.objects.filter(pk=session_id, user=user).first()):
+        return Status(200, first)
+    chosen = ChosenApp.named(user, order.app, order.sub_app or "")
+    plan = _plan(chosen, order, session_id)
+    if errors := [found for found in plan.diagnostics if found.severity == "error"]:
+        return refusals.of_diagnostics(errors, 422)
+    session = launching.launch(user, chosen.version, plan, page_values(plan.form), order.sub_app)
+    return Status(201, launching.wait_for_outcome(session, _WAIT_FOR_JOB_SECONDS))
+
+
+@router.get("sessions", response=list[schemas.Session], tags=["sessions"])
+@paginate
+def list_sessions(request: Request, state: State | None = None) -> QuerySet[Session]:
+    """Your sessions, newest first."""
+    sessions = _sessions_of(request.auth)
+    return sessions.filter(state=state) if state else sessions
+
+
+@router.get(
+    "sessions/{uuid:session_id}", response={200: schemas.Session, **_REFUSED}, tags=["sessions"]
+)
+def get_session(request: Request, session_id: UUID) -> Session:
+    """One of your sessions, as it was last seen. This never calls the scheduler."""
+    return get_object_or_404(_sessions_of(request.auth), pk=session_id)
+
+
+@router.delete(
+    "sessions/{uuid:session_id}", response={200: schemas.Session, **_REFUSED}, tags=["sessions"]
+)
+def cancel(request: Request, session_id: UUID) -> Session:
+    """Cancels a session. Its state becomes `cancelled` once the scheduler has agreed."""
+    return launching.cancel(get_object_or_404(_sessions_of(request.auth), pk=session_id))
+
+
+def _plan(chosen: ChosenApp, choices: schemas.Choices, session_id: UUID) -> Plan:
+    return make_plan(
+        chosen.app,
+        choices.values,
+        chosen.surroundings,
+        cluster=choices.cluster or None,
+        session_id=str(session_id),
+    )
+
+
+def _sessions_of(user: User) -> QuerySet[Session]:
+    return Session.objects.of(user).select_related("version__app")
+
+
+def _id_for_key(user: User, key: str) -> UUID:
+    """Keyed, so that nobody can take the id first, and no other portal shares its folder."""
+    digest = salted_hmac("idempotency-key", f"{user.pk}:{key}", algorithm="sha256").digest()
+    return UUID(bytes=digest[:16], version=4)

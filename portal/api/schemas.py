@@ -1,0 +1,94 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.urls import reverse
+from ninja import Field, Schema
+from pydantic import ConfigDict
+
+from portal.sessions import models
+
+_Scalar = str | bool | int | float
+
+
+class Choices(Schema):
+    model_config = ConfigDict(extra="forbid")  # a misspelt key must not launch the defaults
+
+    cluster: str | None = Field(None, description="Wins over the clusters that the app names.")
+    values: dict[str, _Scalar | list[_Scalar] | None] = Field(
+        default_factory=dict, description="By field name. Other fields take their defaults."
+    )
+    sub_app: str | None = None
+
+
+class Launch(Choices):
+    app: str = Field(description="The app's slug.")
+
+
+class App(Schema):
+    slug: str
+    name: str
+    description: str
+    category: str
+    subcategory: str
+    version: str = Field(validation_alias="current.label")
+    sub_apps: list[str] = Field(validation_alias="current.sub_apps")
+
+
+class Diagnostic(Schema):
+    rule: str
+    severity: str
+    file: str | None
+    line: int | None
+    message: str
+    fix: str | None
+
+
+class Preview(Schema):
+    """The object of `slipway preview --json`. A part that could not be made is null."""
+
+    cluster: str | None
+    scheduler: str | None
+    fields: list[dict[str, Any]] | None
+    context: dict[str, str] | None
+    submit_yaml: str | None
+    native: list[str] | dict[str, Any] | None
+    argv: list[str] | None
+    stdin: str | None
+    script: str | None
+    output: str
+    diagnostics: list[Diagnostic]
+
+
+class Session(Schema):
+    id: UUID
+    app: str = Field(validation_alias="version.app.slug")
+    cluster: str
+    state: models.State
+    reason: str | None = Field(description="Why it waits, or why it ended.")
+    job_id: str | None
+    argv: list[str] = Field(validation_alias="plan.command.argv")
+    connect_url: str | None = Field(description="For a signed-in browser, while it is running.")
+    created_at: datetime
+
+    @staticmethod
+    def resolve_reason(session: models.Session) -> str | None:
+        return session.reason or None
+
+    @staticmethod
+    def resolve_job_id(session: models.Session) -> str | None:
+        return session.job_id or None
+
+    @staticmethod
+    def resolve_connect_url(session: models.Session) -> str | None:
+        if not session.is_running:
+            return None
+        return settings.SLIPWAY_ORIGIN + reverse("connect:open", args=[session.id])
+
+
+class Refusal(Schema):
+    detail: str
+    diagnostics: list[Diagnostic] = []

@@ -1,0 +1,44 @@
+from apps_catalog.models import AuditEntry
+from portal.accounts.models import ApiToken, User
+
+USERS = "/admin/accounts/user/"
+
+
+def test_a_visitor_is_sent_to_the_portals_own_sign_in(client, db):
+    assert client.get(USERS, follow=True).request["PATH_INFO"] == "/accounts/sign-in/"
+
+
+def test_it_is_closed_to_authors(client, author):
+    client.force_login(author)
+    assert client.get(USERS, follow=True).status_code == 403
+
+
+def test_the_admin_role_is_enough(client, make_user, researcher):
+    client.force_login(make_user("helper", "admins"))
+    assert "researcher" in client.get(USERS).text
+    assert client.get(f"{USERS}{researcher.pk}/change/").status_code == 200
+
+
+def test_a_user_cannot_be_mapped_to_root(at_site, client, make_user):
+    client.force_login(make_user("daemon", "admins"))
+    form = {"username": "new", "unix_name": "root", "usable_password": "false"}
+    assert "system account" in client.post(f"{USERS}add/", form).text
+    client.post(f"{USERS}add/", form | {"unix_name": "bin"})
+    assert User.objects.get(username="new").unix_name == "bin"
+
+
+def test_setting_someones_password_is_audited(client, admin, researcher):
+    client.force_login(admin)
+    form = dict.fromkeys(["password1", "password2"], "seven green lanterns")
+    client.post(f"{USERS}{researcher.pk}/password/", form | {"usable_password": "true"})
+    entry = AuditEntry.objects.get()
+    assert (entry.actor, entry.subject) == (admin, "researcher")
+    assert "password" in entry.detail
+    assert "lanterns" not in entry.detail
+
+
+def test_admins_see_tokens_but_cannot_make_them(client, admin, researcher):
+    ApiToken.issue(researcher, "nightly")
+    client.force_login(admin)
+    assert "nightly" in client.get("/admin/accounts/apitoken/").text
+    assert client.get("/admin/accounts/apitoken/add/").status_code == 403

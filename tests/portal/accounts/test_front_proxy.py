@@ -1,0 +1,86 @@
+from ipaddress import ip_network
+
+import pytest
+from django.contrib.auth import get_user
+from django.contrib.auth.models import Group
+
+from apps_catalog.roles import role_of
+from portal.accounts.models import User
+
+
+@pytest.fixture
+def visit(at_site, client, db):
+    at_site.SLIPWAY_USER_HEADER = "X-Remote-User"
+    at_site.SLIPWAY_GROUPS_HEADER = "X-Remote-Groups"
+    at_site.SLIPWAY_FRONT_SECRET = "shared"
+
+    def get(name, groups="", secret="shared", address="127.0.0.1"):
+        headers = {"X-Remote-User": name, "X-Remote-Groups": groups, "X-Slipway-Secret": secret}
+        return client.get("/accounts/tokens/", headers=headers, REMOTE_ADDR=address)
+
+    return get
+
+
+def test_the_header_signs_a_new_user_in(client, visit):
+    assert visit("daemon").status_code == 200
+    user = get_user(client)
+    assert (user.unix_name, role_of(user)) == ("daemon", "researcher")
+    assert not user.has_usable_password()
+
+
+@pytest.mark.parametrize("secret", ["", "wrong"])
+def test_without_the_secret_the_header_counts_for_nothing(visit, secret):
+    assert visit("daemon", secret=secret).status_code == 302
+    assert not User.objects.exists()
+
+
+def test_only_listed_addresses_are_believed(visit, settings):
+    settings.SLIPWAY_FRONT_SECRET = ""
+    settings.SLIPWAY_FRONT_ADDRESSES = [ip_network("127.0.1.0/24")]
+    assert visit("daemon").status_code == 302
+    assert visit("daemon", address="127.0.1.7").status_code == 200
+
+
+def test_the_user_follows_the_header(client, visit):
+    visit("daemon")
+    visit("bin")
+    assert get_user(client).username == "bin"
+    assert visit("").status_code == 302
+
+
+@pytest.mark.parametrize("name", ["root", "no-such-account", "daemon,bin", "-oProxyCommand"])
+def test_a_name_without_a_usable_account_is_refused(visit, name):
+    assert visit(name).status_code == 403
+    assert not User.objects.exists()
+
+
+def test_a_pattern_takes_the_account_out_of_the_name(client, visit, settings):
+    settings.SLIPWAY_USER_PATTERN = r"(\w+)@example\.edu"
+    assert visit("daemon@example.edu.invalid").status_code == 403
+    visit("daemon@example.edu")
+    assert get_user(client).username == "daemon"
+
+
+def test_groups_come_and_go_but_those_an_admin_added_stay(client, visit, settings):
+    settings.SLIPWAY_ADMIN_GROUPS = ["hpc-staff"]
+    visit("daemon", "physics, hpc-staff")
+    assert role_of(get_user(client)) == "admin"
+    get_user(client).groups.add(Group.objects.create(name="matlab"))
+
+    visit("daemon", "physics")
+    assert {group.name for group in get_user(client).groups.all()} == {"physics", "matlab"}
+
+
+def test_an_outside_group_that_is_called_admins_gives_no_role(client, visit):
+    visit("daemon", "admins,authors")
+    assert role_of(get_user(client)) == "researcher"
+
+
+def test_a_user_who_is_switched_off_stays_out(visit, make_user):
+    make_user("daemon", is_active=False)
+    assert "switched off" in visit("daemon").text
+
+
+def test_a_local_account_of_someone_else_is_not_taken_over(visit, make_user):
+    make_user("bin", "admins", password="secret", unix_name="daemon")
+    assert visit("bin").status_code == 403

@@ -1,0 +1,105 @@
+"""A site's separate processes, on PostgreSQL and Redis, under an account that is not root."""
+
+import json
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+import requests
+
+from portal.site import current_site
+from tests.services.portal import free_port, wait_for
+
+SITE = {"SLIPWAY_SITE": "1", "SLIPWAY_MIN_UID": "1"}
+FRONT = {"X-Forwarded-Proto": "https", "X-Slipway-Secret": "shared"}
+
+
+@pytest.fixture
+def run_process():
+    with ExitStack() as stack:
+
+        def run(portal, *words):
+            log = portal.folder / f"{words[0]}.log"
+            output = stack.enter_context(log.open("w"))
+            process = portal.spawn(*words, stdout=output, stderr=subprocess.STDOUT)
+            stack.callback(process.wait, 60)
+            stack.callback(process.terminate)
+            return log
+
+        yield run
+
+
+def _status(url):
+    try:
+        return requests.get(url, timeout=60).status_code
+    except requests.ConnectionError:
+        return None
+
+
+def test_djangos_deployment_check_is_clean(start_portal):
+    site = start_portal(environment=SITE, started=False)
+    assert "no issues (0 silenced)" in site.slipway("manage", "check", "--deploy")
+
+
+def test_a_site_refuses_root_and_to_go_without_the_sandbox(start_portal, unix_users):
+    as_root = start_portal(environment=SITE, started=False)
+    assert "never runs as root" in as_root.slipway("worker", status=1)
+    site = start_portal(environment=SITE, started=False, user=unix_users.portal.name)
+    assert "sandbox" in site.slipway("serve", "--port", 0, "--no-sandbox", status=1)
+
+
+def test_a_site_offers_no_local_cluster(at_site):
+    assert "local" not in current_site().clusters
+
+
+def test_web_processes_behind_a_front_proxy(unix_users, start_portal, run_process):
+    environment = SITE | {
+        "SLIPWAY_USER_HEADER": "X-Remote-User",
+        "SLIPWAY_FRONT_SECRET": "shared",
+        "SLIPWAY_METRICS_TOKEN": "scraper",
+    }
+    site = start_portal(environment=environment, started=False, user=unix_users.portal.name)
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    log = run_process(site, "web", "--port", port, "--processes", 2)
+    wait_for(lambda: _status(f"{url}/readyz") == 200, log.read_text)
+
+    def visit(headers):
+        return requests.get(f"{url}/accounts/tokens/", headers=headers, allow_redirects=False)
+
+    assert visit({}).headers["Location"].startswith("https://")
+    assert visit(FRONT | {"X_Remote_User": "daemon"}).status_code == 302
+    for _ in range(20):
+        page = visit(FRONT | {"X-Remote-User": "daemon"})
+    assert [cookie.secure for cookie in page.cookies] == [True, True]
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+
+    metrics = requests.get(f"{url}/metrics", headers={"Authorization": "Bearer scraper"}).text
+    assert 'route="/accounts/tokens/",status="200"} 20.0' in metrics
+    assert json.loads(log.read_text().splitlines()[-1])["user"] == "daemon"
+
+
+def test_separate_processes_launch_and_ride_out_redis_and_postgres(
+    start_portal, run_process, postgres, redis_server
+):
+    environment = {"DATABASE_URL": postgres.url, "REDIS_URL": redis_server.url}
+    portal = start_portal(environment=environment, started=False)
+    portal.slipway("migrate", "--starter-apps")
+    portal.url = f"http://127.0.0.1:{(port := free_port())}"
+    log = run_process(portal, "web", "--port", port)
+    run_process(portal, "worker")
+    run_process(portal, "beat")
+    wait_for(lambda: _status(f"{portal.url}/readyz") == 200, log.read_text)
+
+    redis_server.kill()
+    assert requests.get(f"{portal.url}/readyz").json() == {"database": True, "cache": False}
+    assert portal.api("POST", "apps/gpu-check/preview", json={"cluster": "local"}).json()["argv"]
+    assert portal.api("POST", "sessions", json={"app": "gpu-check", "cluster": "local"}).ok
+
+    postgres.kill()
+    assert "database does not answer" in portal.api("GET", "sessions").json()["detail"]
+    assert _status(f"{portal.url}/healthz") == 200
+
+    postgres.start()
+    redis_server.start()
+    wait_for(lambda: portal.api("GET", "sessions?state=completed").json()["count"] == 1)
+    assert not (portal.data / "slipway.sqlite3").exists()
