@@ -52,3 +52,5 @@ class Inventory:
     node_groups: tuple[NodeGroup, ...] = ()
     settings: Mapping[str, str] = field(default_factory=dict)  # the scheduler's own
     accounts: Mapping[str, tuple[str, ...]] | None = None  # one user's, each with its QoS
+    # A node's host name and address, where they are not just its name.
+    addresses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""What an app may ask for that this machine does not give."""

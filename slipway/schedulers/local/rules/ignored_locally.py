@@ -1,0 +1,26 @@
+from slipway.checks.rules.arguments import example
+from slipway.diagnostics import Diagnostic
+from slipway.job import Job
+from slipway.rule import Rule
+from slipway.schedulers.amounts import listed
+
+RULE = Rule(
+    name="ignored-locally",
+    why="The `local` cluster starts a job at once, with all of this machine. It runs apps that "
+    "were written for a scheduler, and leaves out what only a scheduler understands.",
+    bad=example("--nodes=2"),
+    good=example(script="  wall_time: 3600\n"),
+    adapter="local",
+)
+
+_IGNORED = (
+    *("native", "queue_name", "accounting_id", "qos", "reservation_id", "submit_as_hold"),
+    *("start_time", "job_array_request", "email_on_started", "email_on_terminated"),
+)
+
+
+def find(job: Job) -> list[Diagnostic]:
+    if not (keys := [key for key in _IGNORED if getattr(job, key)]):
+        return []
+    message = f"This machine has no scheduler, so it ignores {listed(keys)}."
+    return [RULE.at(job.origin(keys[0]), "note", message)]

@@ -1,0 +1,13 @@
+"""Finding a job's session in the path of its script, which an app cannot override."""
+
+import re
+
+from slipway.jobscript.files import JOB_SCRIPT
+
+_SCRIPT_PATH = re.compile(rf"/([^/]+)/{re.escape(JOB_SCRIPT)}(?!\S)")
+
+
+def session_of(command: str) -> str | None:
+    """`command` is the script's path, perhaps followed by its arguments."""
+    found = _SCRIPT_PATH.search(command)
+    return found[1] if found else None

@@ -1,0 +1,48 @@
+"""The mistakes in a Slurm job's arguments."""
+
+from collections.abc import Iterator
+
+from slipway.checks.rules.arguments import resources_conflict
+from slipway.diagnostics import Diagnostic, Severity
+from slipway.job import Job
+from slipway.schedulers.mistakes import mistakes_in
+from slipway.schedulers.options import CommandLine
+from slipway.schedulers.slurm.arguments import resource_options
+from slipway.schedulers.slurm.rules import environment_lost, job_not_followed, needs_gpus
+from slipway.schedulers.slurm.shape import Shape
+
+# For each option that `resources` makes, the others that ask for the same thing.
+_RIVALS = {
+    "--nodes": (),
+    "--cpus-per-task": ("--cpus-per-gpu",),
+    "--mem": ("--mem-per-cpu", "--mem-per-gpu"),
+    "--gres": ("--gpus", "--gpus-per-node", "--gpus-per-task"),
+    "--constraint": (),
+}
+
+
+def slurm_mistakes(job: Job, line: CommandLine, shape: Shape) -> list[Diagnostic]:
+    conflicts = list(_conflicts(job, line))
+    explained = {(found.file, found.line) for found in conflicts}
+    general = [
+        found
+        for found in mistakes_in(line)
+        if found.rule not in ("given-twice", "exclusive-options")
+        or (found.file, found.line) not in explained
+    ]
+    return [
+        *conflicts,
+        *general,
+        *job_not_followed.find(line),
+        *needs_gpus.find(line, shape),
+        *environment_lost.find(job, line),
+    ]
+
+
+def _conflicts(job: Job, line: CommandLine) -> Iterator[Diagnostic]:
+    for key, flag, _ in resource_options(job.resources):
+        for again in line.every(flag)[1:]:
+            yield resources_conflict.between(key, str(again), again.origin)
+        for rival in filter(None, map(line.last, _RIVALS[flag])):
+            severity: Severity = "warning" if flag == "--gres" else "error"
+            yield resources_conflict.between(key, str(rival), rival.origin, severity)

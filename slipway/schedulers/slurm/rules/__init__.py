@@ -1,0 +1,1 @@
+"""Mistakes that only a Slurm job can hold."""

@@ -1,0 +1,175 @@
+"""Slurm's commands."""
+
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from slipway.checks.rules.arguments import native_shape
+from slipway.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.inventory import Inventory
+from slipway.job import Job
+from slipway.jobscript.files import JOB_SCRIPT
+from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
+from slipway.schedulers.matching import cannot_run
+from slipway.schedulers.programs import complaint, output_of, program
+from slipway.schedulers.slurm import findings
+from slipway.schedulers.slurm.arguments import options_for
+from slipway.schedulers.slurm.inventory import read_accounts, read_inventory, read_settings
+from slipway.schedulers.slurm.mistakes import slurm_mistakes
+from slipway.schedulers.slurm.sbatch import SBATCH
+from slipway.schedulers.slurm.shape import request_of, shape_of
+from slipway.schedulers.slurm.states import SACCT_COLUMNS, SQUEUE_COLUMNS, read_sacct, read_squeue
+from slipway.schedulers.slurm.verdict import verdict_on
+from slipway.schedulers.words import Words
+
+_JOB_ID = re.compile(r"^(?:Submitted batch job )?(\d+)(?:;\S+| on cluster \S+)?\s*$", re.MULTILINE)
+# The request may have reached slurmctld before any of these.
+_IN_DOUBT = re.compile(
+    r"timed out|Zero Bytes|(send|receive|shutdown) failure|reset by peer|Unexpected (message|missing)"
+    r"|Broken pipe|Transport endpoint",
+    re.IGNORECASE,
+)
+_ALREADY_ENDED = re.compile(r"Invalid job id|already completing or completed")
+_MOST_USERS_NAMED = 1000  # more could overflow one argument
+
+
+class Slurm(Scheduler):
+    id = "slurm"
+    title = "Slurm"
+    queue_word = "Partition"
+
+    def native_for_slots(self, count: int) -> list[str]:
+        return ["-N", str(count)]
+
+    def submission(self, job: Job, inventory: Inventory | None) -> Submission:
+        options = options_for(job)
+        line = SBATCH.parse(options)
+        shape = shape_of(line)
+        request = request_of(line, shape)
+        verdict = verdict_on(line, shape, request, inventory) if inventory else None
+        words = Words(job, program(self.cluster, "sbatch"))
+        words.extend(options)
+        words.added("Slipway reads the job's id from the answer.", "--parsable")
+        words.added("The cluster's file names this Slurm cluster.", *self._which_cluster)
+        words.added("The job script. Its path tells which session a job is for.", job.script_path)
+        words.made_by("args", *(job.args or ()))
+        environment = {**(job.job_environment or {}), **self._environment}
+        diagnostics = (
+            *native_shape.find(job, self.title, "list"),
+            *slurm_mistakes(job, line, shape),
+            *cannot_run(verdict),
+        )
+        command = Command(words.argv, environment=environment, folder=job.folder)
+        return Submission(command, tuple(words), request, verdict, diagnostics)
+
+    def job_id(self, answer: Result) -> str:
+        if answer.status == 0 and (found := _JOB_ID.findall(answer.stdout)):
+            return str(found[-1])
+        said = complaint(answer, "sbatch")
+        if answer.status == 0:
+            raise NoAnswer(f"sbatch gave no job id: {said}")
+        raise NoAnswer(said) if answer.status < 0 or _IN_DOUBT.search(said) else CommandError(said)
+
+    def jobs(self, run: Run, users: Sequence[str]) -> list[JobStatus]:
+        if not users:
+            return []
+        owners = [f"--user={','.join(users)}"] if len(users) <= _MOST_USERS_NAMED else []
+        return self._squeue(run, *owners)
+
+    def job(self, run: Run, job_id: str) -> JobStatus | None:
+        try:
+            listed = self._squeue(run, f"--jobs={job_id}")
+        except CommandError as error:
+            if "Invalid job id specified" not in str(error):
+                raise
+            listed = []
+        return listed[0] if listed else self._from_accounting(run, job_id)
+
+    def cancel(self, run: Run, job_id: str) -> None:
+        answer = run(self._command("scancel", "--", job_id))
+        refused = answer.status != 0 or "error" in answer.stderr
+        if refused and not _ALREADY_ENDED.search(answer.stderr):
+            raise CommandError(complaint(answer, "scancel"))
+
+    def inventory(self, run: Run) -> Inventory:
+        taken_at = time.time()
+        listings = [self._show(run, what) for what in ("config", "partition", "node")]
+        return read_inventory(listings[0], listings[1], listings[2], taken_at)
+
+    def accounts(self, run: Run, user: str) -> Mapping[str, tuple[str, ...]] | None:
+        settings = read_settings(self._show(run, "config"))
+        if "slurmdbd" not in settings.get("AccountingStorageType", ""):
+            return None
+        where = (f"user={user}", f"cluster={settings.get('ClusterName', '')}")
+        return read_accounts(self._sacctmgr(run, "association", *where, "format=Account,QOS"))
+
+    def ask(self, run: Run, command: Command, script: str) -> Finding:
+        sbatch, *arguments = command.argv
+        own = arguments.index("--parsable")
+        path = next(i for i, word in enumerate(arguments) if i > own and word.endswith(JOB_SCRIPT))
+        # Nothing is staged yet, so the script comes by standard input.
+        argv = (sbatch, "--test-only", *arguments[:path])
+        environment = {**command.environment, "SLURM_TIME_FORMAT": "%Y-%m-%dT%H:%M"}
+        answer = run(
+            replace(command, argv=argv, stdin=script, environment=environment, folder=None)
+        )
+        said = complaint(answer, "sbatch")
+        if answer.status == 0:
+            start = re.search(r"to start at (\S+)T(\d\d:\d\d).* on nodes (\S+)", said)
+            when = f" It could start by {start[2]} on {start[1]}, on {start[3]}." if start else ""
+            return Finding(True, f"Slurm would accept this job.{when}")
+        if _IN_DOUBT.search(said) or "Unable to contact" in said:
+            raise CommandError(said)
+        return Finding(False, f"Slurm would refuse this job: {said}")
+
+    def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
+        inventory = self.inventory(run)
+        for name in ("sbatch", "scancel"):
+            output_of(run, self._command(name, "--version"))
+        sees_all = not findings.hides_jobs_from(user, inventory.settings)
+        if not sees_all and "slurmdbd" in inventory.settings.get("AccountingStorageType", ""):
+            level = self._sacctmgr(run, "user", f"name={user}", "format=AdminLevel")
+            sees_all = level.strip() in ("Operator", "Administrator")
+        return [findings.sight(user, sees_all=sees_all), *findings.offers(inventory, wanted)]
+
+    @property
+    def _which_cluster(self) -> tuple[str, ...]:
+        name = self.cluster.section("job").get("cluster")
+        return ("-M", str(name)) if name else ()
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        conf = self.cluster.section("job").get("conf")
+        return {"SLURM_CONF": str(conf)} if conf else {}
+
+    def _command(self, name: str, *arguments: str) -> Command:
+        which = () if name == "sacctmgr" else self._which_cluster
+        argv = (program(self.cluster, name), *which, *arguments)
+        return Command(argv, environment=self._environment)
+
+    def _show(self, run: Run, what: str) -> str:
+        return output_of(run, self._command("scontrol", "--all", "--details", "-o", "show", what))
+
+    def _sacctmgr(self, run: Run, *arguments: str) -> str:
+        return output_of(run, self._command("sacctmgr", "-nP", "show", *arguments))
+
+    def _squeue(self, run: Run, *selection: str) -> list[JobStatus]:
+        # Users choose their jobs' commands, so a fixed separator would let them forge rows.
+        separator = f"|{os.urandom(4).hex()}|"
+        columns = ",".join(f"{column}:{separator}" for column in SQUEUE_COLUMNS)
+        options = ("--all", "--noheader", "--states=all", f"--Format={columns}")
+        answer = run(self._command("squeue", *options, *selection))
+        # Some versions end with status 0 after a timeout.
+        if answer.status != 0 or "slurm_load_job" in answer.stderr:
+            raise CommandError(complaint(answer, "squeue"))
+        return read_squeue(answer.stdout, separator)
+
+    def _from_accounting(self, run: Run, job_id: str) -> JobStatus | None:
+        columns = f"--format={','.join(SACCT_COLUMNS)}"
+        try:
+            listing = output_of(run, self._command("sacct", "-nPX", columns, f"--jobs={job_id}"))
+        except CommandError:
+            return None  # many clusters keep no accounts, and the job is gone either way
+        return read_sacct(listing, job_id)

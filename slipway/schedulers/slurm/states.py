@@ -1,0 +1,120 @@
+"""Reading the jobs that squeue and sacct list."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from slipway.request import Request
+from slipway.schedulers.amounts import read_megabytes
+from slipway.schedulers.base import JobStatus
+from slipway.schedulers.endings import why_it_failed
+from slipway.schedulers.session_id import session_of
+from slipway.schedulers.slurm import hostlist
+from slipway.schedulers.slurm.reasons import why_it_waits
+from slipway.schedulers.slurm.values import seconds_in, with_suffix
+
+_Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
+
+SQUEUE_COLUMNS = (
+    *("JobID", "ArrayJobID", "State", "Reason", "exit_code", "NodeList", "TimeLeft", "TimeLimit"),
+    *("tres-alloc", "tres-per-node", "Partition", "Command"),
+)
+SACCT_COLUMNS = ("State", "ExitCode")
+
+_ENDINGS: dict[str, tuple[_Ending, str]] = {
+    "COMPLETED": ("completed", ""),
+    "FAILED": ("failed", "The job failed."),
+    "CANCELLED": ("cancelled", "The job was cancelled."),
+    "TIMEOUT": ("time", "The job reached its time limit."),
+    "DEADLINE": ("time", "The job could not finish before its deadline."),
+    "OUT_OF_MEMORY": ("memory", "The job used more memory than it asked for."),
+    "NODE_FAIL": ("node", "The job's node failed."),
+    "BOOT_FAIL": ("node", "The job's node did not start."),
+    "PREEMPTED": ("cancelled", "The job had to make way for one with a higher priority."),
+}
+_LIVE: dict[str, tuple[Literal["queued", "held", "running"], str]] = {
+    "RUNNING": ("running", ""),
+    "COMPLETING": ("running", "The job is ending."),
+    "STAGE_OUT": ("running", "The job is ending."),
+    "RESIZING": ("running", ""),
+    "SIGNALING": ("running", ""),
+    "CONFIGURING": ("queued", "Its node is starting."),
+    "REQUEUED": ("queued", "It was put back in the queue."),
+    "REQUEUE_FED": ("queued", "It was put back in the queue."),
+    "REQUEUE_HOLD": ("held", "It was put back in the queue, on hold."),
+    "RESV_DEL_HOLD": ("held", "It is on hold, because its reservation was deleted."),
+    "SPECIAL_EXIT": ("held", "It was put back in the queue, on hold."),
+    "SUSPENDED": ("held", "It is suspended while another job uses its node."),
+    "STOPPED": ("held", "It was stopped by a signal."),
+}
+_LIVELINESS = ("ended", "unknown", "held", "queued", "running")
+
+
+def read_squeue(listing: str, separator: str) -> list[JobStatus]:
+    """`separator` ends each column. An array counts as one job, in its liveliest state."""
+    statuses = []
+    for record in listing.split(separator + "\n"):
+        first, *others = record.split(separator)
+        cells = [first.rpartition("\n")[2], *others]  # with -M, the cluster's name comes first
+        if len(cells) == len(SQUEUE_COLUMNS):
+            statuses.append(_status(dict(zip(SQUEUE_COLUMNS, map(str.strip, cells), strict=True))))
+    statuses.sort(key=lambda status: _LIVELINESS.index(status.state))
+    return list({status.id: status for status in statuses}.values())
+
+
+def read_sacct(listing: str, job_id: str) -> JobStatus | None:
+    """How a job that slurmctld has forgotten ended, if the accounting knows."""
+    found = re.findall(r"^([A-Z_]+)[^|\n]*\|(\d{1,3}):(\d{1,3})$", listing, re.MULTILINE)
+    if not found or found[-1][0] not in _ENDINGS:
+        return None
+    state, code, signal = found[-1]
+    return _ended(JobStatus(job_id, "ended"), state, int(code), int(signal))
+
+
+def _status(row: dict[str, str]) -> JobStatus:
+    state = row["State"]
+    job_id = row["ArrayJobID"] if row["ArrayJobID"].isdecimal() else row["JobID"]
+    known = JobStatus(job_id, "unknown", session_of(row["Command"]))
+    if state == "PENDING":
+        is_held = re.search("held|JobHold", row["Reason"], re.IGNORECASE)
+        return replace(
+            known, state="held" if is_held else "queued", reason=why_it_waits(row["Reason"])
+        )
+    with suppress(ValueError):
+        known = replace(known, hosts=hostlist.expand(row["NodeList"]))
+    if state in _ENDINGS:
+        code, signal = divmod(with_suffix(row["exit_code"]) or 0, 256)  # as wait() gives it
+        return _ended(known, state, code, signal % 128)
+    if state not in _LIVE:
+        return replace(known, reason=f"Slurm gives the state {state}.")
+    left = seconds_in(row["TimeLeft"]) if row["TimeLeft"] != "UNLIMITED" else None
+    live, reason = _LIVE[state]
+    return replace(known, state=live, reason=reason, seconds_left=left, given=_given(row))
+
+
+def _ended(known: JobStatus, state: str, code: int, signal: int) -> JobStatus:
+    ending, reason = _ENDINGS[state]
+    if state == "FAILED":
+        reason = why_it_failed(code, signal)
+    exit_code = code if ending in ("completed", "failed") and not signal else None
+    return replace(known, state="ended", ending=ending, reason=reason, exit_code=exit_code)
+
+
+def _given(row: dict[str, str]) -> Request:
+    held = dict(each.partition("=")[::2] for each in row["tres-alloc"].split(","))
+    nodes = with_suffix(held.get("node", ""))
+    gpus = with_suffix(held.get("gres/gpu", ""))
+    # GPUs are among what a job holds only on clusters that account for them.
+    asked = re.search(r"\bgpu(?::(?!\d+(?:,|$))([^:,=]+))?(?:[:=](\d{1,9}))?", row["tres-per-node"])
+    if asked and not gpus:
+        gpus = int(asked[2] or 1) * (nodes or 1)
+    return Request(
+        nodes=nodes,
+        cores=with_suffix(held.get("cpu", "")),
+        memory_mb=read_megabytes(held.get("mem", "")),
+        gpus=gpus or None,
+        gpu_type=asked[1] if asked else None,
+        seconds=seconds_in(row["TimeLimit"]) or None,
+        queue=row["Partition"] or None,
+    )

@@ -1,0 +1,41 @@
+"""Jobs for the schedulers' tests, submitted as a launch would submit them."""
+
+import time
+import uuid
+
+from slipway.diagnostics import Origin
+from slipway.job import Job, Word
+from slipway.jobscript.files import JOB_SCRIPT
+from slipway.runners.this_user import ThisUser
+
+run = ThisUser().run
+
+
+def job_with(*native, folder="/sessions/abc", **keys):
+    """Each `native` item stands on a line of its own, from line 1."""
+    words = tuple(Word(text, Origin("submit.yml", line)) for line, text in enumerate(native, 1))
+    keys.setdefault("native", words)
+    return Job(folder.rpartition("/")[2], folder, f"{folder}/{JOB_SCRIPT}", "root", **keys)
+
+
+def staged(parent, script, *native, **keys):
+    folder = parent / str(uuid.uuid4())
+    folder.mkdir()
+    (folder / JOB_SCRIPT).write_text(f"#!/bin/bash\n{script}\n")
+    return job_with(*native, folder=str(folder), **keys)
+
+
+def submit(scheduler, job):
+    return scheduler.job_id(run(scheduler.submission(job, None).command))
+
+
+def eventually(answer):
+    deadline = time.monotonic() + 90
+    while not (found := answer()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return found
+
+
+def status_once(scheduler, job_id, state):
+    return eventually(lambda: (now := scheduler.job(run, job_id)).state == state and now)

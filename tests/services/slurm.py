@@ -1,0 +1,241 @@
+"""A real Slurm on loopback, with a folder, ports and munge key of its own."""
+
+import os
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+import yaml
+
+from slipway.cluster import Cluster
+
+NODES = {"n1": "CPUs=28 RealMemory=64000 Features=c12,c28 Gres=gpu:a100:2"}
+PARTITIONS = {
+    "batch": "Nodes=ALL Default=YES MaxTime=48:00:00",
+    "debug": "Nodes=ALL MaxTime=01:00:00",
+}
+SETTINGS = {
+    "ClusterName": "test",
+    "SlurmUser": "root",
+    "ProctrackType": "proctrack/linuxproc",
+    "TaskPlugin": "task/none",
+    "MpiDefault": "none",
+    "MailProg": "/bin/true",
+    "SelectType": "select/cons_tres",
+    "SelectTypeParameters": "CR_Core_Memory",
+    "DefMemPerCPU": "500",
+    "SlurmdParameters": "config_overrides",
+    "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
+    "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0",
+    "ReturnToService": "2",
+    "EnforcePartLimits": "ALL",
+    "GresTypes": "gpu",
+    "KillWait": "5",
+}
+
+
+class RealSlurm:
+    """`clusters` is a folder that holds its slurm.yml, and `cluster` is that file as a value."""
+
+    def __init__(self, nodes=NODES, partitions=PARTITIONS, settings=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="slurm-"))
+        self.folder.chmod(0o755)
+        self.conf = self.folder / "slurm.conf"
+        self.clusters = self.folder / "clusters"
+        self.environment = {"SLURM_CONF": str(self.conf)}
+        job = {"adapter": "slurm", "conf": str(self.conf)}
+        loopback = {name: {"listen_address": "127.0.0.1"} for name in ("basic", "vnc")}
+        config = {"metadata": {"title": "Slurm"}, "job": job, "batch_connect": loopback}
+        self.cluster = Cluster("slurm", config)
+        self._nodes = nodes
+        self._daemons = {}
+        self._configure(partitions, {**SETTINGS, **(settings or {})})
+
+    def run(self, *argv, user=None, check=True, stdin=""):
+        """One of Slurm's commands, as root or as this Unix user."""
+        done = subprocess.run(
+            argv,
+            env={**os.environ, **self.environment},
+            user=user,
+            cwd="/",
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not (check and done.returncode), f"{argv} failed: {done.stderr}"
+        return done
+
+    def jobs(self, columns="%i", states="all"):
+        """One line for each job, in squeue's format; those that have just ended are included."""
+        return self.run("squeue", "-a", "-h", "-t", states, "-o", columns).stdout.splitlines()
+
+    def show_job(self, job_id):
+        return self.run("scontrol", "show", "job", str(job_id)).stdout
+
+    def cancel_all(self):
+        if live := self._live_jobs():
+            self.run("scancel", *live, check=False)
+            self._wait_until(lambda: not self._live_jobs(), "its jobs to end")
+
+    def start(self):
+        munge = self.folder / "munge"
+        files = [
+            f"--{name}={munge / name}" for name in ("socket", "key-file", "pid-file", "seed-file")
+        ]
+        self._start("munged", "--foreground", "--force", *files)
+        self._wait_until((munge / "socket").exists, "munged")
+        self.start_controller()
+        for name in self._nodes:
+            self._start("slurmd", "-D", "-N", name, key=name)
+        self._wait_until(self._nodes_are_idle, "its nodes")
+
+    def start_controller(self):
+        self._start("slurmctld", "-D")
+        self._wait_until(lambda: "is UP" in self.run("scontrol", "ping", check=False).stdout, "it")
+
+    def stop_controller(self):
+        self._stop("slurmctld")
+
+    @contextmanager
+    def stopped(self):
+        """slurmctld refuses connections meanwhile. Commands retry for MessageTimeout seconds."""
+        self.stop_controller()
+        try:
+            yield
+        finally:
+            self.start_controller()
+
+    @contextmanager
+    def stalled(self):
+        """slurmctld takes connections meanwhile, and acts on them only afterwards."""
+        self._daemons["slurmctld"].send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._daemons["slurmctld"].send_signal(signal.SIGCONT)
+
+    def close(self):
+        try:
+            if "slurmctld" in self._daemons:
+                self.cancel_all()
+        finally:
+            for key in reversed(list(self._daemons)):
+                self._stop(key)
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _configure(self, partitions, settings):
+        host, folder = socket.gethostname().partition(".")[0], self.folder
+        controller_port, *ports = _free_ports(1 + len(self._nodes))
+        for name in ("munge", "state", "clusters"):
+            (folder / name).mkdir(mode=0o755)
+        (folder / "munge/key-file").touch(0o600)
+        (folder / "munge/key-file").write_bytes(os.urandom(128))
+        own = {
+            "SlurmctldHost": f"{host}(127.0.0.1)",
+            "SlurmctldPort": controller_port,
+            "AuthInfo": f"socket={folder}/munge/socket",
+            "StateSaveLocation": folder / "state",
+            "SlurmctldPidFile": folder / "slurmctld.pid",
+            "SlurmdSpoolDir": folder / "spool-%n",
+            "SlurmdPidFile": folder / "%n.pid",
+        }
+        lines = [f"{name}={value}" for name, value in {**own, **settings}.items()]
+        lines += [
+            f"NodeName={name} NodeHostname={host} NodeAddr=127.0.0.1 Port={port} {hardware}"
+            for (name, hardware), port in zip(self._nodes.items(), ports, strict=True)
+        ]
+        lines += [f"PartitionName={name} {limits}" for name, limits in partitions.items()]
+        self.conf.write_text("\n".join(lines) + "\n")
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
+        (folder / "gres.conf").write_text("".join(self._gpu_lines()))
+        (self.clusters / "slurm.yml").write_text(yaml.safe_dump({"v2": self.cluster.config}))
+
+    def _gpu_lines(self):
+        """Each GPU is a device like /dev/null, which is enough for CUDA_VISIBLE_DEVICES."""
+        for name, hardware in self._nodes.items():
+            if gres := hardware.partition("Gres=gpu:")[2]:
+                kind, count = gres.split()[0].split(":")
+                for number in range(int(count)):
+                    device = self.folder / f"{name}-gpu{number}"
+                    os.mknod(device, stat.S_IFCHR | 0o666, os.makedev(1, 3))
+                    yield f"NodeName={name} Name=gpu Type={kind} File={device}\n"
+
+    def _start(self, program, *arguments, key=None):
+        path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
+        assert path, f"{program} is missing: install slurm-wlm and munge"
+        with (self.folder / f"{key or program}.log").open("ab") as log:
+            self._daemons[key or program] = subprocess.Popen(
+                [path, *arguments],
+                env={"PATH": "/usr/sbin:/usr/bin:/bin", **self.environment},
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+
+    def _stop(self, key):
+        daemon = self._daemons.pop(key)
+        if daemon.poll() is None:
+            children = psutil.Process(daemon.pid).children(recursive=True)
+            daemon.terminate() if key == "slurmctld" else daemon.kill()
+            daemon.wait(60)
+            for child in psutil.wait_procs(children, timeout=0.2)[1]:
+                child.kill()
+
+    def _live_jobs(self):
+        return self.jobs("%F", states="pending,running,suspended,completing,configuring")
+
+    def _nodes_are_idle(self):
+        states = self.run("sinfo", "-a", "-h", "-o", "%t", check=False).stdout.split()
+        return set(states) == {"idle"}
+
+    def _wait_until(self, condition, what):
+        deadline = time.monotonic() + 120
+        while not condition():
+            died = [key for key, daemon in self._daemons.items() if daemon.poll() is not None]
+            if died or time.monotonic() > deadline:
+                logs = [(self.folder / f"{key}.log").read_text() for key in died or self._daemons]
+                pytest.fail(f"Slurm waited in vain for {what}:\n" + "\n".join(logs)[-4000:])
+            time.sleep(0.1)
+
+
+def _free_ports(count):
+    with ExitStack() as held:
+        listeners = [
+            held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+@contextmanager
+def running_slurm(**variation):
+    """`nodes` and `partitions` map names to the rest of their lines; `settings` adds to slurm.conf."""
+    slurm = RealSlurm(**variation)
+    try:
+        slurm.start()
+        yield slurm
+    finally:
+        slurm.close()
+
+
+@pytest.fixture(scope="session")
+def slurm():
+    """One node with 28 cores and two GPUs, shared by all tests: cancel what you submit."""
+    with running_slurm() as started:
+        yield started
+
+
+@pytest.fixture
+def start_slurm():
+    """Starts a Slurm for this test alone, as in `start_slurm(settings={"PrivateData": "jobs"})`."""
+    with ExitStack() as started:
+        yield lambda **variation: started.enter_context(running_slurm(**variation))
