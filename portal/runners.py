@@ -1,11 +1,8 @@
 """Which runner acts for whom. All commands and all users' files go through one of these."""
 
-import atexit
 import os
-import shutil
-import tempfile
 from dataclasses import replace
-from functools import cache
+from pathlib import Path
 
 from django.conf import settings
 
@@ -37,16 +34,9 @@ def _runner(account: UnixUser, cluster: Cluster | None) -> Runner:
     python = settings.SLIPWAY_RUNNER_PYTHON
     if settings.SLIPWAY_RUNNER == "ssh":
         login = (cluster and submit_host(cluster)) or Login(settings.SLIPWAY_SSH_HOST)
-        config = settings.SLIPWAY_SSH_CONFIG or None
-        return Ssh(account, replace(login, config=config, sockets=_socket_folder(), python=python))
+        config, sockets = settings.SLIPWAY_SSH_CONFIG or None, settings.SLIPWAY_SSH_SOCKETS
+        Path(sockets).mkdir(mode=0o700, exist_ok=True)
+        return Ssh(account, replace(login, config=config, sockets=sockets, python=python))
     is_another = settings.SLIPWAY_RUNNER == "sudo" and account.uid != os.geteuid()
     near = Sudo(account, python) if is_another else ThisUser(account)
     return reaching(cluster, near, python) if cluster else near
-
-
-@cache
-def _socket_folder() -> str:
-    # Not in the data folder: a socket's path is at most 107 bytes, and NFS holds no sockets.
-    folder = tempfile.mkdtemp(prefix="slipway-ssh-", dir="/tmp")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder

@@ -14,12 +14,14 @@ from apps_catalog import audit, drafts
 from apps_catalog.engine import engine_app
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
-from portal.sessions import notes, pausing, states, tasks
+from portal.sessions import notes, pausing, states, tasks, turns
 from portal.sessions.models import LIVE, Session, State
 from portal.site import current_site
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.form.model import Field, Form
 from slipway.plan import Plan
+
+_WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
 
 
 def launch(
@@ -67,9 +69,10 @@ def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
     deadline = time.monotonic() + seconds
     pending = Session.objects.filter(pk=session.pk, state=State.SUBMITTING)
     pause = 0.005
-    while pending.exists() and time.monotonic() < deadline:
-        time.sleep(pause)
-        pause = min(pause * 1.2, 0.2)
+    with turns.thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
+        while may_wait and pending.exists() and time.monotonic() < deadline:
+            time.sleep(pause)
+            pause = min(pause * 1.2, 0.2)
     return Session.objects.get(pk=session.pk)
 
 

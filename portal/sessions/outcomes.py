@@ -29,7 +29,9 @@ def change_for(session: Session, status: JobStatus) -> Change:
         return _ended(session, status)
     if status.state == "running":
         state = State.RUNNING if session.ready_at else State.STARTING
-        return Change(session, state, "", _running_facts(session, status))
+        # What the watcher or a failed cancel had to say stands until the state changes.
+        reason = session.reason if state == session.state else ""
+        return Change(session, state, reason, _running_facts(session, status))
     if status.state == "unknown":
         return Change(session, State.UNKNOWN, status.reason)
     # A job that is put back in the queue starts afresh, maybe on another node.

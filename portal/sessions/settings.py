@@ -2,12 +2,13 @@
 
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.settings.environment import SLIPWAY_SITE, env
+from portal.settings.environment import SLIPWAY_DATA, SLIPWAY_SITE, env
 
 SLIPWAY_RUNNER: str = env.str("SLIPWAY_RUNNER", "sudo" if SLIPWAY_SITE else "this-user")
 SLIPWAY_RUNNER_PYTHON: str = env.str("SLIPWAY_RUNNER_PYTHON", "python3")
 SLIPWAY_SSH_HOST: str = env.str("SLIPWAY_SSH_HOST", "")
 SLIPWAY_SSH_CONFIG: str = env.str("SLIPWAY_SSH_CONFIG", "")
+SLIPWAY_SSH_SOCKETS: str = env.str("SLIPWAY_SSH_SOCKETS", str(SLIPWAY_DATA / "ssh"))
 SLIPWAY_POLL_USER: str = env.str("SLIPWAY_POLL_USER", "")
 
 SLIPWAY_POLL_SECONDS: float = env.float("SLIPWAY_POLL_SECONDS", 10)
@@ -30,3 +31,9 @@ if SLIPWAY_RUNNER == "this-user" and SLIPWAY_SITE:
     raise ImproperlyConfigured("At a site jobs run as their users: SLIPWAY_RUNNER is sudo or ssh.")
 if SLIPWAY_RUNNER == "ssh" and not SLIPWAY_SSH_HOST:
     raise ImproperlyConfigured("SLIPWAY_RUNNER=ssh needs SLIPWAY_SSH_HOST, a login node's name.")
+# A socket's path holds 107 bytes, and ssh needs 58 of them for the name.
+if SLIPWAY_RUNNER == "ssh" and len(SLIPWAY_SSH_SOCKETS.encode()) > 49:
+    raise ImproperlyConfigured(
+        f"{SLIPWAY_SSH_SOCKETS} is too long a path for ssh's sockets. "
+        "Set SLIPWAY_SSH_SOCKETS to a private local folder, such as /run/slipway."
+    )

@@ -2,14 +2,15 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.utils import timezone
 
 from portal.sessions.models import Turn
 
-_busy: Counter[tuple[Callable[[str], None], str]] = Counter()
+_busy: Counter[tuple[object, str]] = Counter()
 _lock = threading.Lock()
 
 
@@ -23,15 +24,22 @@ def take(name: str, seconds: float) -> bool:
     return bool(Turn.objects.filter(name=name, taken_at=turn.taken_at).update(taken_at=now))
 
 
-def run_unless_busy(work: Callable[[str], None], cluster: str, threads: int = 1) -> None:
-    """A cluster that hangs holds only this many threads. What is skipped, a tick sends again."""
+@contextmanager
+def thread_for(work: object, cluster: str, threads: int) -> Iterator[bool]:
+    """Whether this thread may do the work: a cluster that hangs holds only so many at once."""
     key = work, cluster
     with _lock:
-        if _busy[key] >= threads:
-            return
-        _busy[key] += 1
+        may = _busy[key] < threads
+        _busy[key] += may
     try:
-        work(cluster)
+        yield may
     finally:
         with _lock:
-            _busy[key] -= 1
+            _busy[key] -= may
+
+
+def run_unless_busy(work: Callable[[str], None], cluster: str, threads: int = 1) -> None:
+    """What is skipped, a tick sends again."""
+    with thread_for(work, cluster, threads) as may:
+        if may:
+            work(cluster)

@@ -14,7 +14,7 @@ from slipway.runners.base import Excerpt
 
 
 def watch(cluster: str) -> None:
-    starting = Session.objects.filter(cluster=cluster, state=State.STARTING)
+    starting = Session.objects.filter(cluster=cluster, state=State.STARTING, stop_wanted=False)
     for changes in side_by_side(_look, by_owner(starting.without_plans().select_related("user"))):
         states.apply(changes)
 
@@ -26,10 +26,12 @@ def _look(sessions: list[Session]) -> list[Change]:
     except TROUBLE as trouble:
         reason = f"Slipway cannot see whether it is ready. {trouble}"
         return [Change(session, State.STARTING, reason) for session in sessions]
-    return [_change(paths[path], file) for path, file in found.items() if file.content]
+    return [_change(session, found.get(path)) for path, session in paths.items()]
 
 
-def _change(session: Session, file: Excerpt) -> Change:
+def _change(session: Session, file: Excerpt | None) -> Change:
+    if not (file and file.content):
+        return Change(session, State.STARTING)
     try:
         connection = read_connection(file.content)
     except Refused as refusal:

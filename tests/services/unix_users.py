@@ -1,6 +1,9 @@
 """Real Unix accounts: two researchers, and one for a portal that may sudo to them."""
 
+import grp
 import os
+import pwd
+import re
 import shlex
 import stat
 import subprocess
@@ -10,12 +13,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 
 from slipway.user import User
 from tests.services.portal import SLIPWAY, Portal
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
+_RULES = Path("/etc/sudoers.d")
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,36 @@ def _administer(program, *arguments):
     subprocess.run([f"/usr/sbin/{program}", *map(str, arguments)], check=True, capture_output=True)
 
 
+def _remove(prefix):
+    (_RULES / prefix).unlink(missing_ok=True)
+    for account in pwd.getpwall():
+        if account.pw_name.startswith(f"{prefix}-"):
+            _administer("userdel", "--force", account.pw_name)
+    _administer("groupdel", prefix)
+
+
+def _remove_what_killed_runs_left():
+    for group in grp.getgrall():
+        run = re.fullmatch(r"swtest(\d+)", group.gr_name)
+        if run and not psutil.pid_exists(int(run[1])):
+            _remove(group.gr_name)
+
+
 @pytest.fixture(scope="session")
 def unix_users():
     """The sudoers rule is the one that we ship, with this run's names in it."""
-    prefix = f"sw{os.getpid()}"
+    _remove_what_killed_runs_left()
+    prefix = f"swtest{os.getpid()}"
     with ExitStack() as undo:
         homes = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="homes-")))
         homes.chmod(0o755)
         _administer("groupadd", prefix)
-        undo.callback(_administer, "groupdel", prefix)
+        undo.callback(_remove, prefix)
 
         def add(role, *options):
             name = f"{prefix}-{role}"
             home = ("--create-home", "--home-dir", homes / name)
             _administer("useradd", *home, "--shell", "/bin/bash", "--password", "*", *options, name)
-            undo.callback(_administer, "userdel", "--force", name)
             (homes / name).chmod(0o700)
             return User.named(name)
 
@@ -52,9 +72,7 @@ def unix_users():
         shipped = (_CHECKOUT / "deploy/sudoers").read_text()
         rule.write_text(shipped.replace("slipway", users.portal.name).replace("hpc-users", prefix))
         _administer("visudo", "--check", "--file", rule)
-        installed = Path("/etc/sudoers.d", prefix)
-        undo.callback(installed.unlink, missing_ok=True)
-        subprocess.run(["install", "--mode", "440", rule, installed], check=True)
+        subprocess.run(["install", "--mode", "440", rule, _RULES / prefix], check=True)
         yield users
 
 
