@@ -1,0 +1,48 @@
+"""What is kept about clusters, which themselves are described by files."""
+
+from django.conf import settings
+from django.db import models
+
+
+class Refreshed(models.Model):
+    """A copy of a scheduler's answer. A failed refresh keeps the last good one."""
+
+    due_at = models.FloatField(default=0)  # Unix time; moving it on claims the next refresh
+    failure = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class StoredInventory(Refreshed):
+    cluster = models.CharField(max_length=255, primary_key=True)
+    taken_at = models.FloatField(null=True)
+    content = models.BinaryField(default=b"")  # an Inventory as JSON
+
+    def __str__(self) -> str:
+        return self.cluster
+
+
+class StoredAccounts(Refreshed):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    cluster = models.CharField(max_length=255)
+    accounts = models.JSONField(null=True)  # each with its QoS; null where there is no list
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "cluster", name="accounts_once_per_cluster")]
+
+    def __str__(self) -> str:
+        return f"{self.user} on {self.cluster}"
+
+
+class Question(models.Model):
+    """A user's latest "Ask the scheduler"."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    asked_at = models.FloatField(default=0)
+    answered_at = models.FloatField(default=0)
+    accepted = models.BooleanField(null=True)  # null where the scheduler did not say
+    answer = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.answer
