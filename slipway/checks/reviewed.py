@@ -1,5 +1,6 @@
 """A template beside its form: what the rules for Ruby and Jinja look at."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -39,7 +40,17 @@ class Reviewed:
     def replacement(self, use: Use, old: str, new: str) -> Replacement | None:
         """Only where `old` stands exactly once on the line, so that a click cannot miss."""
         lines = self.app.text(self.file).split("\n")[use.line - 1 : use.line]
-        return Replacement(old, new) if old and "".join(lines).count(old) == 1 else None
+        line = "".join(lines)
+        if not old:
+            return None
+        if line.count(old) == 1:
+            return Replacement(old, new)
+        # `gpu` is also part of `--gpus`: take in what stands around the word itself.
+        whole_word = rf"(.{{0,3}}(?<![\w-])){re.escape(old)}((?![\w-]).{{0,3}})"
+        match re.findall(whole_word, line):
+            case [(before, after)] if line.count(before + old + after) == 1:
+                return Replacement(before + old + after, before + new + after)
+        return None
 
     @property
     def form_can_vary(self) -> bool:

@@ -1,4 +1,4 @@
-"""Finds mistakes in a template without running it, so also in branches that no value has reached."""
+"""Finds mistakes in a template without running it, so also in branches that have not run."""
 
 from threading import Lock
 

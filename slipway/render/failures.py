@@ -62,7 +62,7 @@ def explain(
         message = f"{subject} is not defined."
         near = f"context.{near}" if near in failure.in_context else near
         cure = Replacement(subject, near)
-        fix = f"Did you mean {near}?"
+        fix = did_you_mean(subject, near)
         return found_at(origin, "unknown-name", severity, message, fix, replacement=cure)
     if failure.kind in _NEEDS:
         rule, cause, fix = _NEEDS[failure.kind]
@@ -78,6 +78,11 @@ def explain(
         message = f"{language} cannot read this template: {message}"
         return found_at(origin, "template-syntax", severity, message)
     return found_at(origin, "template-raised", severity, message)
+
+
+def did_you_mean(written: str, near: str) -> str:
+    reason = " Templates get a field's name in lower case." if written.lower() == near else ""
+    return f"Did you mean {near}?{reason}"
 
 
 def explain_stop(stop: Stopped, file: str, limits: Limits) -> Diagnostic:

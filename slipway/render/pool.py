@@ -183,6 +183,9 @@ class Pool:
         for berth in self._berths.values():
             if berth.worker:
                 berth.worker.process.abandon()
+        for spare in (*self._spares["erb"], *self._spares["jinja"]):
+            if spare.done() and not spare.exception():
+                spare.result().abandon()
         self._reset()
 
 

@@ -12,9 +12,11 @@ from typing import Literal
 
 from slipway.limits import MB, Limits
 from slipway.render.programs import Program
+from slipway.render.sandbox import WRITABLE
 
 MAX_PROCESSES = 32
 _WATCH_MILLISECONDS = 50
+_ENDING_SECONDS = 2
 _READ_BYTES = 1 << 16
 # JSON escapes the text, the printed output comes on top, and so does the map back to the lines.
 _ANSWER_BYTES_PER_OUTPUT_BYTE = 32
@@ -36,7 +38,7 @@ class Process:
 
     def __init__(self, program: Program, limits: Limits) -> None:
         self._limits = limits
-        self._writable = program.writable
+        self._program = program
         self._is_ready = False  # it has answered once, and so may run template code
         self._complaints = TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._child = subprocess.Popen(
@@ -88,18 +90,24 @@ class Process:
         return line
 
     def kill(self) -> None:
-        # A worker that runs as another user cannot be signalled: it ends when its input closes.
         self.abandon()
+        # Outside the sandbox it may be another user's or on another host, and only it knows what
+        # it has started. It clears that away and ends when its input closes.
+        if not self._program.is_confined:
+            self._wait()
         if self._child.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._child.pid, signal.SIGKILL)
-            with suppress(subprocess.TimeoutExpired):
-                self._child.wait(1)
+            self._wait()
 
     def abandon(self) -> None:
         """Close our ends of its files, as a forked copy of the portal must."""
         for file in (self._input, self._output, self._complaints):
             file.close()
+
+    def _wait(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(_ENDING_SECONDS)
 
     def _flush(self) -> None:
         if self._unsent:
@@ -136,7 +144,7 @@ class Process:
             with suppress(psutil.Error):
                 memory += member.memory_full_info().pss
         # Only a recent bubblewrap can bound these folders itself.
-        for folder in self._writable if family else ():
+        for folder in WRITABLE if family and self._program.is_confined else ():
             with suppress(OSError):
                 memory += psutil.disk_usage(f"/proc/{family[0].pid}/root{folder}").used
         if memory > self._limits.render_memory_bytes:

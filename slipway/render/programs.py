@@ -40,7 +40,7 @@ class Program:
     environment: dict[str, str] = field(default_factory=_CLEAN_ENVIRONMENT.copy)
     preamble: bytes = b""  # the first thing that it reads
     folder: str = "/"
-    writable: tuple[str, ...] = ()  # its own folders, which take up memory
+    is_confined: bool = False
 
 
 def jinja_program(site: Site, confined: bool) -> Program:
@@ -90,7 +90,7 @@ def ruby_missing(cause: str) -> Diagnostic:
 
 def _confined(program: Program, site: Site, mounts: dict[str, str]) -> Program:
     argv = tuple(sandbox.confine(program.argv, site, mounts))
-    return replace(program, argv=argv, writable=sandbox.WRITABLE)
+    return replace(program, argv=argv, is_confined=True)
 
 
 def _limit_words(limits: Limits) -> tuple[str, str]:

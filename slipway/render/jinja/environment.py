@@ -1,21 +1,22 @@
 """Jinja's sandbox, set up to report where each part of the output came from."""
 
-import json
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from jinja2 import BaseLoader, StrictUndefined, Template, Undefined, filters, nodes, pass_context
+from jinja2 import BaseLoader, StrictUndefined, Template, nodes, pass_context
 from jinja2.exceptions import UndefinedError
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
 from markupsafe import Markup
 
-from slipway.render.jinja import traced
+from slipway.render.jinja import filters, traced
 from slipway.render.jinja.instrument import Instrumenter
 from slipway.render.jinja.traced import Part, Traced
+
+# Jinja would take the start of the shell's ${#list[@]} for the start of a comment.
+_LENGTH_OF, _LENGTH_OF_IN_DISGUISE = "${#", "${\ue000"
 
 
 @dataclass
@@ -81,13 +82,21 @@ class Environment(SandboxedEnvironment):
         for name, step in steps.items():
             self.filters[name] = pass_context(lambda _, *args, step=step: step(*args))
         if not is_html:
-            self.filters |= _SOURCE_FILTERS
+            self.filters |= filters.FOR_SOURCE_FILES
+
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        return source.replace(_LENGTH_OF, _LENGTH_OF_IN_DISGUISE)
 
     def build(
         self, source: str, path: str, *, is_entry: bool
     ) -> tuple[Template, list[Iterable[int]]]:
         """The template, and the lines of each of its numbered steps."""
         tree: nodes.Template = self.parse(source, path, path)
+        for data in tree.find_all(nodes.TemplateData):
+            data.data = data.data.replace(_LENGTH_OF_IN_DISGUISE, _LENGTH_OF)
+        for constant in tree.find_all(nodes.Const):
+            if isinstance(constant.value, str):
+                constant.value = constant.value.replace(_LENGTH_OF_IN_DISGUISE, _LENGTH_OF)
         instrumenter = Instrumenter(is_entry)
         instrumenter.rewrite(tree)
         code = self.compile(tree.set_environment(self), path, path)  # type: ignore[call-overload]
@@ -109,19 +118,27 @@ class Environment(SandboxedEnvironment):
 
     def _value(self, value: Any, number: int, line: int, names: tuple[str, ...]) -> Traced:
         fields, line = self._fields(number, names), line or self.record.line
-        if isinstance(value, Traced):
-            return traced.traced(
-                [
-                    Part(text, at or line, kind, tuple(dict.fromkeys(own + fields)))
-                    for text, at, kind, own in traced.parts_of(value)
-                ]
-            )
-        if value is None or isinstance(value, bool):
-            return traced.traced([Part(_WORDS[value], line, "markup", fields)])
+        if not isinstance(value, Traced):
+            text, kind, bare = self._shown(value)
+            return traced.traced([Part(text, line, kind, fields, bare)])
+        parts = [
+            Part(text, at or line, kind, tuple(dict.fromkeys(own + fields)), bare)
+            for text, at, kind, own, bare in traced.parts_of(value)
+        ]
+        return traced.traced(parts)
+
+    def _shown(self, value: Any) -> tuple[str, Literal["value", "markup"], str | None]:
+        if isinstance(value, str):
+            return str.__str__(value), "value", None
+        if value is None:
+            return "", "markup" if self.record.is_yaml else "value", None
+        if isinstance(value, int | float):
+            return str(value).lower(), "markup", None
         if self.record.is_yaml and isinstance(value, list | tuple | Mapping):
-            return traced.traced([Part(_tojson(value)[:], line, "markup", fields)])
-        is_number = isinstance(value, int | float)
-        return traced.traced([Part(str(value), line, "markup" if is_number else "value", fields)])
+            return filters.as_json(value), "markup", None
+        if isinstance(value, list | tuple):
+            return " ".join(map(str, value)), "value", filters.as_words(value)
+        return str(value), "value", None
 
     def _html_text(self, text: str, number: int, *_: object) -> Markup:
         self.record.ran.add(number)
@@ -130,50 +147,3 @@ class Environment(SandboxedEnvironment):
     def _html_value(self, value: Any, number: int, *_: object) -> Any:
         self.record.ran.add(number)
         return "" if value is None else value
-
-
-_WORDS = {None: "", True: "true", False: "false"}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Undefined):
-        value._fail_with_undefined_error()
-    return dict(value) if isinstance(value, Mapping) else str(value)
-
-
-def _tojson(value: Any, indent: int | None = None) -> Traced:
-    text = json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
-    return traced.markup(text.translate(_NOT_FOR_YAML))
-
-
-# JSON leaves these as they are; YAML takes them for line breaks, or refuses them.
-_NOT_FOR_YAML = {
-    code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)
-}
-
-
-def _indent(text: str, width: int | str = 4, first: bool = False, blank: bool = False) -> str:
-    if isinstance(text, Traced):
-        return traced.indented(text, width if isinstance(width, str) else " " * width, first, blank)
-    return filters.do_indent(text, width, first, blank)
-
-
-def _trim(text: str, chars: str | None = None) -> str:
-    return (
-        traced.stripped(text, chars) if isinstance(text, Traced) else filters.do_trim(text, chars)
-    )
-
-
-def _quote(value: Any) -> Traced:
-    """One shell word, or one for each item of a list."""
-    words = value if isinstance(value, list | tuple) else ["" if value is None else value]
-    return traced.markup(shlex.join(map(str, words)))
-
-
-_SOURCE_FILTERS: dict[str, Callable[..., Any]] = {
-    "safe": lambda value: traced.markup("" if value is None else value),
-    "tojson": _tojson,
-    "indent": _indent,
-    "trim": _trim,
-    "quote": _quote,
-}

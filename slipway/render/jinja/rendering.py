@@ -11,7 +11,7 @@ from slipway.render.jinja.environment import Environment, Record, UnknownName
 from slipway.render.jinja.names import Names, Wanted
 from slipway.render.jinja.outlining import outline
 from slipway.render.jinja.shell_quoting import Unquotable, is_shell_script, quoted
-from slipway.render.jinja.traced import OutputLimit, Part, parts_of
+from slipway.render.jinja.traced import OutputLimit, Part, markup, parts_of
 from slipway.render.protocol import Answer, Failure, Request, Setup
 from slipway.render.rendered import Piece, Role
 
@@ -118,13 +118,14 @@ class AppTemplates:
             start += len(part.text)
         answer.pieces = tuple(pieces)
 
-    def _debug(self, *values: Any, **named: Any) -> None:
+    def _debug(self, *values: Any, **named: Any) -> str:
         shown = [str(value) if isinstance(value, str) else repr(value) for value in values]
         line = " ".join([*shown, *(f"{name}={value!r}" for name, value in named.items())]) + "\n"
         self._printed_size += len(line)
         if self._printed_size > self._output_bytes:
             raise OutputLimit
         self._printed.append(line)
+        return markup("")
 
     def _failure(self, error: Exception, path: str, names: Mapping[str, Any]) -> Failure:
         if isinstance(error, TemplateSyntaxError):

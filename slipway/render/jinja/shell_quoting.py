@@ -58,6 +58,8 @@ def quoted(parts: list[Part]) -> list[Part]:
 
 
 def _quote(part: Part, place: Place) -> str:
+    if place.quoting == "bare" and part.bare is not None:
+        return part.bare
     if place.quoting not in _ONLY:
         return _QUOTE[place.quoting](part.text)
     allowed, where = _ONLY[place.quoting]

@@ -13,6 +13,7 @@ class Part(NamedTuple):
     line: int  # 0 until the text is output
     kind: Literal["text", "value", "markup"]
     fields: tuple[str, ...] = ()
+    bare: str | None = None  # how a shell script spells it outside quotes, if not as one word
 
 
 class Traced(str):

@@ -18,8 +18,7 @@ module Slipway
     ].freeze
     WRITING_METHODS = %i[
       write binwrite mkdir mkpath rmdir rmtree unlink rename chmod chown make_link make_symlink open
-      cache constantize safe_constantize class_eval class_exec module_eval module_exec const_set
-      const_get define_method alias_method remove_method undef_method class_variable_set include
+      cache constantize safe_constantize class_eval
     ].freeze
     PATH_METHODS = %i[join basename dirname extname expand_path split].freeze
     # With the methods that may be called on them, where that is not all.
@@ -44,11 +43,12 @@ module Slipway
 
     def initialize(tree)
       extend Tree
-      @lasting = @reads_files = false
+      @lasting = @reads_files = @deletes = false
       visit(tree, nil) if tree
     end
 
-    def lasting? = @lasting
+    # `delete` removes a file as readily as a key.
+    def lasting? = @lasting || (@deletes && @reads_files)
 
     def reads_files? = @lasting || @reads_files
 
@@ -61,6 +61,7 @@ module Slipway
       @lasting ||= lasting_node?(node, parent)
       @reads_files ||= node.type == :CONST && %i[File Dir Pathname YAML].include?(node.children.first)
       @reads_files ||= %i[CALL QCALL].include?(node.type) && READING_METHODS.include?(node.children[1])
+      @deletes ||= node.children.include?(:delete)
       branches(node).each { |child| visit(child, node) }
     end
 
@@ -70,8 +71,10 @@ module Slipway
       when *LASTING_NODES then true
       when :GVAR then !%i[$~ $stdout $stderr].include?(first) || parent&.children&.at(1) != :puts
       when :VCALL, :FCALL then Effects.lasting_methods.include?(first)
-      when :CALL, :QCALL then lasting_call?(second) && !harmless_namesake?(node)
-      when :ATTRASGN, :OP_ASGN1, :OP_ASGN2 then !Tree::VARIABLES.include?(first.type)
+      when :CALL, :QCALL then lasting_call?(second) || changes_class?(node)
+      when :ATTRASGN then second != :[]= || first.type == :CONST
+      when :OP_ASGN1 then first.type == :CONST
+      when :OP_ASGN2 then true
       when :LIT, :SYM then first.is_a?(Symbol) && parent&.type == :BLOCK_PASS && lasting_call?(first)
       when :CONST, :COLON3 then !harmless_constant?(first, parent)
       end
@@ -81,8 +84,10 @@ module Slipway
       WRITING_METHODS.include?(name) || (Effects.lasting_methods.include?(name) && Object.method_defined?(name))
     end
 
-    # Authors print `cores.class` to debug.
-    def harmless_namesake?(node) = node.children[1] == :class && node.children[0].type == :VCALL
+    def changes_class?(node)
+      receiver, name = node.children
+      %i[CONST COLON2].include?(receiver.type) && name != :name && Module.method_defined?(name, false)
+    end
 
     def harmless_constant?(name, parent)
       return false unless CONSTANTS.key?(name)

@@ -45,13 +45,15 @@ module Slipway
     def unknown_name
       name = @error.name.to_s
       if @error.message.start_with?("uninitialized constant")
-        @site.failure || { kind: "constant", subject: name, known: Object.constants.select { |known| known.to_s.casecmp?(name) } }
+        @site.failure || { kind: "constant", subject: name, known: (@fields + Object.constants).select { |known| known.to_s.casecmp?(name) } }
       elsif @error.message.include?("undefined local variable")
         in_context = receiver.is_a?(Receivers::TemplateScope) ? @fields : []
         known = [*in_context, *@error.local_variables, *(receiver.methods - Object.instance_methods)]
         { kind: "name", subject: name, known: known, in_context: in_context }
       elsif Receivers.holds_fields?(receiver)
         { kind: "name", subject: name, known: @fields, message: "#{name} is not a field of the form." }
+      elsif receiver.is_a?(Session)
+        { kind: "name", subject: name, known: Session.instance_methods(false) }
       elsif receiver.equal?(::Configuration)
         @site.failure || { kind: "constant", subject: "Configuration.#{name}" }
       end

@@ -69,6 +69,7 @@ module Slipway
       first, second = node.children
       return !field(parent) if context?(node) || (node.type == :SELF && @role == "submit")
       return first == :@table if node.type == :IVAR
+      return !field(node) if node.type == :FCALL && first == :[]
       return DYNAMIC.include?(first) if %i[VCALL FCALL].include?(node.type)
 
       Tree::CALLS.include?(node.type) && %i[user_context user_defined_context_file].include?(second)

@@ -7,16 +7,18 @@ module Slipway
 
   class << self
     def serve
-      requests, answers = STDIN.dup, STDOUT.dup
+      requests, answers, complaints = STDIN.dup, STDOUT.dup, STDERR.dup
       answers.sync = true
       return unless start(answers)
 
       app = nil
       while (line = requests.gets)
         request = JSON.parse(line)
-        app ||= App.new(request.fetch("setup"), [requests, answers])
+        app ||= App.new(request.fetch("setup"), [requests, answers, complaints])
         app.answer(request) { |answer| answers.write(answer) }
       end
+    rescue StandardError, NoMemoryError => error
+      complaints.puts "#{error.backtrace&.first}: #{error.message}"
     ensure
       app&.close
     end

@@ -11,6 +11,7 @@ module Slipway
     def initialize(setup)
       @setup = setup
       @copies = {}
+      @missed = {}
       Site.current = self
       ENV.update(setup["environment"])
       Commands.watch
@@ -29,28 +30,25 @@ module Slipway
     def begin_request = @copies.clear
 
     def run_initializers(folder)
-      Missed.reset(folder)
-      before = Object.constants
       @setup["initializers"].each do |path, code|
-        attempt(path) { RubyVM::InstructionSequence.compile(code, path, path).eval }
+        attempt(path, folder) { RubyVM::InstructionSequence.compile(code, path, path).eval }
       end
-      Rails.application.deferred.each { |block| attempt(block.source_location.first, &block) }
-      @constants = (Object.constants - before).map(&:to_s)
-      @missed = Missed.all
+      Rails.application.deferred.each { |block| attempt(block.source_location.first, folder, &block) }
       Printed.take
     end
 
-    # What the initializers went without matters to the templates that use what they defined.
-    def missed_for(template)
-      @missed.any? && @constants.any? { |name| template.code.include?(name) } ? @missed : []
-    end
+    # What an initializer went without matters to the templates that use what it defined.
+    def missed_for(template) = @missed.select { |name, _| template.code.include?(name) }.values.flatten
 
     private
 
     def copy(part) = @copies[part] ||= @setup.fetch(part).deep_dup
 
-    def attempt(path)
+    def attempt(path, folder)
+      Missed.reset(folder)
+      before = Object.constants
       yield
+      (Object.constants - before).each { |name| @missed[name.to_s] = Missed.all } if Missed.all.any?
     rescue StandardError, ScriptError => error
       line = error.backtrace_locations&.find { |each| each.path == path }&.lineno
       @failure ||= { kind: "initializer", subject: [path, line].compact.join(":"), message: Slipway.text(error.message) }

@@ -19,8 +19,11 @@ module Slipway
     def run(request)
       prepare
       @requests.write(Marshal.dump(request))
-      request["templates"].each { yield next_line }
+      # The last answer waits for the fork's news: once the portal has it, it may ask again.
+      (request["templates"].size - 1).times { yield next_line }
+      last = next_line
       Memory.merge(next_line)
+      yield last
       dismiss
     end
 

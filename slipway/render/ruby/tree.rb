@@ -28,6 +28,7 @@ module Slipway
     def field_of(node, role)
       receiver, name, arguments = node.children
       return (receiver.to_s if role == "submit") if node.type == :VCALL
+      return literal(items(name).first)&.to_s if role == "submit" && node.type == :FCALL && receiver == :[]
       return unless CALLS.include?(node.type)
       return unless role == "submit" ? receiver.type == :SELF : context?(receiver)
       return literal(items(arguments).first)&.to_s if %i[[] try send public_send].include?(name)

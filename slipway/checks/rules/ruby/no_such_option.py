@@ -8,7 +8,7 @@ from slipway.form.model import Field
 from slipway.render.outline import Use
 from slipway.rule import Rule
 
-_SUBMIT = 'script:\n  native:\n    - "--nodes=1"\n<%- if kind == "{}" -%>\n    - "--gres=gpu:1"\n<%- end -%>\n'
+_SUBMIT = 'script:\n  gpus_per_node: <%= kind == "{}" ? 2 : 1 %>\n'
 RULE = Rule(
     "no-such-option",
     "A field is compared with a value that none of its options has, so one branch never runs. "
@@ -51,13 +51,21 @@ def _judge(template: Reviewed, use: Use, field: Field) -> Diagnostic | None:
     shown = ", ".join(f'"{value}"' for value in values[:_MOST_SHOWN])
     fix = f"Its values are {shown}{' and more' if len(values) > _MOST_SHOWN else ''}."
     compared = {each.literal for each in template.outline.uses if each.name == use.name}
-    meant = meant or nearest(text, (value for value in values if value not in compared))
+    # Values that differ in their digits are other versions or sizes, not misspellings.
+    alike = (each for each in values if each not in compared and _digits(each) == _digits(text))
+    meant = meant or nearest(text, alike)
     if not meant:
         return RULE.at(template.origin(use), severity, message, fix)
     hint = "That is the option's label; its value is" if labelled else "The nearest value is"
-    old = use.literal_code or f'"{text}"'
-    cure = template.replacement(use, old, json.dumps(meant, ensure_ascii=False))
+    spellings = [use.literal_code, f'"{text}"', f"'{text}'"]
+    new = json.dumps(meant, ensure_ascii=False)
+    quoted = (old for old in spellings if old != text)  # an item of %w[] has no quotes
+    cure = next(filter(None, (template.replacement(use, old, new) for old in quoted)), None)
     return RULE.at(template.origin(use), severity, message, f'{hint} "{meant}".', cure)
+
+
+def _digits(text: str) -> list[str]:
+    return [character for character in text if character.isdigit()]
 
 
 def _may_be_offered(template: Reviewed, text: str, field: Field) -> bool:

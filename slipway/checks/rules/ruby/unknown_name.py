@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from slipway.app import SUB_APP_FOLDER, language_of
 from slipway.checks.reviewed import Reviewed
 from slipway.diagnostics import Diagnostic, Severity, nearest
+from slipway.render.failures import did_you_mean
 from slipway.render.outline import Use
 from slipway.rule import Rule
 
@@ -55,6 +56,6 @@ def _report(template: Reviewed, use: Use, is_guarded: bool) -> Diagnostic:
     named = {each.name for each in template.outline.uses} if is_guarded else set()
     if near := nearest(use.name, (name for name in template.form.by_name if name not in named)):
         cure = template.replacement(use, use.name, near)
-        return RULE.at(origin, "warning", message, f"Did you mean {near}?", cure)
+        return RULE.at(origin, "warning", message, did_you_mean(use.name, near), cure)
     severity: Severity = "note" if is_guarded else "warning"
     return RULE.at(origin, severity, message, "Add it to the form, or take it out here.")

@@ -1,0 +1,144 @@
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from slipway.limits import Limits
+from tests.services.portal import wait_for
+from tests.services.templates import RESEARCHER, error_of
+
+WHICH_SANDBOX = "<%= File.readlink('/proc/self/ns/pid') %>"
+OTHER = replace(RESEARCHER, name="other")
+
+
+@pytest.fixture
+def new_processes():
+    before = set(psutil.Process().children())
+    return lambda: set(psutil.Process().children()) - before
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """An empty PATH, but for the programs that are named."""
+
+    def only(*names):
+        for name in names:
+            (tmp_path / name).symlink_to(shutil.which(name))
+        monkeypatch.setenv("PATH", str(tmp_path))
+        return tmp_path
+
+    return only
+
+
+def test_each_user_and_app_has_a_sandbox_that_stays(templates):
+    first, again = (templates.erb(WHICH_SANDBOX).text for _ in range(2))
+    others = [templates.erb(WHICH_SANDBOX, user=OTHER), templates.erb(WHICH_SANDBOX, name="b")]
+    assert first == again
+    assert len({first, *(each.text for each in others)}) == 3
+
+
+def test_many_threads_get_their_own_answers(templates):
+    with ThreadPoolExecutor(8) as threads:
+        texts = threads.map(lambda n: templates.jinja("{{ n }}", {"n": n}).text, range(200))
+    assert list(texts) == [str(n) for n in range(200)]
+
+
+def test_a_worker_outlives_the_thread_that_first_needed_it(templates_at, new_processes):
+    site = templates_at()
+    thread = threading.Thread(target=site.jinja, args=["a"])
+    thread.start()
+    thread.join()
+    started = new_processes()
+    assert site.jinja("b").text == "b"
+    assert new_processes() == started
+
+
+def test_a_forked_process_starts_workers_of_its_own(templates):
+    parents = templates.erb(WHICH_SANDBOX).text
+    if not (child := os.fork()):
+        os._exit(templates.erb(WHICH_SANDBOX).text in (parents, None))
+    assert os.waitpid(child, 0)[1] == 0
+    assert templates.erb(WHICH_SANDBOX).text == parents
+
+
+def test_a_warm_spare_is_used_and_only_a_server_replaces_it(templates_at, new_processes):
+    command_line = templates_at()
+    command_line.renderer.warm("jinja")
+    spare = wait_for(new_processes)
+    command_line.jinja("a")
+    assert new_processes() == spare
+    templates_at(spares=1).jinja("a")
+    wait_for(lambda: len(new_processes()) == 3)
+
+
+def test_the_least_used_worker_makes_room_at_the_cap(templates_at, new_processes):
+    site = templates_at(limits=Limits(sandboxes=2))
+    assert [site.jinja(name, name=name).text for name in "abc"] == list("abc")
+    assert len(new_processes()) == 2
+
+
+def test_idle_workers_are_ended(templates_at, new_processes):
+    assert templates_at(idle_seconds=0.2).jinja("a").text == "a"
+    wait_for(lambda: not new_processes())
+
+
+def test_a_worker_that_died_is_replaced(templates_at, new_processes):
+    site = templates_at()
+    site.jinja("a")
+    [worker] = new_processes()
+    worker.kill()
+    wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE)
+    assert site.jinja("b").text == "b"
+
+
+def test_one_users_slow_templates_hold_few_threads_and_delay_nobody_else(templates_at, tmp_path):
+    site = templates_at(limits=Limits(render_seconds=120), read_only_paths=(str(tmp_path),))
+    source = f"<% sleep 0.05 until File.exist?('{tmp_path}/go') %>done"
+    with ThreadPoolExecutor(6) as threads:
+        finished = as_completed([threads.submit(site.erb, source) for _ in range(6)])
+        try:
+            refused = [error_of(next(finished).result()).rule for _ in range(3)]
+            assert site.erb("mine", user=OTHER).text == "mine"
+        finally:
+            (tmp_path / "go").touch()
+        assert refused == ["limit"] * 3
+        assert [each.result().text for each in finished] == ["done"] * 3
+
+
+def test_without_bubblewrap_jinja_works_and_erb_needs_no_sandbox(templates_at, programs):
+    programs("ruby")
+    site = templates_at()
+    assert site.jinja("{{ 1 + 1 }}").text == "2"
+    error = error_of(site.erb("a"))
+    assert "bubblewrap (bwrap) is not installed" in error.message
+    assert "--no-sandbox" in error.fix
+    assert templates_at(sandbox=False).erb("<%= 1 + 1 %>").text == "2"
+
+
+def test_where_bubblewrap_is_not_allowed_to_run_its_reason_is_given(templates_at, programs):
+    bwrap = programs("ruby") / "bwrap"
+    bwrap.write_text("#!/bin/sh\necho 'bwrap: No permissions to create a namespace' >&2; exit 1")
+    bwrap.chmod(0o755)
+    site = templates_at()
+    site.renderer.warm("jinja")
+    assert site.jinja("a").text == "a"
+    assert "No permissions to create a namespace" in error_of(site.erb("a")).message
+
+
+def test_without_ruby_the_message_says_what_to_install(templates_at, programs):
+    programs("bwrap")
+    assert "apt install ruby" in error_of(templates_at().erb("a")).fix
+
+
+def test_without_active_support_the_message_says_what_to_install(templates_at, programs):
+    real = shutil.which("ruby")
+    ruby = programs() / "ruby"
+    ruby.write_text(f'#!/bin/sh\nexec {real} --disable-gems "$@"')
+    ruby.chmod(0o755)
+    assert (
+        "ActiveSupport is not installed" in error_of(templates_at(sandbox=False).erb("a")).message
+    )
