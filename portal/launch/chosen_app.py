@@ -28,7 +28,10 @@ class ChosenApp:
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
         """The current version of an app that the user may launch. Raises Http404."""
-        app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
+        app = get_object_or_404(App.objects.select_related("current"), slug=slug)
+        # The full rule takes longer than a whole Plan, and most apps are open to everyone.
+        if app.restricted or app.retired or not (app.current and user.is_active):
+            app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
         assert app.current
         app.current.app = app  # spares a query
         return cls(user, app.current, sub_app)

@@ -19,7 +19,9 @@ htmx.defineExtension("morph", {
 });
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  detail.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
+  // The cookie is newer than the page once the user has signed in again in another tab.
+  const cookie = /slipway_csrf=(\w+)/.exec(document.cookie)?.[1];
+  detail.headers["X-CSRFToken"] = cookie ?? document.querySelector("meta[name=csrf-token]").content;
 });
 
 // 422 carries a form with its mistakes marked.
@@ -31,9 +33,10 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful
 document.addEventListener("htmx:sendError", () => showTrouble(UNREACHABLE, { passes: true }));
 document.addEventListener("htmx:timeout", () => showTrouble(UNREACHABLE, { passes: true }));
 document.addEventListener("htmx:responseError", ({ detail: { xhr, elt } }) => {
-  if (xhr.status === 429 && "retries" in elt.dataset) return;
+  const retries = "retries" in elt.dataset;
+  if (retries && xhr.status === 429) return;
   const text = explain(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
-  showTrouble(text, { passes: xhr.status === 429 || xhr.status > 500 });
+  showTrouble(text, { passes: retries || [401, 429].includes(xhr.status) || xhr.status > 500 });
 });
 
 document.addEventListener("click", async ({ target }) => {

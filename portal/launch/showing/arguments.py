@@ -2,10 +2,16 @@
 
 import shlex
 from dataclasses import dataclass
+from functools import lru_cache
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
 from slipway.diagnostics import NOWHERE, Origin
 from slipway.job import Word
 from slipway.plan import Plan
+
+_LONGEST_REMEMBERED = 400
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,10 @@ class ArgumentLine:
     file: str | None
     line: int | None
     added_because: str | None
+
+    @property
+    def html(self) -> SafeString:
+        return _remembered_html(self) if len(self.text) <= _LONGEST_REMEMBERED else _html(self)
 
 
 def argument_lines(plan: Plan) -> list[ArgumentLine]:
@@ -54,3 +64,11 @@ def _line(plan: Plan, words: list[Word]) -> ArgumentLine:
         place.line,
         next(filter(None, (each.added_because for each in origins)), None),
     )
+
+
+def _html(line: ArgumentLine) -> SafeString:
+    return render_to_string("plan/argument.html", {"line": line})
+
+
+# A keystroke changes one line of a dozen.
+_remembered_html = lru_cache(maxsize=2048)(_html)

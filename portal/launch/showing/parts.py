@@ -35,11 +35,12 @@ class Part:
 def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
     command = plan.command
     stdin = command.stdin if command else None
+    for_author = bool(plan.diagnostics) and is_author(chosen.user)  # the role costs a query
     contexts: dict[str, Mapping[str, Any]] = {
         "summary": _summary(chosen, plan),
         "problems": {
             "fields": problems.blocking_fields(plan),
-            "problems": problems.beside_plan(plan, chosen.app, for_author=is_author(chosen.user)),
+            "problems": problems.beside_plan(plan, chosen.app, for_author=for_author),
         },
         "command": {
             "lines": argument_lines(plan),

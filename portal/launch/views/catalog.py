@@ -15,6 +15,7 @@ from portal.launch.views.app_view import app_view
 from portal.sessions.models import Session
 
 _MOST_SESSIONS = 6
+_FEW_APPS = 9  # headings by category would only scatter so few
 
 
 @require_GET
@@ -24,11 +25,14 @@ def catalog(request: HttpRequest) -> HttpResponse:
     tiles = tiles_for(request.user)
     tiles.sort(key=lambda x: (x.category == OTHER, x.category.casefold(), x.title.casefold()))
     found = [x for x in tiles if x.matches(search) and category in ("", x.category)]
+    sections = [(name, list(group)) for name, group in groupby(found, lambda x: x.category)]
+    if 0 < len(found) <= _FEW_APPS and not category:
+        sections = [("Matching apps" if search else "All apps", found)]
     context: dict[str, Any] = {
         "search": search,
         "category": category,
         "categories": list(dict.fromkeys(tile.category for tile in tiles)),
-        "sections": [(name, list(group)) for name, group in groupby(found, lambda x: x.category)],
+        "sections": sections,
         "page_id": uuid.uuid4(),
     }
     if not (search or category):

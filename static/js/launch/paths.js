@@ -9,7 +9,7 @@ async function show(place) {
   await htmx.ajax("POST", state.urls.paths, { source: dialog, target: dialog, values });
   if (!dialog.childElementCount) return;
   if (!dialog.open) dialog.showModal();
-  dialog.querySelector(".path-entries button, [aria-current]").focus();
+  (dialog.querySelector(".path-entries button") ?? dialog.querySelector("[aria-current]")).focus();
 }
 
 form.addEventListener("click", ({ target }) => {
