@@ -17,7 +17,6 @@ import psutil
 import pytest
 
 from slipway.user import User
-from tests.services.portal import SLIPWAY, Portal
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
 _RULES = Path("/etc/sudoers.d")
@@ -98,15 +97,3 @@ def as_account(name, *argv):
 def _closed_ancestor(path):
     closed = (each for each in reversed(path.parents) if not each.stat().st_mode & stat.S_IXOTH)
     return next(closed, None)
-
-
-class SitePortal(Portal):
-    """A portal for many users, under an account of its own. `user` names that account."""
-
-    def _spawn(self, *arguments, **options):
-        command = as_account(self._user, *SLIPWAY, *arguments)
-        return subprocess.Popen(command, env=self.environment, cwd=self.folder, **options)
-
-    def api(self, method, route, user=None, headers=None, **options):
-        behind_tls = {"X-Forwarded-Proto": "https", **(headers or {})}
-        return super().api(method, route, user, behind_tls, **options)

@@ -1,8 +1,6 @@
 """Real Unix users launch through a portal that is not root and cannot see their jobs."""
 
-import shutil
 import stat
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 from tests.portal.sessions.sleeper import APP
 from tests.services.portal import wait_for
 from tests.services.slurm import PARTITIONS, running_slurm
-from tests.services.unix_users import SitePortal
 
 
 @pytest.fixture(scope="module")
@@ -21,29 +18,22 @@ def private_slurm(unix_users):
 
 
 @pytest.fixture(params=["sudo", "ssh"])
-def site(request, unix_users, sshd, private_slurm):
+def site(request, unix_users, sshd, private_slurm, start_portal):
     account = unix_users.portal
     environment = {
         "HOME": account.home,
         "PATH": "/usr/bin:/bin",
         "SLIPWAY_SITE": "1",
-        "SLIPWAY_ORIGIN": "https://portal.example",
-        "SLIPWAY_PROXY_ORIGIN": "https://apps.example",
         "SLIPWAY_SESSIONS_ROOT": "~/sessions",
         "SLIPWAY_POLL_SECONDS": "1",
         "SLIPWAY_RUNNER": request.param,
         "SLIPWAY_SSH_HOST": sshd.host,
         "SLIPWAY_SSH_CONFIG": sshd.config,
     }
-    with tempfile.TemporaryDirectory(prefix="slipway-site-") as folder:
-        shutil.chown(folder, account.name)
-        portal = SitePortal(Path(folder), private_slurm.clusters, environment, user=account.name)
-        portal.import_app("sleeper", APP)
-        try:
-            yield portal.start()
-        finally:
-            portal.close()
-            private_slurm.cancel_all()
+    portal = start_portal(private_slurm.clusters, environment, user=account.name)
+    portal.import_app("sleeper", APP)
+    yield portal
+    private_slurm.cancel_all()
 
 
 def test_each_job_runs_as_its_own_user_and_never_looks_finished(site, unix_users, private_slurm):
