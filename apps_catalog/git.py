@@ -12,6 +12,9 @@ from apps_catalog.refusals import refusal
 from slipway.diagnostics import Refused
 from slipway.limits import Limits
 
+# All that git says when the helper that stores a download is ended. A broken download says more.
+_STOPPED_AT_LIMIT = "fatal: fetch-pack: invalid index-pack output"
+
 
 def git(
     folder: Path,
@@ -47,6 +50,6 @@ def git(
             output.seek(0)
             return output.read()
     said = complaint.decode(errors="replace").strip()[-500:]
-    if process.returncode == -signal.SIGXFSZ or f"died of signal {signal.SIGXFSZ:d}" in said:
+    if process.returncode == -signal.SIGXFSZ or said == _STOPPED_AT_LIMIT:
         raise Refused(limits.exceeded("source_bytes", "The size of the repository"))
     raise refusal(f"git failed: {said}")

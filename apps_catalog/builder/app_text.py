@@ -36,6 +36,18 @@ class AppText:
             raise refusal(f"{path} is a program, so the builder cannot change it.", fix, path)
         return FormText(self._text(path), path)
 
+    def fields(self) -> dict[str, Field]:
+        """As the text alone describes them, with no cluster and no rule applied."""
+        fields = {}
+        for name in self.form.names():
+            said = self.form.get(self.form.attributes_path(name))
+            if not isinstance(said, dict):
+                said = {} if said is None else {"value": said, "fixed": True}
+            if built_in := BUILT_IN.get(name):
+                said = {**built_in.defaults, **said, **built_in.forced}
+            fields[name.lower()] = read_field(name.lower(), Node.of(said))
+        return fields
+
     def remove_field(self, name: str) -> None:
         """With the rules that name it, and its connections."""
         while found := [each for each in self.connections() if name in (each.field, each.when)]:
@@ -72,13 +84,13 @@ class AppText:
     def connections(self) -> list[Connection]:
         """None at all for a submit file that the builder cannot follow; `connect` says why."""
         try:
-            return [each.connection for each in find_connections(self._submit(), self._fields())]
+            return [each.connection for each in find_connections(self._submit(), self.fields())]
         except Refused:
             return []
 
     def connect(self, connection: Connection) -> None:
         submit = self._submit()
-        connections_write.connect(submit, self._fields(), connection)
+        connections_write.connect(submit, self.fields(), connection)
         if not language_of(submit.file):  # a plain file becomes a template
             self._files[_NEW_SUBMIT] = self._files.pop(submit.file)
             submit.file = _NEW_SUBMIT
@@ -86,7 +98,7 @@ class AppText:
 
     def disconnect(self, connection: Connection) -> None:
         submit = self._submit()
-        connections_write.disconnect(submit, self._fields(), connection)
+        connections_write.disconnect(submit, self.fields(), connection)
         self._write(submit.file, submit.text)
 
     def changes(self) -> dict[str, AppFile | None]:
@@ -106,16 +118,6 @@ class AppText:
             fix = f"Rename it to {_NEW_SUBMIT}, and wrap that text in {{% raw %}}."
             raise refusal(f"{path} holds text that Jinja would take for code.", fix, path)
         return SubmitText(text, path, language or "jinja")
-
-    def _fields(self) -> dict[str, Field]:
-        fields = {}
-        for name in self.form.names():
-            said = self.form.get(self.form.attributes_path(name))
-            said = said if isinstance(said, dict) else {}
-            if built_in := BUILT_IN.get(name):
-                said = {**built_in.defaults, **said, **built_in.forced}
-            fields[name.lower()] = read_field(name.lower(), Node.of(said))
-        return fields
 
     def _text(self, path: str) -> str:
         """With its own line ends."""

@@ -29,7 +29,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class _Written:
+class WrittenRule:
     source: str
     value: str
     path: Path
@@ -44,7 +44,7 @@ def rules_of(form: FormText) -> list[Rule]:
         for action in actions
     }
     values: dict[tuple[str, Action, str], list[str]] = {}
-    for each in _written(form):
+    for each in written_rules(form):
         if each.words in known and form.get(each.path) in (True, "true"):
             values.setdefault((*known[each.words], each.source), []).append(each.value)
     return [Rule(*key, tuple(found)) for key, found in values.items()]
@@ -54,10 +54,12 @@ def set_rule(form: FormText, rule: Rule) -> None:
     """Replaces the rule of the same target, action and source. One with no values removes it."""
     _check(form, rule)
     words = f"data-{rule.action}-{spelling(rule.target)}"
-    same = [each for each in _written(form) if (each.source, each.words) == (rule.source, words)]
+    same = [
+        each for each in written_rules(form) if (each.source, each.words) == (rule.source, words)
+    ]
     _delete(form, [each for each in same if each.value not in rule.values])
     for value in rule.values:
-        present = (each for each in _written(form) if each.words == words)
+        present = (each for each in written_rules(form) if each.words == words)
         paths = [each.path for each in present if (each.source, each.value) == (rule.source, value)]
         for path in paths:
             form.put(path, True)
@@ -76,13 +78,15 @@ def forget(form: FormText, name: str) -> None:
         if rule.source == name and rule.action == "show":  # or its target could never be seen
             set_rule(form, Rule(rule.target, "show", name, ()))
     names = form.names()
-    _delete(form, [each for each in _written(form) if name in _named(each.words, names).values()])
+    _delete(
+        form, [each for each in written_rules(form) if name in _named(each.words, names).values()]
+    )
 
 
 def rename(form: FormText, name: str, new_name: str) -> None:
     """Points the rules of every kind at the new name, before the field itself gets it."""
     names = form.names()
-    for each in list(_written(form)):
+    for each in list(written_rules(form)):
         words = each.words
         for start, named in sorted(_named(words, names).items(), reverse=True):
             if named == name:
@@ -123,19 +127,21 @@ def _check(form: FormText, rule: Rule) -> None:
             raise refusal(f"{rule.source} has no option {value}.", fix)
 
 
-def _written(form: FormText) -> Iterator[_Written]:
+def written_rules(form: FormText) -> Iterator[WrittenRule]:
     for name in form.names():
         path = form.attributes_path(name)
         if _is_check_box(form, name):
             for holder in (path, (*path, "html_options")):
                 for place, words in _keys(holder, form.get(holder)):
                     if when := _WHEN.fullmatch(words):
-                        yield _Written(name, CHECK_BOX_VALUES[when[2] != "checked"], place, when[1])
+                        yield WrittenRule(
+                            name, CHECK_BOX_VALUES[when[2] != "checked"], place, when[1]
+                        )
             continue
         for index, option in enumerate(form.options(name)):
             for at, part in enumerate(option if isinstance(option, list) else ()):
                 for place, words in _keys((*path, "options", index, at), part):
-                    yield _Written(name, plain_option(option)[1], place, words)
+                    yield WrittenRule(name, plain_option(option)[1], place, words)
 
 
 def _keys(path: Path, mapping: Any) -> Iterator[tuple[Path, str]]:
@@ -146,7 +152,7 @@ def _keys(path: Path, mapping: Any) -> Iterator[tuple[Path, str]]:
             yield (*path, key), spelling(key)
 
 
-def _delete(form: FormText, rules: list[_Written]) -> None:
+def _delete(form: FormText, rules: list[WrittenRule]) -> None:
     for each in reversed(rules):  # from the end, so that the others keep their places
         form.delete(each.path, keep=2)
 
@@ -157,7 +163,7 @@ def _add(form: FormText, source: str, value: str, words: str) -> None:
         key = f"{words.removeprefix('data-')}-when-{value}"
         form.put((*path, "html_options", "data", key), True)
         return
-    options = form.options(source)
+    options = list(form.options(source))
     for index, option in enumerate(options):
         if plain_option(option)[1] == value:
             parts = option if isinstance(option, list) else [option, option]

@@ -4,12 +4,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from apps_catalog.engine import files_of
+from apps_catalog.exporting import ood
 from apps_catalog.exporting.files import tree_of, write_folder
 from apps_catalog.exporting.history import commit_versions
 from apps_catalog.models import App, AppVersion
 from apps_catalog.names import slug_for
 from apps_catalog.refusals import refusal
+from apps_catalog.storing import Files
+from slipway import app as engine
 from slipway.diagnostics import Refused, nearest
+from slipway.site_files import load_site
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,13 +22,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
     parser.add_argument("--version", type=int, metavar="N", help="not the current version")
     parser.add_argument(
+        "--for-ood", metavar="CLUSTER", help="translate it for Open OnDemand on this cluster"
+    )
+    parser.add_argument(
         "--git", action="store_true", help="commit each version that the repository in DIR lacks"
     )
 
 
 def run(args: Namespace) -> int:
-    if args.git and args.version:
-        print("--git commits every version, so it cannot go with --version.", file=sys.stderr)
+    if args.git and (args.version or args.for_ood):
+        print("--git commits every version as it is: leave out the other options.", file=sys.stderr)
         return 2
     try:
         print(_export(_version(args.app, args.version), args))
@@ -40,8 +48,16 @@ def _export(version: AppVersion, args: Namespace) -> str:
     if args.git:
         count = len(commit_versions(version.app, args.folder))
         return f"Committed {count} new version{'' if count == 1 else 's'} to {args.folder}."
-    write_folder(tree_of(version), args.folder, version.layout)
+    files = _for_ood(version, args.for_ood) if args.for_ood else tree_of(version)
+    write_folder(files, args.folder, version.layout)
     return f"Wrote {version} to {args.folder}."
+
+
+def _for_ood(version: AppVersion, name: str) -> Files:
+    clusters = load_site().clusters
+    if name not in clusters:
+        raise refusal(f"There is no cluster {name}.", "Name its folder with --clusters.")
+    return ood.translate(engine.App(version.app.slug, files_of(version)), clusters[name])
 
 
 def _version(name: str, number: int | None) -> AppVersion:

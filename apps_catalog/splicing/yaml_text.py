@@ -1,7 +1,6 @@
 """A YAML file that is edited by path, such as ("attributes", "cores", "max")."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -29,18 +28,19 @@ class YamlText:
     """
 
     def __init__(self, text: str, file: str) -> None:
-        self._file = file
+        self.file = file
         self._limits = Limits.from_environment()
         self._read(text)
 
     def get(self, path: Path, default: Any = None) -> Any:
+        """Do not change what it gives: `put` compares with it."""
         value = self._data
         for step in path:
-            entries = dict(enumerate(value)) if isinstance(value, list) else value
-            if not isinstance(entries, dict) or step not in entries:
+            steps = range(len(value)) if isinstance(value, list) else value
+            if not isinstance(steps, dict | range) or step not in steps:
                 return default
-            value = entries[step]
-        return deepcopy(value)
+            value = value[step]
+        return value
 
     def put(self, path: Path, value: Any) -> None:
         """Makes the parents that are missing, and rewrites only the parts that differ."""
@@ -107,7 +107,7 @@ class YamlText:
             self.delete(path)
 
     def _read(self, text: str) -> None:
-        self._data = read_document(SourceMap(self._file, text), self._limits)[0].root.plain()
+        self._data = read_document(SourceMap(self.file, text), self._limits)[0].root.plain()
         self._root = outline(text)
         self.text = text
 
@@ -180,15 +180,15 @@ class YamlText:
         except Refused:
             raise refusal(
                 f"{entry.name or 'This item'} holds an anchor that other parts of the file use.",
-                f"Move the anchor in {self._file} first.",
-                self._file,
+                f"Move the anchor in {self.file} first.",
+                self.file,
                 self.text.count("\n", 0, entry.start) + 1,
             ) from None
 
     def _cannot(self, path: Path) -> Refused:
         name = ".".join(map(str, path))
         message = f"The builder cannot change {name} the way that it is written."
-        return refusal(message, f"Change it in {self._file}.", self._file)
+        return refusal(message, f"Change it in {self.file}.", self.file)
 
     def _update_list(self, path: Path, old: list[Any], new: list[Any]) -> None:
         matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)))

@@ -5,6 +5,13 @@ import pytest
 
 from apps_catalog import drafts, importing
 from slipway.app import App, AppFile
+from slipway.cluster import Cluster
+from slipway.planning import make_plan
+from slipway.render.renderer import Renderer
+from slipway.runners.this_user import ThisUser
+from slipway.site import Site
+from slipway.surroundings import Surroundings
+from slipway.user import User
 
 FORM = "form:\n  - cores\nattributes:\n  cores:\n    widget: number_field\n    value: 2\n"
 
@@ -53,3 +60,23 @@ def repository(make_folder):
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
         subprocess.run(["git", "-C", folder, *identity, *words], check=True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def site():
+    return Site({"hpc": Cluster("hpc", {"job": {"adapter": "slurm"}})})
+
+
+@pytest.fixture(scope="module")
+def plan_of(site):
+    """The Plan that these files and values make on Slurm. It must have no error."""
+    renderer = Renderer(site)
+    surroundings = Surroundings(site, User.current(), renderer, ThisUser())
+
+    def make(files, **values):
+        plan = make_plan(App("app", files), values, surroundings, cluster="hpc", session_id="s")
+        assert plan.launchable, plan.diagnostics
+        return plan
+
+    yield make
+    renderer.close()

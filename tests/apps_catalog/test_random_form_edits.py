@@ -42,7 +42,7 @@ def forms(draw):
 
 
 def definitions(form):
-    found = {name: form.get(form.attributes_path(name), {}) for name in form.names()}
+    found = {name: dict(form.get(form.attributes_path(name), {})) for name in form.names()}
     for name, said in found.items():
         said["options"] = [plain_option(option)[:2] for option in form.options(name)] or None
     return {n: {k: v for k, v in said.items() if v is not None} for n, said in found.items()}
