@@ -40,7 +40,6 @@ class Question(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     asked_at = models.FloatField(default=0)
-    answered_at = models.FloatField(default=0)
     accepted = models.BooleanField(null=True)  # null where the scheduler did not say
     answer = models.TextField(blank=True)
 

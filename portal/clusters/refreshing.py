@@ -13,6 +13,7 @@ from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.runners import poll_runner, runner_for
+from portal.sessions.turns import thread_for
 from portal.site import current_site
 from slipway.cluster import Cluster
 from slipway.command import CommandError
@@ -48,11 +49,11 @@ def refresh_accounts(cluster: Cluster, user: User) -> None:
         runner = runner_for(user, cluster)
         return {"accounts": scheduler_for(cluster).accounts(runner.run, runner.user.name)}
 
-    if StoredInventory.objects.filter(cluster=cluster.id).exclude(failure="").exists():
-        return  # every user's call would wait for a cluster that does not answer
     row = StoredAccounts.objects.filter(cluster=cluster.id, user=user)
     row.get_or_create(cluster=cluster.id, user=user)
-    _refresh(row, read, settings.SLIPWAY_ACCOUNTS_SECONDS, f"The accounts of {user}")
+    with thread_for(refresh_accounts, cluster.id, threads=1) as may:
+        if may:  # or else the user's next page asks again
+            _refresh(row, read, settings.SLIPWAY_ACCOUNTS_SECONDS, f"The accounts of {user}")
 
 
 def _refresh(

@@ -3,9 +3,10 @@
 from celery import shared_task
 
 from portal.accounts.models import User
-from portal.clusters import refreshing
+from portal.clusters import asking, refreshing
 from portal.sessions.tasks import send
 from portal.site import current_site
+from slipway.cluster import Cluster
 
 
 @shared_task
@@ -22,6 +23,17 @@ def refresh_inventory(cluster_id: str) -> None:
 
 @shared_task
 def refresh_accounts(cluster_id: str, user_id: str) -> None:
+    if found := _find(cluster_id, user_id):
+        refreshing.refresh_accounts(*found)
+
+
+@shared_task
+def ask(cluster_id: str, user_id: str) -> None:
+    if found := _find(cluster_id, user_id):
+        asking.put(*found)
+
+
+def _find(cluster_id: str, user_id: str) -> tuple[Cluster, User] | None:
+    """Either may have gone since the message was sent."""
     cluster, user = current_site().clusters.get(cluster_id), User.objects.filter(pk=user_id).first()
-    if cluster and user:
-        refreshing.refresh_accounts(cluster, user)
+    return (cluster, user) if cluster and user else None

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from portal.clusters import views
 
 app_name = "clusters"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("clusters/", views.clusters, name="list"),
+    path("clusters/ask/", views.ask, name="ask"),
+    path("clusters/answer/", views.answer, name="answer"),
+]

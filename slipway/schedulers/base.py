@@ -95,6 +95,10 @@ class Scheduler(ABC):
         """The scheduler's own verdict, with nothing queued or staged. None if it has no way."""
         return None
 
+    def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:
+        """What this job needs nodes to offer, as `examine` takes it."""
+        return request.features
+
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
         """Whether `user` sees all jobs, and nodes offer the `wanted` resources or attributes."""
         return []

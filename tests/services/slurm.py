@@ -218,7 +218,7 @@ def _free_ports(count):
 
 @contextmanager
 def running_slurm(**variation):
-    """`nodes` and `partitions` map names to the rest of their lines; `settings` adds to slurm.conf."""
+    """`nodes`, `partitions` and `settings` map names to the rest of their lines in slurm.conf."""
     slurm = RealSlurm(**variation)
     try:
         slurm.start()

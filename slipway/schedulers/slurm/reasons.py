@@ -21,7 +21,7 @@ _REASONS = {
     "PartitionInactive": "Its partition starts no jobs now.",
     "PartitionConfig": "It asks for more than its partition has, so it will never start.",
     "PartitionNodeLimit": "Its partition does not allow that number of nodes.",
-    "PartitionTimeLimit": "It asks for more time than its partition allows, so it will never start.",
+    "PartitionTimeLimit": "It asks for more time than its partition allows, so it cannot start.",
     "InvalidAccount": "Its account is not valid.",
     "InvalidQOS": "Its QoS is not valid.",
     "AccountNotAllowed": "Its partition does not admit its account.",

@@ -11,6 +11,7 @@ from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.inventory import Inventory
 from slipway.job import Job
 from slipway.jobscript.files import JOB_SCRIPT
+from slipway.request import Request
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching import cannot_run
 from slipway.schedulers.programs import complaint, output_of, program
@@ -27,8 +28,8 @@ from slipway.schedulers.words import Words
 _JOB_ID = re.compile(r"^(?:Submitted batch job )?(\d+)(?:;\S+| on cluster \S+)?\s*$", re.MULTILINE)
 # The request may have reached slurmctld before any of these.
 _IN_DOUBT = re.compile(
-    r"timed out|Zero Bytes|(send|receive|shutdown) failure|reset by peer|Unexpected (message|missing)"
-    r"|Broken pipe|Transport endpoint",
+    r"timed out|Zero Bytes|(send|receive|shutdown) failure|reset by peer"
+    r"|Unexpected (message|missing)|Broken pipe|Transport endpoint",
     re.IGNORECASE,
 )
 _ALREADY_ENDED = re.compile(r"Invalid job id|already completing or completed")
@@ -123,6 +124,9 @@ class Slurm(Scheduler):
         if _IN_DOUBT.search(said) or "Unable to contact" in said:
             raise CommandError(said)
         return Finding(False, f"Slurm would refuse this job: {said}")
+
+    def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:
+        return (*request.features, *([f"gpu:{request.gpu_type}"] if request.gpu_type else []))
 
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
         inventory = self.inventory(run)

@@ -1,0 +1,57 @@
+"""Ask the scheduler: the web server leaves a question, and a worker gets the answer."""
+
+import time
+
+from django.conf import settings
+from django.core.cache import caches
+
+from portal.accounts.models import User
+from portal.accounts.unix import AccountRefused
+from portal.clusters.models import Question
+from portal.runners import runner_for
+from portal.sessions.turns import thread_for
+from slipway.cluster import Cluster
+from slipway.command import Command, CommandError
+from slipway.diagnostics import Refused
+from slipway.schedulers.registry import scheduler_for
+
+PATIENCE_SECONDS = 45
+_AT_ONCE = 2  # for each cluster, in each worker
+
+
+def leave(user: User, command: Command, script: str) -> bool:
+    """False where the user has asked too recently."""
+    Question.objects.get_or_create(user=user)
+    now = time.time()
+    allowed = Question.objects.filter(user=user, asked_at__lte=now - settings.SLIPWAY_ASK_SECONDS)
+    if not allowed.update(asked_at=now, accepted=None, answer=""):
+        return False
+    # A command may hold a password, so it stays out of the message and the database.
+    caches["shared"].set(_key(user), (now, command, script), PATIENCE_SECONDS)
+    return True
+
+
+def put(cluster: Cluster, user: User) -> None:
+    left = caches["shared"].get(_key(user))
+    if left is None or not caches["shared"].delete(_key(user)):
+        return
+    asked_at, command, script = left
+    with thread_for(put, cluster.id, _AT_ONCE) as may:
+        busy = None, "The scheduler is busy with other questions. Ask again in a moment."
+        accepted, answer = _answer(user, cluster, command, script) if may else busy
+    Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=answer)
+
+
+def _answer(user: User, cluster: Cluster, command: Command, script: str) -> tuple[bool | None, str]:
+    try:
+        scheduler = scheduler_for(cluster)
+        finding = scheduler.ask(runner_for(user, cluster).run, command, script)
+    except (CommandError, Refused, AccountRefused) as error:
+        return None, f"The scheduler could not be asked: {error}"
+    if finding is None:
+        return None, f"{scheduler.title} has no way to try a job without starting it."
+    return finding.ok, f"{finding.text} {finding.cure}".strip()
+
+
+def _key(user: User) -> str:
+    return f"question:{user.pk}"

@@ -1,0 +1,125 @@
+"""A cluster's inventory as the rows and figures of the Clusters page."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from portal.accounts.models import User
+from portal.clusters.models import StoredInventory
+from portal.clusters.stored import inventory_for
+from portal.sessions.models import Pause
+from portal.site import current_site
+from slipway.cluster import Cluster
+from slipway.diagnostics import Refused
+from slipway.inventory import Inventory, NodeGroup, Queue
+from slipway.schedulers.amounts import counted, duration_in_words, listed, size_in_words
+from slipway.schedulers.base import Scheduler
+from slipway.schedulers.matching import groups_of
+from slipway.schedulers.registry import scheduler_for
+
+_NAMES_SHOWN = 3
+_ATTRIBUTES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Capacity:
+    name: str
+    free: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    cluster: Cluster
+    scheduler: Scheduler | None  # None for an adapter that we lack
+    inventory: Inventory | None
+    failure: str
+    pause: str | None
+
+    @property
+    def taken_at(self) -> datetime | None:
+        return datetime.fromtimestamp(self.inventory.taken_at, UTC) if self.inventory else None
+
+    @property
+    def age(self) -> str:
+        seconds = max(int(time.time() - self.inventory.taken_at), 1) if self.inventory else 0
+        return duration_in_words(seconds - seconds % 60 or seconds)
+
+    @property
+    def accounts(self) -> list[tuple[str, tuple[str, ...]]]:
+        return sorted((self.inventory.accounts or {}).items()) if self.inventory else []
+
+    @property
+    def node_groups(self) -> tuple[NodeGroup, ...]:
+        return self.inventory.node_groups if self.inventory else ()
+
+    @property
+    def capacities(self) -> list[Capacity]:
+        groups = self.node_groups
+        room = [vacancy for group in groups for vacancy in group.vacancies]
+        cores = Capacity(
+            "cores free",
+            sum(each.cores * len(each.names) for each in room),
+            sum(group.cores * len(group.names) for group in groups),
+        )
+        gpus = Capacity(
+            "GPUs free",
+            sum(each.gpus * len(each.names) for each in room),
+            sum(sum(group.gpus.values()) * len(group.names) for group in groups),
+        )
+        nodes = Capacity(
+            "nodes in service",
+            sum(len(each.names) for each in room),
+            sum(len(group.names) for group in groups),
+        )
+        return [each for each in (nodes, cores, gpus) if each.total]
+
+    @property
+    def queue_rows(self) -> list[dict[str, object]]:
+        inventory = self.inventory
+        return [_queue_row(queue, inventory) for queue in inventory.queues] if inventory else []
+
+
+def overviews_for(user: User) -> dict[str, Overview]:
+    failures = dict(StoredInventory.objects.values_list("cluster", "failure"))
+    pauses = dict(Pause.objects.values_list("cluster", "message"))
+    overviews = {}
+    for name, cluster in current_site().clusters_for(user.unix_user).items():
+        try:
+            scheduler, failure = scheduler_for(cluster), failures.get(name, "")
+        except Refused as refusal:
+            scheduler, failure = None, str(refusal)
+        inventory = inventory_for(user, name)
+        overviews[name] = Overview(cluster, scheduler, inventory, failure, pauses.get(name))
+    return overviews
+
+
+def node_row(group: NodeGroup) -> dict[str, object]:
+    idle = sum(len(each.names) for each in group.vacancies if each.cores == group.cores)
+    attributes = [f"{name}={value}" for name, value in group.attributes.items()]
+    return {
+        "names": listed(list(group.names), most=_NAMES_SHOWN + 1),
+        "count": len(group.names),
+        "idle": idle,
+        "cores": group.cores,
+        "memory": size_in_words(group.memory_mb),
+        "gpus": ", ".join(f"{count} {kind}".strip() for kind, count in group.gpus.items()),
+        "offers": [*group.features, *attributes[:_ATTRIBUTES_SHOWN]],
+        "more_offers": attributes[_ATTRIBUTES_SHOWN:],
+        "queues": "any" if group.queues is None else ", ".join(group.queues),
+        "priority": group.priority,
+    }
+
+
+def _queue_row(queue: Queue, inventory: Inventory) -> dict[str, object]:
+    limits = [
+        queue.max_nodes and counted(queue.max_nodes, "node"),
+        queue.max_cores and counted(queue.max_cores, "core"),
+        queue.max_memory_mb and size_in_words(queue.max_memory_mb),
+    ]
+    return {
+        "queue": queue,
+        "time": duration_in_words(queue.max_seconds) if queue.max_seconds else "No limit",
+        "size": ", ".join(limit for limit in limits if limit) or "No limit",
+        "nodes": sum(len(group.names) for group in groups_of(inventory, queue)),
+    }
