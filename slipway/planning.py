@@ -117,9 +117,11 @@ class Planning:
     def _make_job(self, filled: Filled) -> None:
         form = filled.form
         paths = submit_paths(self._app, filled.definition.root)
-        templates = staging.template_folder(self._app).templates
-        roles: dict[str, Role] = dict.fromkeys(templates, "template")
-        self._render(dict.fromkeys(paths, "submit") | roles, form, filled.definition.cluster)
+        templates = list(staging.template_folder(self._app).templates)
+        roles: dict[str, Role] = {
+            p: "submit" if p in paths else "template" for p in paths + templates
+        }
+        self._render(roles, form, filled.definition.cluster)
 
         typed = {each.name: each for each in form.fields if each.is_free_text}
         submit = read_submit(
@@ -135,9 +137,9 @@ class Planning:
         try:
             cluster = choose_cluster(self._forced_cluster, submit.root, filled, self._around)
             if cluster.id != filled.definition.cluster:
-                self._render(roles, form, cluster.id)
+                self._render(dict.fromkeys(templates, "template"), form, cluster.id)
         finally:
-            self._review(dict.fromkeys(paths, "submit") | roles, filled.definition.form)
+            self._review(roles, filled.definition.form)
         self._parts["cluster"] = cluster.id
         scheduler = scheduler_for(cluster)
         self._parts["scheduler"] = scheduler.id
@@ -177,7 +179,7 @@ class Planning:
         self, submit: Node, paths: list[str], form: Form, scheduler: Scheduler
     ) -> Node:
         built_in = built_in_settings(form, scheduler)
-        read = set()
+        read: set[str] = set()
         for path in filter(language_of, paths):
             named = fields_named(self._app, path, "submit", self._around)
             read |= self.rendered[path].fields_read | (named or set())
@@ -190,7 +192,7 @@ class Planning:
     def _submit(self, settings: Node, keys: ScriptKeys, filled: Filled, cluster: Cluster) -> None:
         self._refusals += keys.refusals
         self._findings += keys.findings
-        options = {
+        options: dict[str, Any] = {
             "job_name": re.sub(r"[^A-Za-z0-9_.-]", "_", f"slipway-{self._app.name}"),
             "workdir": self._folder,
             "output_path": f"{self._folder}/{files.LOG}",

@@ -165,7 +165,7 @@ def _read(path: Path, site: Site) -> Rendered:
 
     renderer = Renderer(site)
     try:
-        files = [(path.name, "form")]
-        return renderer.render(holder, files, Scope(), User.current(), ThisUser())[0]
+        user = User.current()
+        return renderer.render(holder, [(path.name, "form")], Scope(), user, ThisUser())[0]
     finally:
         renderer.close()

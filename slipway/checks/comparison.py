@@ -57,7 +57,7 @@ class Comparison:
 class _Outcome:
     """All of a Plan that the comparison needs, so that thousands fit in memory."""
 
-    context: Mapping[str, str]
+    context: Values
     arguments: list[str]
     files: Mapping[str, int]
     error: str | None

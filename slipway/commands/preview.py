@@ -26,11 +26,11 @@ def run(args: argparse.Namespace) -> int:
     values = _values(args)
     with options.open_surroundings(args) as surroundings:
         try:
-            app = options.open_app(args.app, args, surroundings.site)
+            read = options.open_app(args.app, args, surroundings.site)
         except Refused as refusal:
             app, plan = None, Plan("", "", "", diagnostics=(refusal.diagnostic,))
         else:
-            app = dataclasses.replace(app, sub_app=args.sub_app)
+            app = dataclasses.replace(read, sub_app=args.sub_app)
             plan = _plan(app, values, surroundings, args)
     if args.json:
         print(json.dumps(plan.as_json(), indent=2))

@@ -123,7 +123,7 @@ def _scheduler_type(cluster: str | None, at: Surroundings) -> type[Scheduler]:
     try:
         return type(scheduler_for(at.site.clusters[cluster or ""]))
     except (KeyError, Refused):
-        return Scheduler  # type: ignore[type-abstract]  # only its words are used
+        return Scheduler  # only its words are used
 
 
 def _as_mapping(said: Node) -> Node:

@@ -1,5 +1,6 @@
 """YAML as Ruby reads it, where every value knows the template line that made it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -101,7 +102,7 @@ class _Reader:
         self._document = Document(source)
         self._source = source
         self._limits = limits
-        self._next = yaml.CSafeLoader(source.text).get_event
+        self._next: Callable[[], Any] = yaml.CSafeLoader(source.text).get_event
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # with expanded size and height
         self._expanded = 0
         self._deepest = 0

@@ -85,7 +85,7 @@ def _blame(source: SourceMap, limits: Limits, suspects: list[tuple[Field, Piece,
     """Refuse a field if the YAML parses once the users' text is made harmless."""
     text = source.text
     for field, piece, inserted in suspects:
-        part = field.value.strip() if field.value.strip() in inserted else inserted
+        part = field.value if field.value in inserted else inserted
         harmless = inserted.replace(part, "x" * len(part))
         text = text[: piece.start] + harmless + text[piece.start + len(inserted) :]
         try:

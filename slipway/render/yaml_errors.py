@@ -6,6 +6,7 @@ import yaml
 
 from slipway.checks.rules.yaml import list_indentation
 from slipway.diagnostics import Diagnostic, found_at
+from slipway.limits import Limits
 from slipway.render.source_map import SourceMap
 
 _TAB_INDENT = re.compile(r" *\t")
@@ -27,7 +28,7 @@ _CURES = {
 _NOTICED_LATE = ("unexpected end of stream", "could not find expected ':'", "expected ','")
 
 
-def explain(error: yaml.YAMLError, source: SourceMap) -> Diagnostic:
+def explain(error: yaml.YAMLError, source: SourceMap, limits: Limits) -> Diagnostic:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         offset = getattr(error, "position", 0)
         position = len(source.text.encode()[:offset].decode(errors="ignore"))
@@ -35,6 +36,8 @@ def explain(error: yaml.YAMLError, source: SourceMap) -> Diagnostic:
         return found_at(source.origin(position), "yaml-syntax", "error", message, "Remove it.")
     problem = error.problem or ""
     position = error.problem_mark.index
+    if "nesting depth" in problem:  # libyaml reads ahead, and reached its own limit before ours
+        return limits.exceeded("yaml_depth", "The nesting of the YAML", source.origin(position))
     if _TAB_INDENT.match(source.text, source.text.rfind("\n", 0, position) + 1):
         message = "This line is indented with a tab, and YAML allows only spaces there."
         return found_at(source.origin(position), "yaml-syntax", "error", message, "Use spaces.")

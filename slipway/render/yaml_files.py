@@ -39,7 +39,7 @@ def read_document(
         else:
             document = erb_text.parse_guarded(source, limits, typed_by_user or {})
     except yaml.YAMLError as error:
-        raise Refused(explain(error, source)) from None
+        raise Refused(explain(error, source, limits)) from None
     if document.root.value is None:
         document.root = document.root.of({})
     if not isinstance(document.root.value, dict):

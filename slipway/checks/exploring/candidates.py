@@ -9,7 +9,7 @@ from slipway.diagnostics import Refused
 from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
 
 # A finding that needs made-up text counts only if it shows with each of these.
-SAMPLES = ("example", "1", "4G", "01:00:00", "/tmp")
+SAMPLES = ("example", "1", "4G", "01:00:00", "/tmp", "--nice")
 _SAMPLE_BY_WIDGET = {"email_field": "user@example.org", "resolution_field": "1280x800"}
 _MOST_THRESHOLDS = 6
 

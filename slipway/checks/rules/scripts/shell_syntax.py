@@ -17,6 +17,7 @@ RULE = Rule(
     bad={"template/before.sh": 'if [ -n "$port" ]; then echo "port $port"\n'},
     good={"template/before.sh": 'if [ -n "$port" ]; then echo "port $port"; fi\n'},
 )
+_BACKUP = re.compile(r"\.(sh|erb)[^/]+$|\.(bak|old|orig)$|~$")
 _COMPLAINT = re.compile(r"line ([0-9]+): (?!warning)(.*)")
 
 
@@ -37,7 +38,9 @@ def shell_scripts(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Ite
             continue
         made = rendered.get(path)
         content = staged[staged_name(path)].content or file.content
-        if is_shell_script(staged_name(path), content) and b"\0" not in content:
+        # A backup such as script.sh.orig is staged too, and never run.
+        is_backup = _BACKUP.search(staged_name(path))
+        if is_shell_script(staged_name(path), content) and not is_backup and b"\0" not in content:
             yield SourceMap(path, content.decode(errors="replace"), made.pieces if made else ())
 
 

@@ -1,0 +1,64 @@
+"""Plans and checks of apps that are written in the test, with real renderers."""
+
+import dataclasses
+
+import pytest
+
+from slipway.app import App, AppFile
+from slipway.checks.whole_app import check_app
+from slipway.cluster import Cluster
+from slipway.planning import make_plan
+from slipway.render.renderer import Renderer
+from slipway.runners.this_user import ThisUser
+from slipway.schedulers.registry import ADAPTERS
+from slipway.site import Site
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+
+def app_of(files, **keys):
+    files = (
+        {"form.yml": ""} | files
+        if not any(p.lower().startswith("form.y") for p in files)
+        else files
+    )
+    contents = {
+        path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()
+    }
+    return App("example", {path: AppFile(content) for path, content in contents.items()}, **keys)
+
+
+def only(diagnostics, rule):
+    [found] = [each for each in diagnostics if each.rule == rule]
+    return found
+
+
+def mistakes(plan):
+    return [found for found in plan.diagnostics if found.severity != "note"]
+
+
+class Engine:
+    """A site with a cluster for each adapter, named after it."""
+
+    def __init__(self, surroundings):
+        self.surroundings = surroundings
+
+    def at(self, inventory=None, **site):
+        changed = {"site": dataclasses.replace(self.surroundings.site, **site)}
+        return Engine(
+            dataclasses.replace(self.surroundings, inventory=lambda _: inventory, **changed)
+        )
+
+    def plan(self, files, values=None, cluster="slurm", **keys):
+        return make_plan(app_of(files, **keys), values or {}, self.surroundings, cluster=cluster)
+
+    def check(self, files, cluster="slurm"):
+        return check_app(app_of(files), self.surroundings, cluster=cluster)
+
+
+@pytest.fixture(scope="session")
+def engine():
+    site = Site({name: Cluster(name, {"job": {"adapter": name}}) for name in ADAPTERS})
+    renderer = Renderer(site)
+    yield Engine(Surroundings(site, User.current(), renderer, ThisUser()))
+    renderer.close()
