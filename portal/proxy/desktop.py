@@ -44,7 +44,6 @@ async def relay_desktop(exchange: Exchange, relay: Relay) -> None:
             )
             await in_thread(note_problem, ticket.session_id, problem)
             raise Refusal(problem, 502) from None
-        await in_thread(note_problem, ticket.session_id, "")
         await relay.gate.while_granted(target.grant, _let_in(exchange))
         await relay.messages(exchange, server, target)
 

@@ -37,7 +37,7 @@ def for_the_app(exchange: Exchange, target: Target) -> list[tuple[str, str]]:
         *headers,
         ("x-forwarded-host", exchange.header("host")),
         ("x-forwarded-proto", "https" if is_secure() else "http"),
-        ("x-forwarded-user", target.username),
+        ("x-forwarded-user", target.owner),
     ]
 
 

@@ -18,8 +18,6 @@ _POSTGRESQL_PORT = 5432
 
 def address_to_use(host: str, port: int, nodes: Sequence[str], cluster: Cluster) -> Address:
     """The proxy connects to this very address, so a second look-up cannot lead elsewhere."""
-    if cluster.adapter == "local":
-        nodes = [*nodes, "localhost"]
     addresses = _resolve(host)
     if host.lower() not in map(str.lower, nodes) and not _matches_host_regex(host, cluster):
         addresses = _shared_with_a_node(addresses, nodes)

@@ -39,14 +39,14 @@ def sharing(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_POST
 def share(request: HttpRequest, session_id: UUID) -> HttpResponse:
     ViewLink.objects.get_or_create(session=own_session(request, session_id, template="vnc"))
-    logger.info("A view-only link was made", extra={"session": session_id})
+    logger.info("A view-only link was made", extra={"session_id": session_id})
     return redirect("connect:sharing", session_id)
 
 
 @require_POST
 def revoke(request: HttpRequest, session_id: UUID) -> HttpResponse:
     ViewLink.objects.filter(session=own_session(request, session_id)).delete()
-    logger.info("The view-only link was revoked", extra={"session": session_id})
+    logger.info("The view-only link was revoked", extra={"session_id": session_id})
     return redirect("connect:sharing", session_id)
 
 

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 
+from portal.clusters.stored import inventory_for
 from portal.proxy.hosts import Address, address_to_use
 from portal.proxy.models import Ticket, Visitor
 from portal.proxy.refusal import Refusal
@@ -30,10 +31,11 @@ class Grant(NamedTuple):
 @dataclass(frozen=True)
 class Target:
     grant: Grant
-    username: str
+    owner: str
     host: str
     port: int
     address: Address
+    had_problem: bool  # the card shows one, which a connection that works takes away
 
     @cached_property
     def url(self) -> str:
@@ -72,12 +74,19 @@ def current_connection(session: Session) -> Connection:
 
 def checked_address(session: Session, host: str, port: int) -> Address:
     try:
-        return address_to_use(host, port, session.hosts, cluster_named(session.cluster))
+        return address_to_use(host, port, _node_names(session), cluster_named(session.cluster))
     except Refusal as refusal:
         note_problem(session.id, str(refusal))
         raise
     except TROUBLE as trouble:
         raise Refusal(str(trouble), 502) from None
+
+
+def _node_names(session: Session) -> list[str]:
+    """A scheduler's name for a node need not be one that the network knows."""
+    inventory = inventory_for(session.user, session.cluster)
+    known = inventory.addresses if inventory else {}
+    return [name for node in session.hosts for name in (node, *known.get(node, ()))]
 
 
 def app_target(cookie: str, host: str, port: int) -> Target:
@@ -90,9 +99,7 @@ def app_target(cookie: str, host: str, port: int) -> Target:
         except Refusal:
             continue
         if connection.host.lower() == host.lower() and port in connection.ports:
-            address = checked_address(session, connection.host, port)
-            grant = Grant(visitor.id, session.id)
-            return Target(grant, visitor.user.username, connection.host, port, address)
+            return _target(Grant(visitor.id, session.id), session, connection.host, port)
     raise Refusal(
         f"None of your running sessions names port {port} on {host}. It may have ended; "
         "choose Connect on a session's card."
@@ -111,13 +118,17 @@ def desktop_target(ticket: Ticket) -> tuple[Target, str]:
         problem = f"The job's {files.CONNECTION} lacks websocket or {key}. Launch the app again."
         note_problem(session.id, problem)
         raise Refusal(problem, 502)
-    address = checked_address(session, connection.host, port)
     grant = Grant(ticket.visitor_id, session.id, ticket.link_id)
-    return Target(grant, ticket.visitor.user.username, connection.host, port, address), password
+    return _target(grant, session, connection.host, port), password
+
+
+def _target(grant: Grant, session: Session, host: str, port: int) -> Target:
+    address = checked_address(session, host, port)
+    return Target(grant, session.user.username, host, port, address, bool(session.connect_problem))
 
 
 def note_problem(session_id: UUID, problem: str) -> None:
     """The session's card shows it, until a blank one replaces it."""
     stale = Session.objects.filter(id=session_id).exclude(connect_problem=problem)
     if stale.exists() and stale.update(connect_problem=problem) and problem:
-        logger.warning("Cannot connect: %s", problem, extra={"session": session_id})
+        logger.warning("Cannot connect: %s", problem, extra={"session_id": session_id})

@@ -23,7 +23,6 @@ class Upstream:
     """Nothing times out once connected: a kernel may think for hours."""
 
     def __init__(self) -> None:
-        self._reached: set[Target] = set()
         self._client = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
@@ -80,7 +79,6 @@ class Upstream:
                 "the log whether the app has started. If so, it must listen on that host's "
                 "address, and an admin must let the portal through the node's firewall."
             )
-            self._reached.discard(target)
             await in_thread(note_problem, target.grant.session, problem)
             raise Refusal(problem, 502) from None
         except aiohttp.ClientError:
@@ -89,10 +87,7 @@ class Upstream:
                 "The session's log may say why.",
                 502,
             ) from None
-        if target not in self._reached:
-            if len(self._reached) > 10_000:
-                self._reached.clear()
-            self._reached.add(target)
+        if target.had_problem:
             await in_thread(note_problem, target.grant.session, "")
 
 

@@ -12,7 +12,7 @@ from tests.services.portal import wait_for
 def test_the_hooks_run_in_order_and_share_their_variables(run_job):
     staged = {
         "before.sh": "echo before >> order; export word=shared",
-        "after.sh": "until grep -q script order; do sleep 0.05; done; echo after >> order; touch go",
+        "after.sh": "until grep -q script order; do sleep 0.1; done; echo after >> order; touch go",
         "clean.sh": "echo clean $word >> order; exit 9",
     }
     job = run_job("echo script $word >> order; until [ -e go ]; do sleep 0.05; done", staged)
