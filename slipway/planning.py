@@ -1,6 +1,5 @@
 """The one function that makes a Plan. Nothing else builds a command."""
 
-import re
 import time
 import uuid
 from collections.abc import Mapping
@@ -26,7 +25,7 @@ from slipway.render.document import Node
 from slipway.render.rendered import Rendered, Role, Scope
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
-from slipway.submit import staging
+from slipway.submit import own_keys, staging
 from slipway.submit.cluster_choice import choose_cluster, usable_cluster
 from slipway.submit.script_keys import ScriptKeys
 from slipway.submit.submit_file import read_submit, submit_paths
@@ -192,12 +191,8 @@ class Planning:
     def _submit(self, settings: Node, keys: ScriptKeys, filled: Filled, cluster: Cluster) -> None:
         self._refusals += keys.refusals
         self._findings += keys.findings
-        options: dict[str, Any] = {
-            "job_name": re.sub(r"[^A-Za-z0-9_.-]", "_", f"slipway-{self._app.name}"),
-            "workdir": self._folder,
-            "output_path": f"{self._folder}/{files.LOG}",
-            "shell_path": "/bin/bash",
-        } | {key: value for key, value in keys.values.items() if value is not None}
+        said = {key: value for key, value in keys.values.items() if value is not None}
+        options: dict[str, Any] = own_keys.values(self._app, self._folder) | said
         defaults = filled.definition.form.context
         job = Job(
             self._session_id,
@@ -209,7 +204,7 @@ class Planning:
                 for each in filled.form.fields
                 if each.is_free_text and each.value != defaults[each.name]
             },
-            origins=keys.origins,
+            origins=keys.origins | {k: own_keys.ORIGINS[k] for k in options.keys() - said},
             **options,
         )
         connect = settings.get("batch_connect").entries

@@ -3,6 +3,7 @@
 import shlex
 
 from slipway.plan import Plan
+from slipway.submit.own_keys import NAME_PREFIX
 
 
 def app_arguments(plan: Plan) -> list[str]:
@@ -22,5 +23,4 @@ def app_arguments(plan: Plan) -> list[str]:
     lines = [shlex.join(group) for group in groups]
     if plan.command.stdin != plan.script:
         lines += filter(None, (plan.command.stdin or "").splitlines())
-    default_name = "slipway-"
-    return [line for line in lines if plan.session_id not in line and default_name not in line]
+    return [line for line in lines if plan.session_id not in line and NAME_PREFIX not in line]

@@ -95,6 +95,10 @@ def parse(source: SourceMap, limits: Limits) -> Document:
     return _Reader(source, limits).read()
 
 
+def _end(event: Any) -> int:
+    return int(event.end_mark.index)
+
+
 class _Reader:
     """Works from libyaml's events, so it can stop at a limit before the harm is done."""
 
@@ -149,7 +153,7 @@ class _Reader:
             items.append(self._node(event, depth))
             if type(event) is yaml.ScalarEvent:
                 self._document.list_items.append(items[-1])
-        return int(event.end_mark.index)
+        return _end(event)
 
     def _fill_mapping(self, entries: dict[str, Node], depth: int) -> int:
         own: set[str] = set()
@@ -166,7 +170,7 @@ class _Reader:
                 self._document.replaced.append((entries[name], value))
             own.add(name)
             entries[name] = value
-        return int(event.end_mark.index)
+        return _end(event)
 
     def _alias(self, event: Any, depth: int) -> Node:
         origin = self._source.origin(event.start_mark.index)

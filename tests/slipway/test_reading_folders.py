@@ -62,7 +62,7 @@ def test_an_ood_configuration_is_read_as_it_stands(tmp_path):
         tmp_path,
         {
             "config/clusters.d/hpc.yml": SLURM + "    colour: red\n",
-            "config/ondemand.d/a.yml.erb": "module_file_dir: /<%= 'modules' %>\nbrand_bg_color: red",
+            "config/ondemand.d/a.yml.erb": "module_file_dir: /<%= 'modules' %>\nbrand: red",
             "config/apps/dashboard/initializers/site.rb": "",
             "config/apps/dashboard/env": 'OOD_PORTAL="hpc"\n',
             "config/apps/bc_desktop/hpc.yml": "title: HPC",
@@ -78,6 +78,6 @@ def test_an_ood_configuration_is_read_as_it_stands(tmp_path):
     assert site.environment == {"OOD_PORTAL": "hpc"}
     assert site.initializers == (f"{tmp_path}/config/apps/dashboard/initializers/site.rb",)
     assert [found.message for found in site.diagnostics] == [
-        "Slipway does not use brand_bg_color.",
+        "Slipway does not use brand.",
         "Slipway does not use v2.job.colour.",
     ]

@@ -16,7 +16,8 @@ def boxes(count):
 
 
 def broken_if(condition):
-    return f'script:\n  native:\n    - --nice\n<%- if {condition} -%>\n    - "--gres gpu:1"\n<%- end -%>\n'
+    branch = f'<%- if {condition} -%>\n    - "--gres gpu:1"\n<%- end -%>\n'
+    return f"script:\n  native:\n    - --nice\n{branch}"
 
 
 @given(st.lists(st.integers(1, 5), min_size=2, max_size=8))

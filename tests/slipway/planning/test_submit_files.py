@@ -110,8 +110,8 @@ def test_a_sub_app_merges_over_the_form_and_the_submit_file(engine):
     files = {
         "form.yml": "attributes:\n  bc_num_hours: {value: 1, max: 8}\nform: [bc_num_hours]",
         "submit.yml": "script: {qos: normal, job_name: base}",
-        "local/long.yml": "title: Long\nsubmit: submit/long.yml\nattributes: {bc_num_hours: {value: 6}}",
-        "local/submit/long.yml": "script: {qos: long}",
+        "local/long.yml": "title: Long\nsubmit: more/a.yml\nattributes: {bc_num_hours: {value: 6}}",
+        "local/more/a.yml": "script: {qos: long}",
     }
     plan = engine.plan(files, sub_app="long")
 
@@ -133,5 +133,5 @@ def test_a_comment_switches_a_rule_off_for_one_line(engine, lines):
 
 
 def test_a_comment_cannot_switch_off_a_refusal(engine):
-    form = "attributes:\n  bc_num_hours: {max: 2}  # slipway: ignore invalid-value\nform: [bc_num_hours]"
-    assert not engine.plan({"form.yml": form}, {"bc_num_hours": "3"}).launchable
+    form = "form: [bc_num_hours]  # slipway: ignore invalid-value"
+    assert not engine.plan({"form.yml": form}, {"bc_num_hours": "0"}).launchable
