@@ -98,10 +98,10 @@ def finish(request: HttpRequest) -> HttpResponse:
     """Not the library's view: Django's `authenticate` would swallow the reason for a refusal."""
     attempt = request.session.get("oidc_states", {}).pop(request.GET.get("state"), None)
     request.session.modified = True
-    if not attempt:
-        return _back_to_sign_in(request, "This sign-in has expired. Start it again.")
     if not request.GET.get("code"):
         return _back_to_sign_in(request, "The provider did not sign you in.")
+    if not attempt:
+        return _back_to_sign_in(request, "This sign-in has expired. Start it again.")
     try:
         user = _Provider().authenticate(
             request, nonce=attempt["nonce"], code_verifier=attempt["code_verifier"]

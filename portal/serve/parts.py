@@ -1,7 +1,6 @@
 """The four kinds of process. Each function runs one until it is told to stop."""
 
 import socket
-import warnings
 from importlib import import_module
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from portal.celery import app
+from portal.serve.supervisor import exit_on_signals
 from portal.site import current_site
 
 _THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
@@ -60,14 +60,14 @@ def _serve(application: str, listener: socket.socket, **options: Any) -> None:
 
 
 def worker() -> None:
-    from celery.exceptions import SecurityWarning
-
-    warnings.simplefilter("ignore", SecurityWarning)  # of root, which only a site refuses
+    """Not Celery's own program, which answers SIGHUP by running the whole command line again."""
+    exit_on_signals()  # it lets the tasks at hand finish
     threads = _THREADS_PER_CLUSTER * (len(current_site().clusters) + 1)
-    app.Worker(concurrency=threads, quiet=True, without_mingle=True, without_gossip=True).start()
+    app.WorkController(concurrency=threads, without_mingle=True, without_gossip=True).start()
 
 
 def beat() -> None:
     from celery.beat import Service
 
+    exit_on_signals()
     Service(app).start()

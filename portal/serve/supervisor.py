@@ -37,10 +37,19 @@ def fork(name: str, work: Work) -> BaseProcess:
     return process
 
 
+def exit_on_signals() -> None:
+    _on_stop_signals(lambda *_: sys.exit())
+
+
+def _on_stop_signals(handler: Callable[[int, object], None]) -> None:
+    for number in _STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
+            signal.signal(number, handler)
+
+
 def _as_child(parent: int, work: Work) -> None:
     os.setsid()  # Ctrl-C goes to the supervisor alone, which stops things in order
-    for number in _STOP_SIGNALS:
-        signal.signal(number, lambda *_: sys.exit())
+    exit_on_signals()
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:  # it died before that took effect
         return
@@ -75,9 +84,7 @@ class _Part:
 def supervise(works: Mapping[str, Work], *, once: Work | None = None) -> None:
     """Returns when a signal has stopped them all. `once` runs beside them and is not restarted."""
     signals: list[int] = []
-    for number in _STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda number, _: signals.append(number))
+    _on_stop_signals(lambda number, _: signals.append(number))
     parts = [_Part(name, work) for name, work in works.items()]
     try:
         if once:
