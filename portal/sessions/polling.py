@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
+from django.utils import timezone
+
 from portal.accounts.unix import AccountRefused
 from portal.runners import poll_runner
-from portal.sessions import confirming, states
+from portal.sessions import confirming, deadlines, states
 from portal.sessions.access import TROUBLE, cluster_named, end_of_log
 from portal.sessions.models import ENDED, OPEN, Session, State
 from portal.sessions.outcomes import change_for
@@ -22,8 +24,13 @@ def poll(cluster: str) -> None:
     sessions = list(attempted.without_plans().select_related("user"))
     followed = [each for each in sessions if each.job_id and each.is_live]
     sought = [each for each in sessions if not each.job_id]
-    if not (followed or sought):
-        return
+    if followed or sought:
+        looked_at = timezone.now()
+        _look(cluster, followed, sought)
+        deadlines.end_search(sought, looked_at)
+
+
+def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
     try:
         jobs = _all_jobs(cluster, followed + sought)
     except TROUBLE as trouble:

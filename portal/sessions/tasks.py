@@ -54,7 +54,7 @@ def clean_up() -> None:
 
 @shared_task
 def tick() -> None:
-    deadlines.enforce()
+    deadlines.end_stalled()
     for needs in _needs_by_cluster():
         cluster = needs["cluster"]
         for task in (submit, stop, watch):

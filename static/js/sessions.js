@@ -12,6 +12,10 @@ let timer;
 
 // A section is filled by a request of its own, so a refresh of the cards must leave it alone.
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.dataset?.section;
+// Morphing spares the focused element's content, but a log must grow while it is being scrolled.
+Idiomorph.defaults.callbacks.afterNodeMorphed = (node, fresh) => {
+  if (node === document.activeElement && node.matches(".log")) node.firstChild.data = fresh.textContent;
+};
 
 const load = (url, target) => htmx.ajax("GET", url, { source: target, target, swap: "morph:innerHTML" }).catch(() => {});
 

@@ -6,14 +6,15 @@ from portal.sessions import deadlines, launching, states, tasks
 from portal.sessions.models import Session
 from portal.site import current_site
 
-TIMED_OUT = 'echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2; exit 1'  # noqa: E501
+TIMED_OUT = 'echo "sbatch: error: Socket timed out on send/recv operation" >&2; exit 1'
 
 
 @pytest.fixture
 def give_up(settings):
     def enforce(session):
         settings.SLIPWAY_SEARCH_SECONDS = 0
-        deadlines.enforce()
+        deadlines.end_stalled()
+        tasks.poll("slurm")
         session.refresh_from_db()
 
     return enforce
@@ -70,6 +71,12 @@ def test_a_job_whose_answer_was_lost_is_found_and_not_submitted_again(launches, 
 
     assert session.job_id in slurm.jobs(states="running")
     assert len(launches.programs.calls("sbatch")) == 1
+
+
+def test_a_job_is_still_found_when_the_portal_was_down_past_the_deadline(launches, give_up):
+    launches.programs.replace("sbatch", f'"$real" "$@" >/dev/null; {TIMED_OUT}')
+    give_up(session := launches.submit())
+    assert session.job_id and session.is_live and not session.stop_wanted
 
 
 def test_a_job_that_lands_after_the_deadline_is_cancelled(launches, slurm, give_up):

@@ -1,0 +1,76 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.portal.sessions.sleeper import APP
+from tests.services.browser import assert_accessible
+from tests.services.portal import wait_for
+
+CHATTY = APP | {
+    "submit.yml.j2": "script: {submit_as_hold: true, wall_time: 3600}",
+    "template/script.sh.j2": '#!/bin/bash\nfor n in {1..9999}; do seq -f "line $n.%g" 20; sleep 0.3; done',
+    "info.md.erb": "Job **<%= job_id %>** is yours.",
+}
+RECORD_NOTIFICATIONS = """
+window.Notification = class extends EventTarget {
+  static permission = "granted";
+  constructor(text) { super(); (window.notified ??= []).push(text); }
+};
+"""
+
+
+@pytest.fixture
+def portal(start_portal, slurm):
+    portal = start_portal(slurm.clusters)
+    portal.import_app("sleeper", CHATTY)
+    yield portal
+    slurm.cancel_all()
+
+
+def test_a_card_follows_its_job_from_the_queue_to_its_removal(portal, page, slurm):
+    page.add_init_script(RECORD_NOTIFICATIONS)
+    page.on("dialog", lambda dialog: dialog.accept())
+    portal.sign_in(page).goto(f"{portal.url}/apps/sleeper/")
+    page.get_by_label("Partition").fill("debug")
+    page.get_by_role("button", name="Launch").click()
+    card = page.locator("article.session")
+    connect = card.get_by_role("link", name="Connect")
+
+    expect(card).to_have_attribute("data-state", "held")
+    expect(connect).to_have_count(0)
+    job_id = card.locator(".job-id").inner_text()
+    expect(card).to_contain_text(f"Job {job_id} is yours.")
+    card.get_by_text("Log", exact=True).click()
+
+    slurm.run("scontrol", "release", job_id)
+    expect(connect).to_be_visible()
+    expect(page).to_have_title(re.compile("Sleeper is ready"))
+    assert page.evaluate("notified") == ["Sleeper is ready"]
+
+    log = card.locator(".log")
+    expect(log).to_contain_text("line 3.20")
+    log.focus()
+    log.evaluate("log => log.scrollTop = 30")
+    length = log.evaluate("log => log.textContent.length")
+    slurm.run("scontrol", "update", f"JobId={job_id}", "TimeLimit=9")
+    expect(card).to_contain_text("Save your work")
+    wait_for(lambda: log.evaluate("log => log.textContent.length") > length)
+    expect(log).to_be_focused()
+    assert log.evaluate("log => log.scrollTop") == 30
+
+    card.get_by_text("Command", exact=True).click()
+    expect(card.locator(".command")).to_contain_text("sbatch")
+    assert_accessible(page)
+
+    card.get_by_role("button", name="Cancel").click()
+    expect(card).to_have_attribute("data-state", "cancelled")
+    expect(connect).to_have_count(0)
+    card.get_by_role("link", name="Relaunch").click()
+    expect(page.get_by_label("Partition")).to_have_value("debug")
+
+    for address in ("sessions/all/", "sessions/"):
+        page.goto(f"{portal.url}/{address}")
+        assert_accessible(page)
+    card.get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("You have no sessions.")).to_be_visible()

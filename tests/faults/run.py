@@ -1,0 +1,176 @@
+"""One click, one job: launches on a real Slurm while every part of the portal is made to fail.
+
+As root, from the checkout:  python -m tests.faults.run --launches 200 --seed 1 [--embedded]
+"""
+
+import argparse
+import json
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import requests
+
+from tests.faults import verdict
+from tests.faults.stack import Stack
+from tests.services.portal import wait_for
+from tests.services.postgres import Postgres
+from tests.services.redis import Redis
+from tests.services.slurm import running_slurm
+
+# Each strikes one launch. sbatch.sh brings about those that are timed by the call to sbatch.
+_LAUNCH_FAULTS = [
+    *("kill-before", "kill-during", "kill-after", "kill-and-land-late"),
+    *("cancel-at-once", "cancel-during", "double-click"),
+]
+_LAUNCHES_PER_ROUND = 40  # a round has every fault once
+_PATIENCE_SECONDS = 300
+_SLURM = {"MessageTimeout": "2", "MinJobAge": "86400"}
+
+
+class Run:
+    def __init__(self, stack, slurm, redis, postgres):
+        self.stack, self.slurm = stack, slurm
+        self.outages = {
+            "kill the web process": lambda: stack.kill("web"),
+            "kill a worker": lambda: stack.kill("worker 1"),
+            "stall slurmctld": self._stall,
+        }
+        if redis:
+            self.outages["kill Redis"] = redis.restart
+            self.outages["drop the database connections"] = postgres.drop_connections
+        else:
+            self.outages["lose the queue"] = self._lose_queue
+
+    def _stall(self):
+        with self.slurm.stalled():
+            time.sleep(4)  # past MessageTimeout, so that callers are left in doubt
+
+    def _lose_queue(self):
+        for message in (self.stack.data / "queue").glob("*.msg"):
+            message.unlink(missing_ok=True)
+
+    def ask(self, method, route, **options):
+        """As a careful client does: the same request again until it has an answer."""
+
+        def answered():
+            try:
+                answer = self.stack.api(method, route, **options)
+            except requests.RequestException:
+                return None
+            assert answer.status_code < 400 or answer.status_code >= 500, answer.text
+            return answer.ok and answer.json()
+
+        return wait_for(answered, f"{method} {route}", _PATIENCE_SECONDS)
+
+    def launch(self, number, fault, seconds):
+        request = {
+            "json": {"app": "brief", "values": {"fault": fault, "seconds": str(seconds)}},
+            "headers": {"Idempotency-Key": f"launch-{number}"},
+        }
+        with ThreadPoolExecutor() as clicks:
+            times = range(2 if fault == "double-click" else 1)
+            [session_id] = set(
+                clicks.map(lambda _: self.ask("POST", "sessions", **request)["id"], times)
+            )
+        if fault == "cancel-during":
+            wait_for(lambda: self._has_reached_sbatch(session_id), "sbatch", _PATIENCE_SECONDS)
+        if fault.startswith("cancel"):
+            self.ask("DELETE", f"sessions/{session_id}")
+        return session_id
+
+    def _has_reached_sbatch(self, session_id):
+        if session_id in str(self.stack.programs.calls("sbatch")):
+            return True
+        return self.ask("GET", f"sessions/{session_id}")["state"] != "submitting"
+
+    def play(self, count, chance):
+        """The ids of the accepted launches, and how often each fault was brought about."""
+        rounds = max(1, count // _LAUNCHES_PER_ROUND)
+        faults = (_LAUNCH_FAULTS * rounds + ["none"] * count)[:count]
+        chance.shuffle(faults)
+        names = list(self.outages) * rounds
+        outages = dict(zip(chance.sample(range(count), len(names)), names, strict=True))
+        launched = []
+        with ThreadPoolExecutor(4) as clients, ThreadPoolExecutor(1) as saboteur:
+            struck = []
+            for number, fault in enumerate(faults):
+                self.ask("GET", "apps")  # so that faults are not all spent on one outage
+                if number in outages:
+                    struck.append(saboteur.submit(self.outages[outages[number]]))
+                # A cancel that is lost must show, so its job would outlast the run.
+                seconds = 3600 if "cancel" in fault else chance.randint(1, 4)
+                seconds += 15 * ("late" in fault)  # long enough to be found and cancelled
+                launched.append(clients.submit(self.launch, number, fault, seconds))
+                time.sleep(chance.uniform(0.2, 0.8))
+            for each in struck:
+                each.result()
+        return {each.result() for each in launched}, Counter(faults + names)
+
+    def settle(self, accepted):
+        for session_id in accepted:
+            wait_for(lambda s=session_id: self._is_over(s), session_id, _PATIENCE_SECONDS)
+        wait_for(self._is_quiet, "the last jobs", _PATIENCE_SECONDS)
+
+    def _is_over(self, session_id):
+        return self.ask("GET", f"sessions/{session_id}")["state"] in verdict.ENDED
+
+    def _is_quiet(self):
+        return not (
+            self.stack.programs.are_running()
+            or self.slurm.jobs(states="pending,running,completing")
+        )
+
+
+def run(launches, seed, embedded):
+    began = time.monotonic()
+    with ExitStack() as cleanup:
+        slurm = cleanup.enter_context(running_slurm(settings=_SLURM))
+        redis, postgres, environment = None, None, {}
+        if not embedded:
+            cleanup.callback((redis := Redis().start()).kill)
+            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+            cleanup.callback((postgres := Postgres(folder).start()).kill)
+            postgres.url = postgres.new_database()
+            environment = {"REDIS_URL": redis.url, "DATABASE_URL": postgres.url}
+        stack = Stack(
+            Path(cleanup.enter_context(tempfile.TemporaryDirectory())), slurm, environment
+        )
+        cleanup.callback(stack.close)
+        playing = Run(stack.start(), slurm, redis, postgres)
+        try:
+            accepted, faults = playing.play(launches, random.Random(seed))
+            playing.settle(accepted)
+        except AssertionError:
+            print(stack.log[-20_000:], file=sys.stderr)
+            raise
+        sessions, jobs = stack.sessions_stored(), verdict.jobs_by_session(slurm)
+        outcomes = Counter(
+            f"{each['state']}, {'one job' if each['job_id'] else 'no job'}: {each['reason'][:70]}"
+            for each in sessions.values()
+        )
+        calls = stack.programs.calls("sbatch")
+        return {
+            "launches": len(accepted),
+            "faults": dict(sorted(faults.items())),
+            "sbatch calls": len(calls),
+            "jobs": sum(map(len, jobs.values())),
+            "outcomes": dict(outcomes.most_common()),
+            "violations": verdict.violations(accepted, sessions, jobs, calls),
+            "seconds": round(time.monotonic() - began),
+        }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--launches", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--embedded", action="store_true", help="SQLite and the filesystem broker")
+    report = run(**vars(parser.parse_args()))
+    print(json.dumps(report, indent=2))
+    sys.exit(bool(report["violations"]))
