@@ -75,7 +75,7 @@ def shortfall(need: Need, groups: Sequence[NodeGroup], nodes: str) -> str:
     ]
     for wanted, amount_of, in_words in amounts:
         if wanted > (most := max(map(amount_of, groups), default=0)):
-            instead = f"; the most is {in_words(most)}" if most else ""
+            instead = f"; the most is {in_words(most).removesuffix(' of memory')}" if most else ""
             return f"{subject} has {in_words(wanted)}{instead}"
     together = [in_words(wanted) for wanted, _, in_words in amounts if wanted]
     return f"{subject} has {listed(together)} together"

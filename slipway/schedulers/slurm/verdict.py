@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from slipway.inventory import Inventory, NodeGroup, Queue
 from slipway.request import Request, Verdict
@@ -23,26 +24,37 @@ def verdict_on(line: CommandLine, shape: Shape, request: Request, inventory: Inv
         return Verdict(False, why, inventory.taken_at)
     inventory = _as_enforced(inventory)
     request = replace(request, account=request.account and request.account.lower())
-    verdicts = [
-        _best(
-            [
-                _in_partition(line, shape, replace(request, queue=name), choice, inventory)
-                for choice in constraint.choices()
-            ]
-        )
-        for name in (dict.fromkeys(request.queue.split(",")) if request.queue else [None])
-    ]
-    refusals = [each for each in verdicts if each.fits is False]
-    must_fit_all = inventory.settings.get("EnforcePartLimits") == "ALL"
-    verdict = refusals[0] if refusals and must_fit_all else _best(verdicts)
+    names = dict.fromkeys(request.queue.split(",")) if request.queue else [None]
+    requests = [replace(request, queue=name) for name in names]
+    if len(requests) > 1 and inventory.settings.get("EnforcePartLimits") == "ALL":
+        refusals = (_over_any_limit(line, shape, each, inventory) for each in requests)
+        if why := next(filter(None, refusals), None):
+            return Verdict(False, why, inventory.taken_at)
+    choices = product(requests, constraint.choices())
+    verdict = _best(_in_partition(line, shape, *choice, inventory) for choice in choices)
     if verdict.fits is False and not request.queue and "JobSubmitPlugins" in inventory.settings:
         text = f"{verdict.text}, but this cluster may choose another partition"
         return replace(verdict, fits=None, text=text)
     return verdict
 
 
-def _best(verdicts: Sequence[Verdict]) -> Verdict:
-    return next((each for each in verdicts if each.fits), verdicts[0])
+def _best(verdicts: Iterator[Verdict]) -> Verdict:
+    first = next(verdicts)
+    return first if first.fits else next((each for each in verdicts if each.fits), first)
+
+
+def _over_any_limit(
+    line: CommandLine, shape: Shape, request: Request, inventory: Inventory
+) -> str | None:
+    """Each of several partitions must allow the job, though only one need have nodes for it."""
+    if (by_limits := match(inventory, request, [], queue_word="partition")).fits is False:
+        return by_limits.text
+    if (queue := queue_named(inventory, request.queue)) is None:
+        return None
+    cores = sum(group.cores * len(group.names) for group in groups_of(inventory, queue))
+    if shape.all_cores > cores:
+        return f"{queue.name} has {counted(cores, 'core')}; you asked for {shape.all_cores:,}"
+    return next(_over_limits(queue, line, shape, Need()), None)
 
 
 def _as_enforced(inventory: Inventory) -> Inventory:
@@ -113,9 +125,12 @@ def _over_limits(queue: Queue, line: CommandLine, shape: Shape, need: Need) -> I
     limits = {name: int(text) for name, text in queue.attributes.items() if text.isdecimal()}
     if line.value("--time") == UNLIMITED and queue.max_seconds:
         yield f"{queue.name} allows {duration_in_words(queue.max_seconds)}; you asked for no limit"
-    if 0 < shape.most_nodes < limits.get("MinNodes", 0):
+    if queue.max_nodes and shape.most_nodes > queue.max_nodes:
+        most = counted(queue.max_nodes, "node")
+        yield f"{queue.name} allows {most}; you asked for up to {shape.most_nodes:,}"
+    if line.value("--nodes") and 0 < shape.most_nodes < limits.get("MinNodes", 0):
         yield f"{queue.name} takes jobs of at least {counted(limits['MinNodes'], 'node')}"
-    if (shape.memory_per_node or 0) > limits.get("MaxMemPerNode", need.memory_mb):
+    if 0 < limits.get("MaxMemPerNode", 0) < (shape.memory_per_node or 0):
         yield f"{queue.name} allows {size_in_words(limits['MaxMemPerNode'])} on each node"
     if need.cores > limits.get("MaxCPUsPerNode", need.cores):
         yield f"{queue.name} allows {counted(limits['MaxCPUsPerNode'], 'core')} on each node"

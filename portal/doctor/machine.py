@@ -1,0 +1,109 @@
+"""Whether this machine has what the portal needs."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from kombu.exceptions import KombuError
+
+from portal.celery import app as celery_app
+from portal.clusters.models import StoredInventory
+from portal.surroundings import renderer
+from slipway.app import App, AppFile
+from slipway.cluster import Cluster
+from slipway.planning import make_plan
+from slipway.render import sandbox
+from slipway.runners.this_user import ThisUser
+from slipway.schedulers.amounts import size_in_words
+from slipway.schedulers.base import Finding
+from slipway.site import Site
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+_LITTLE_SPACE_MB = 100
+_TRIALS = {"Jinja": ("j2", "{{ 6 * 7 }}"), "ERB": ("erb", "<%= 42.to_s.presence %>")}
+
+
+def findings(site: Site) -> list[Finding]:
+    return [
+        _sandbox(site),
+        *(_language(name, site) for name in _TRIALS),
+        _database(),
+        _broker(),
+        _space(),
+        *_site_files(site),
+    ]
+
+
+def _sandbox(site: Site) -> Finding:
+    if not site.sandbox:
+        return Finding(True, "The sandbox is switched off, so templates run with your own rights.")
+    if why := sandbox.why_unavailable():
+        cure = "Install bubblewrap, and let this account make user namespaces."
+        return Finding(False, f"Templates have no sandbox: {why}.", cure)
+    return Finding(True, "The sandbox works.")
+
+
+def _language(name: str, site: Site) -> Finding:
+    ending, expression = _TRIALS[name]
+    files = {
+        "form.yml": AppFile(b"cluster: trial\n"),
+        f"submit.yml.{ending}": AppFile(f"script:\n  wall_time: {expression}\n".encode()),
+        "template/script.sh": AppFile(b"true\n"),
+    }
+    clusters = {"trial": Cluster("trial", {"job": {"adapter": "local"}})}
+    surroundings = Surroundings(
+        replace(site, clusters=clusters), User.current(), renderer(), ThisUser()
+    )
+    plan = make_plan(App("doctor", files), {}, surroundings)
+    for found in plan.diagnostics:
+        if found.severity == "error":
+            cure = found.fix or "Mend that, or leave out the site's initializers to narrow it down."
+            return Finding(False, f"{name} templates fail: {found.message}", cure)
+    return Finding(True, f"{name} templates render.")
+
+
+def _database() -> Finding:
+    try:
+        with transaction.atomic():
+            StoredInventory.objects.filter(cluster="").update(
+                failure=""
+            )  # needs the right to write
+    except DatabaseError as error:
+        cure = "Check DATABASE_URL, and the owner and free space of the data folder."
+        return Finding(False, f"The database cannot be written: {error}", cure)
+    return Finding(True, f"The database ({connection.display_name}) can be written.")
+
+
+def _broker() -> Finding:
+    if not settings.REDIS_URL:
+        queue = settings.CELERY_BROKER_TRANSPORT_OPTIONS["data_folder_out"]
+        if os.access(queue, os.W_OK | os.X_OK):
+            return Finding(True, "The broker's folder can be written.")
+        cure = "Give it to the account that runs Slipway."
+        return Finding(False, f"The broker's folder {queue} cannot be written.", cure)
+    try:
+        with celery_app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except KombuError as error:
+        cure = "Start Redis, or correct REDIS_URL."
+        return Finding(False, f"The broker does not answer: {error}", cure)
+    return Finding(True, "The broker (Redis) answers.")
+
+
+def _space() -> Finding:
+    free = shutil.disk_usage(settings.SLIPWAY_DATA).free // 2**20
+    text = f"The data folder {settings.SLIPWAY_DATA} has {size_in_words(free)} free."
+    if free < _LITTLE_SPACE_MB:
+        return Finding(False, text, "Free some space, or choose another folder with --data.")
+    return Finding(True, text)
+
+
+def _site_files(site: Site) -> Iterator[Finding]:
+    for found in site.diagnostics:
+        if found.severity != "note" and found.rule != "unknown-adapter":  # that has its own heading
+            text = f"{found.file}: {found.message}" if found.file else found.message
+            yield Finding(False, text, found.fix or "Mend that file.")

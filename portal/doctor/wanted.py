@@ -1,0 +1,57 @@
+"""The features, resources and slot attributes that the catalog's apps ask each cluster for."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from apps_catalog.engine import files_of
+from apps_catalog.models import App as CatalogApp
+from portal.site import current_site
+from portal.surroundings import renderer
+from slipway.app import App
+from slipway.cluster import Cluster
+from slipway.form.model import Form
+from slipway.plan import Plan
+from slipway.planning import make_plan
+from slipway.runners.this_user import ThisUser
+from slipway.schedulers.registry import scheduler_for
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+_MOST_CHOICES = 100  # tried for each app on each cluster
+
+
+def wanted_by_apps(clusters: Sequence[Cluster]) -> dict[str, list[str]]:
+    """No app gets site access here, so one that needs it adds nothing."""
+    surroundings = Surroundings(current_site(), User.current(), renderer(), ThisUser())
+    wanted: dict[str, list[str]] = {cluster.id: [] for cluster in clusters}
+    for app in _published():
+        form = make_plan(app, {}, surroundings).form
+        for cluster in clusters:
+            if form and cluster.id in form.clusters:
+                for values in islice(_choices(form), _MOST_CHOICES):
+                    plan = make_plan(app, {**values, "cluster": cluster.id}, surroundings)
+                    wanted[cluster.id] += _wanted(plan, cluster)
+    return wanted
+
+
+def _published() -> Iterator[App]:
+    for entry in CatalogApp.objects.exclude(current=None).select_related("current"):
+        if version := entry.current:
+            for sub_app in version.sub_apps or [None]:
+                yield App(entry.slug, files_of(version), sub_app)
+
+
+def _choices(form: Form) -> Iterator[dict[str, str]]:
+    """The defaults, then each box ticked and each option chosen, one at a time."""
+    yield {}
+    for field in form.fields:
+        if field.widget == "check_box" and not field.fixed:
+            yield {field.name: field.checked_value}
+        elif not field.fixed and field.name != "cluster":
+            yield from ({field.name: option.value} for option in field.options)
+
+
+def _wanted(plan: Plan, cluster: Cluster) -> tuple[str, ...]:
+    if plan.launchable and plan.command and plan.request and plan.cluster == cluster.id:
+        return scheduler_for(cluster).wanted_by(plan.request, plan.command)
+    return ()
