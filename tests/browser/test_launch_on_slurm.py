@@ -10,7 +10,8 @@ from tests.services.portal import wait_for
 PICKY = {
     "manifest.yml": "name: Picky\n",
     "form.yml": "cluster: slurm\nform: [flag, secret]\nattributes:\n"
-    "  flag: {label: Flag, value: --no-requeue}\n  secret: {widget: password_field, label: Secret}\n",
+    "  flag: {label: Flag, value: --no-requeue}\n"
+    "  secret: {widget: password_field, label: Secret}\n",
     "submit.yml.j2": "script:\n  native:\n    - {{ flag }}\n",
     "template/script.sh": "true\n",
 }

@@ -201,6 +201,26 @@ def test_a_preset_and_a_link_bring_the_values_back(open_page):
     assert_accessible(page)
 
 
+def test_a_new_version_redraws_the_form_around_the_typing(open_page, portal):
+    form = "cluster: local\nform: [note, cores, deck{}]\nattributes: {{note: {{label: Note}}}}\n"
+    portal.import_app("growing", FILES | {"form.yml": form.format("")})
+    page = open_page("apps/growing/")
+    portal.import_app("growing", FILES | {"form.yml": form.format(", extra")})
+    page.get_by_label("Note").fill("ab")
+    expect(page.get_by_label("Extra")).to_be_visible()
+    page.keyboard.type("c")
+    expect(given(page, "note")).to_contain_text("abc")
+
+
+def test_a_page_that_embeds_the_form_can_load_other_values(open_page):
+    page = open_page()
+    page.get_by_label("Note").fill("typed")
+    page.evaluate("import('/static/js/launch.js').then((form) => form.redraw({size: 'large'}))")
+    expect(page.get_by_label("Many cores")).to_have_value("6")
+    expect(page.get_by_label("Note")).to_have_value("none")
+    expect(given(page, "note")).to_contain_text("none")
+
+
 def test_the_catalog_is_searched_while_typing(open_page):
     page = open_page("")
     page.get_by_label("Search apps").press_sequentially("jupy")

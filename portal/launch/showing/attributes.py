@@ -17,13 +17,19 @@ _DATA = re.compile(r"(?!data-(?:hx-|bs-|copy$|theme-toggle$|browse$))(?:data|ari
 
 
 def asked_for(field: Field, *, runs_scripts: bool) -> dict[str, str | bool]:
-    """As in OOD, they may stand among the field's own keys or under `html_options`."""
-    html_options = field.attributes.get("html_options")
-    given = {**field.attributes, **(html_options if isinstance(html_options, Mapping) else {})}
+    """As in OOD, they stand under `html_options` or, but for a select, among the field's keys."""
+    own = {} if field.widget == "select" else field.attributes
+    given = {**own, **_mapping(field, "html_options")}
     if isinstance(data := given.get("data"), Mapping):
         given |= {f"data-{key}".replace("_", "-"): value for key, value in data.items()}
     for_scripts = _FOR_SCRIPTS.intersection(given) if runs_scripts else ()
     return safe(given) | {name: str(given[name]) for name in for_scripts if given[name]}
+
+
+def group_class(field: Field) -> str:
+    """What form.js knows the group of label, input and help by."""
+    given = _mapping(field, "wrapper").get("class") or field.attributes.get("wrapper_class")
+    return str(given or "")
 
 
 def safe(attributes: Mapping[str, Any]) -> dict[str, str | bool]:
@@ -35,6 +41,11 @@ def safe(attributes: Mapping[str, Any]) -> dict[str, str | bool]:
         elif value is not None and (name in _HARMLESS or _DATA.fullmatch(name)):
             kept[name] = _text(value)
     return kept
+
+
+def _mapping(field: Field, key: str) -> Mapping[str, Any]:
+    found = field.attributes.get(key)
+    return found if isinstance(found, Mapping) else {}
 
 
 def _text(value: Any) -> str:

@@ -54,6 +54,17 @@ class ShownField:
     def name(self) -> str:
         return input_name(self.field.name) + ("[]" if self.field.multiple else "")
 
+    @property
+    def group_class(self) -> str:
+        return attributes.group_class(self.field) if self.runs_scripts else ""
+
+    @property
+    def label_class(self) -> str:
+        keys = self.field.attributes
+        if keys.get("skip_label") is True or keys.get("hide_label") is True:
+            return "visually-hidden"
+        return "form-label required" if self.field.required else "form-label"
+
     @cached_property
     def digest(self) -> str:
         """Of all that a dynamic rule can change, but the value."""
@@ -81,7 +92,9 @@ class ShownField:
         if field.widget not in ("select", "text_area"):
             own["type"] = _INPUT_TYPES.get(field.widget, "text")
         if field.widget in NUMBER_WIDGETS:
-            limits = {"min": field.min, "max": field.max, "step": field.step}
+            # Without a step a browser refuses fractions, which is for the Plan to decide.
+            step = field.step or ("any" if field.widget == "number_field" else None)
+            limits = {"min": field.min, "max": field.max, "step": step}
             own |= {name: str(limit) for name, limit in limits.items() if limit is not None}
         if field.widget == "password_field":
             own["autocomplete"] = "new-password"  # or browsers fill in the portal's own password

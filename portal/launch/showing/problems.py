@@ -10,6 +10,7 @@ from slipway.plan import Plan
 
 _ORDER = {"error": 0, "warning": 1, "note": 2}
 _LONGEST_SOURCE = 300
+_SAID_BY_THE_VERDICT = "cannot-run"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def beside_plan(plan: Plan, app: App, *, for_author: bool) -> list[Problem]:
     return [
         Problem(found, _source(app, found) if for_author else None)
         for found in sorted(plan.diagnostics, key=lambda found: _ORDER[found.severity])
-        if not _visible_field(plan, found) and (for_author or found.severity == "error")
+        if not _visible_field(plan, found)
+        and (found.severity == "error" or (for_author and found.rule != _SAID_BY_THE_VERDICT))
     ]
 
 

@@ -4,6 +4,8 @@ import uuid
 from typing import Any
 
 import msgspec
+from csp.constants import UNSAFE_EVAL, UNSAFE_INLINE
+from csp.decorators import csp_update
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -26,6 +28,9 @@ from portal.launch.views.presets import presets_context
 from portal.sessions import launching, pausing
 from portal.sessions.models import Session
 from slipway.diagnostics import Refused
+
+# Real form.js files bundle libraries that add styles and compile templates.
+_WITH_APP_SCRIPTS = csp_update({"script-src": [UNSAFE_EVAL], "style-src": [UNSAFE_INLINE]})
 
 
 @require_GET
@@ -62,6 +67,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
         plan = plans.plan_to_launch(chosen, values, posted.session_id, receipt)
         return _outcome(request, chosen, posted, submit(chosen, plan, files))
     except Refused as refusal:
+        count_preview(request.user)  # no limit on launches counts this one
         return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
 
 
@@ -119,7 +125,8 @@ def _page(
         "pause": plan.cluster and pausing.message_for(plan.cluster),
         **(why or {}),
     }
-    return render(request, "launch/launch.html", context, status=status)
+    show = _WITH_APP_SCRIPTS(render) if context["script_urls"] else render
+    return show(request, "launch/launch.html", context, status=status)
 
 
 def _known(request: HttpRequest) -> Known:

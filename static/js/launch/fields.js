@@ -6,6 +6,7 @@ import { wrapperOf } from "./values.js";
 const container = document.getElementById("form-fields");
 const NOT_MERGED = new Set(["value", "checked", "selected", "data-from-link"]);
 const lastSent = new Map(); // field name → its wrapper, detached
+const lastProblems = new Map();
 const liveOf = new WeakMap(); // a node of such a wrapper → its twin in the page
 
 export function mergeField(name, html) {
@@ -16,7 +17,7 @@ export function mergeField(name, html) {
 }
 
 export function replaceFields(html) {
-  Idiomorph.morph(container, html, { morphStyle: "innerHTML", ignoreActiveValue: true });
+  Idiomorph.morph(container, html, { morphStyle: "innerHTML" });
   noteFields();
 }
 
@@ -26,7 +27,10 @@ export function showProblems(htmlByName) {
     const place = wrapperOf(name)?.querySelector(".field-problems");
     if (!place) continue;
     const html = htmlByName?.[name] ?? "";
-    if (htmlByName && place.shown !== html) place.innerHTML = place.shown = html;
+    if (htmlByName && lastProblems.get(name) !== html) {
+      place.innerHTML = html; // only when it differs, or a screen reader would say it again
+      lastProblems.set(name, html);
+    }
     const isInvalid = Boolean(place.querySelector(".tone-error"));
     for (const input of place.parentNode.querySelectorAll("[aria-describedby]")) {
       input.ariaInvalid = isInvalid ? "true" : null;
@@ -36,6 +40,7 @@ export function showProblems(htmlByName) {
 
 function noteFields() {
   lastSent.clear();
+  lastProblems.clear();
   for (const wrapper of container.querySelectorAll(".field[data-name]")) {
     const copy = wrapper.cloneNode(true);
     pair(copy, wrapper);

@@ -18,7 +18,7 @@ export function markChanges(parts) {
     const before = textsByPart.get(part);
     const news = before?.size ? piecesOf(part).filter((piece) => !before.has(piece.textContent)) : [];
     for (const piece of news) piece.classList.add("changed");
-    if (news.length) document.getElementById(`tab-${part}`)?.classList.add("changed");
+    if (news.length) panel.querySelector(`#tab-${part}:not(.active)`)?.classList.add("changed");
     noteTexts(part);
   }
   if (lastCommand !== commandText()) {
@@ -60,6 +60,7 @@ function point({ target }) {
 
 document.addEventListener("pointerover", point);
 document.addEventListener("focusin", point);
+panel.addEventListener("shown.bs.tab", ({ target }) => target.classList.remove("changed"));
 panel.addEventListener("click", ({ target }) => {
   const name = target.closest("[data-focus-field]")?.dataset.focusField;
   if (name) wrapperOf(name).querySelector("input:not([type=hidden]), select, textarea").focus();

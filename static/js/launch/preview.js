@@ -91,29 +91,39 @@ async function post(url, source, complete) {
 
 function apply(answer, sent) {
   noticeChanges();
-  const before = seen;
-  const isNewer = (name) => before.get(name) !== sent.get(name);
-  const set = [];
-  if ("form" in answer) {
-    replaceFields(answer.form);
-    Object.assign(state.known, { layout: answer.layout, fields: {} });
-    for (const [name, value] of before) if (isNewer(name)) writeValue(name, value);
-  } else {
-    for (const [name, html] of Object.entries(answer.fields)) {
-      mergeField(name, html);
-      if (before.has(name) && (isNewer(name) || !(name in answer.values))) writeValue(name, before.get(name));
-    }
-    for (const [name, value] of Object.entries(answer.values)) if (!isNewer(name)) set.push(writeValue(name, value));
-    showProblems(answer.problems);
-  }
+  // What was typed while the answer was under way is newer than the answer.
+  const newer = new Map([...seen].filter(([name, value]) => value !== sent.get(name)));
+  const setByRules = "form" in answer ? replaceForm(answer, newer) : changeFields(answer, newer);
   Object.assign(state.known.fields, answer.digests);
   Object.assign(state.known.parts, answer.parts);
   state.receipt = answer.receipt;
   seen = readValues();
   showWidgets();
   markChanges(Object.keys(answer.parts));
-  set.forEach(announce); // as in OOD, form.js hears of what a rule has set
+  setByRules.forEach(announce); // as in OOD, form.js hears of them
   form.dispatchEvent(new CustomEvent("plan-shown", { bubbles: true, detail: answer }));
+}
+
+function replaceForm(answer, newer) {
+  const typing = document.activeElement;
+  const caret = [typing.selectionStart, typing.selectionEnd];
+  replaceFields(answer.form);
+  Object.assign(state.known, { layout: answer.layout, fields: {} });
+  for (const [name, value] of newer) writeValue(name, value);
+  if (typing.selectionStart != null) typing.setSelectionRange(...caret);
+  return [];
+}
+
+function changeFields(answer, newer) {
+  for (const [name, html] of Object.entries(answer.fields)) {
+    mergeField(name, html);
+    // New options forget which one was chosen.
+    if (seen.has(name) && (newer.has(name) || !(name in answer.values))) writeValue(name, seen.get(name));
+  }
+  showProblems(answer.problems);
+  return Object.entries(answer.values)
+    .filter(([name]) => !newer.has(name))
+    .map(([name, value]) => writeValue(name, value));
 }
 
 /** `first` is the field that the user changed; whatever else differs was set by form.js after it. */

@@ -14,6 +14,8 @@ attributes:
     html_options: {id: num_cores, onclick: alert(1), hx-post: /x, data: {hx-post: /x, max_gpus: 2}}
   kind:
     widget: select
+    id: not_for_a_select
+    wrapper: {class: advanced}
     options: [["<b>", a, data-max-ppn: 28, data-hx-get: /x, onclick: alert(1)]]
 """
 
@@ -26,6 +28,8 @@ def test_an_apps_attributes_and_markdown_reach_the_page_without_their_scripts(pu
         'href="https://example.org/"',
         'placeholder="How &quot;many&quot;"',
         'id="num_cores"',
+        '<select id="batch_connect_session_context_kind"',
+        'class="mb-3 form-group advanced"',
         'data-max-gpus="2"',
         'data-max-ppn="28"',
         "&lt;b&gt;</option>",
@@ -41,6 +45,14 @@ def test_form_js_is_served_in_a_scope_of_its_own_and_no_other_file_is(publish, o
     script = client.get("/apps/notebook/form.js?file=form.js").text
     assert script == "(function () { const a = 1 // no newline\n})();\n"
     assert client.get("/apps/notebook/form.js?file=form.yml").status_code == 404
+
+
+def test_only_a_page_with_form_js_has_a_looser_policy(publish, open_form, client):
+    publish()
+    open_form()
+    assert "unsafe" not in client.get("/apps/notebook/")["Content-Security-Policy"]
+    publish({"form.js": "1"})
+    assert "'unsafe-eval'" in client.get("/apps/notebook/")["Content-Security-Policy"]
 
 
 def test_form_js_waits_for_an_admin_to_publish_it(publish, open_form, client):
