@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.no_sandbox:
-        os.environ["SLIPWAY_NO_SANDBOX"] = "1"
+        os.environ["SLIPWAY_SANDBOX"] = "0"
     with lock.hold(startup.create_data_folder()) as record:
         web, proxy = _listen(args.port, args.proxy_port)
         with prepared():

@@ -8,7 +8,6 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from portal.celery import app
-from portal.serve.supervisor import exit_on_signals
 from portal.site import current_site
 
 _THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
@@ -61,7 +60,6 @@ def _serve(application: str, listener: socket.socket, **options: Any) -> None:
 
 def worker() -> None:
     """Not Celery's own program, which answers SIGHUP by running the whole command line again."""
-    exit_on_signals()  # it lets the tasks at hand finish
     threads = _THREADS_PER_CLUSTER * (len(current_site().clusters) + 1)
     app.WorkController(concurrency=threads, without_mingle=True, without_gossip=True).start()
 
@@ -69,5 +67,4 @@ def worker() -> None:
 def beat() -> None:
     from celery.beat import Service
 
-    exit_on_signals()
     Service(app).start()

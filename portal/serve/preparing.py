@@ -11,6 +11,7 @@ from django.conf import settings
 
 from portal import startup
 from portal.cli import CannotRun
+from portal.serve.supervisor import exit_on_signals
 from slipway.diagnostics import Refused
 
 logger = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def prepared() -> Iterator[None]:
     """Django is loaded, the settings are sound, and the children can pool their metrics."""
+    exit_on_signals()
     metrics = tempfile.mkdtemp(prefix="slipway-metrics-")
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
     os.environ["CELERY_SKIP_CHECKS"] = "1"

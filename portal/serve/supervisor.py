@@ -38,6 +38,7 @@ def fork(name: str, work: Work) -> BaseProcess:
 
 
 def exit_on_signals() -> None:
+    """By an exception, so that cleaning up is done and a worker finishes its tasks at hand."""
     _on_stop_signals(lambda *_: sys.exit())
 
 

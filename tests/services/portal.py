@@ -16,6 +16,8 @@ import psutil
 import pytest
 import requests
 
+from tests.services.unix_users import as_account
+
 SLIPWAY = (sys.executable, "-m", "portal")
 
 
@@ -70,8 +72,6 @@ class Portal:
         """Starts `slipway` with these arguments, as this portal's account."""
         command = [*SLIPWAY, *map(str, arguments)]
         if self._user:
-            from tests.services.unix_users import as_account
-
             command = as_account(self._user, *command)
         return subprocess.Popen(command, env=self.environment, cwd=self.folder, **options)
 
@@ -115,7 +115,10 @@ class Portal:
         """Runs a command on this portal's data. Gives its output, or else its errors."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = self.spawn(*arguments, text=True, **pipes)
-        output, errors = process.communicate(stdin, timeout=120)
+        try:
+            output, errors = process.communicate(stdin, timeout=120)
+        finally:
+            process.kill()
         assert process.returncode == status, output + errors
         return (errors if status else output).strip()
 

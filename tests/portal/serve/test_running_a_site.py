@@ -75,7 +75,8 @@ def test_web_processes_behind_a_front_proxy(unix_users, start_portal, run_proces
 
     metrics = requests.get(f"{url}/metrics", headers={"Authorization": "Bearer scraper"}).text
     assert 'route="/accounts/tokens/",status="200"} 20.0' in metrics
-    assert json.loads(log.read_text().splitlines()[-1])["user"] == "daemon"
+    lines = [json.loads(line) for line in log.read_text().splitlines()]
+    assert [line.get("user") for line in lines].count("daemon") == 20, lines
 
 
 def test_separate_processes_launch_and_ride_out_redis_and_postgres(
