@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import wait_for
 
 USER, UID = "researcher", 24_601  # known inside the pool only: HTCondor runs no job for root
 CLIENTS = ("submit", "q", "history", "rm", "status", "version")
@@ -24,7 +24,8 @@ EXECUTE = {folder}/execute
 RELEASE_DIR = /usr
 LIBEXEC = /usr/libexec/condor
 CONDOR_HOST = 127.0.0.1
-COLLECTOR_HOST = 127.0.0.1:{port}
+COLLECTOR_HOST = 127.0.0.1:0
+COLLECTOR_ADDRESS_FILE = {folder}/log/collector_address
 NETWORK_INTERFACE = 127.0.0.1
 NETWORK_HOSTNAME = localhost
 BIND_ALL_INTERFACES = False
@@ -44,12 +45,15 @@ BASE_CGROUP =
 MOUNT_UNDER_SCRATCH =
 PER_JOB_NAMESPACES = False
 BENCHMARKS_JOBLIST =
+RUNBENCHMARKS = False
 ENABLE_KERNEL_TUNING = False
 NEGOTIATOR_INTERVAL = 2
 NEGOTIATOR_CYCLE_DELAY = 1
 NEGOTIATOR_MIN_INTERVAL = 1
 SCHEDD_MIN_INTERVAL = 1
 UPDATE_INTERVAL = 2
+SCHEDD_INTERVAL = 5
+PERIODIC_EXPR_INTERVAL = 1
 NUM_CPUS = 2
 MEMORY = 4096
 SLOT_TYPE_1 = cpus=1
@@ -107,7 +111,7 @@ class Pool:
 
     def wait_until(self, condition):
         def logs():
-            return "\n".join(log.read_text()[-1500:] for log in self.folder.glob("log/*Log*"))
+            return "\n".join(log.read_text()[-600:] for log in self.folder.glob("log/*Log*"))
 
         return wait_for(condition, logs, seconds=120)
 
@@ -127,7 +131,7 @@ def _lay_out(folder, root):
     shutil.chown(folder / "home", UID, UID)
     (folder / "passwd").write_text(f"{accounts}{USER}:x:{UID}:{UID}::{folder}/home:/bin/bash\n")
     (folder / "group").write_text((root / "etc/group").read_text() + f"{USER}:x:{UID}:\n")
-    (folder / "condor_config").write_text(CONFIGURATION.format(folder=folder, port=free_port()))
+    (folder / "condor_config").write_text(CONFIGURATION.format(folder=folder))
 
 
 @pytest.fixture(scope="session")
@@ -138,7 +142,7 @@ def htcondor():
         folder, quoted_root = Path(name), shlex.quote(str(root))
         _lay_out(folder, root)
         # When the first process of a PID namespace is killed, every daemon and job goes with it.
-        unshare = ["unshare", "--mount", "--pid", "--fork", "--kill-child"]
+        unshare = ["setpriv", "--pdeathsig=KILL", "unshare", "--mount", "--pid", "--kill-child"]
         start = START.format(root=quoted_root, folder=folder)
         master = subprocess.Popen([*unshare, "sh", "-ec", start], stdin=subprocess.DEVNULL)
         try:

@@ -52,11 +52,9 @@ def _add_files(description: Description) -> None:
             description.made_by(path, key, getattr(job, path))
     description.made_by("input_path", "input", job.input_path)
     description.added(
-        "The job writes into its session folder itself, so its log can be read while it runs.",
-        should_transfer_files="YES",
+        "Where the slot shares the file system, the log can be read while the job runs.",
+        should_transfer_files="IF_NEEDED",
         transfer_output_files='""',
-        transfer_output=False,
-        transfer_error=False,
     )
 
 
@@ -193,5 +191,9 @@ def _add_image(description: Description, default: str) -> None:
     universe = (description.value("universe") or "").lower()
     if universe == "container" and (docker := description.lines.pop("docker_image", None)):
         description.put("container_image", docker.value, docker.origin)
-    if universe in ("docker", "container") and not description.value(f"{universe}_image"):
+    if universe not in ("docker", "container"):
+        return
+    if description.lines["should_transfer_files"].origin.added_because:
+        description.added("A container sees only what is sent.", should_transfer_files="YES")
+    if not description.value(f"{universe}_image"):
         description.added("The cluster's default.", **{f"{universe}_image": default})

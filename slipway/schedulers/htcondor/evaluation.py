@@ -1,10 +1,12 @@
 """Evaluating expressions with HTCondor's own library, which is an optional extra."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 INSTALL = "Have an admin install it: pip install 'slipway[htcondor]'"
 
@@ -25,21 +27,27 @@ def library() -> ModuleType | None:
 @lru_cache(maxsize=1024)
 def is_malformed(expression: str) -> bool:
     """False where the library is missing."""
-    return library() is not None and evaluate(expression, {}, only_parse=True) is None
+    if (classad := library()) is None:
+        return False
+    try:
+        _parse(classad, expression)
+    except (classad.ClassAdException, ValueError):
+        return True
+    return False
 
 
-def evaluate(expression: str, ad: Mapping[str, str], *, only_parse: bool = False) -> str | None:
+def evaluate(expression: str, attributes: Mapping[str, str]) -> str | None:
     """The value as HTCondor writes it: `true`, `undefined`, `"text"`. None if nothing can tell."""
     if (classad := library()) is None:
         return None
-    # Submit descriptions and condor_status use the older syntax, where a backslash is itself.
-    lines = [f"{name} = {value}" for name, value in ad.items()]
-    text = "\n".join([*lines, f"SlipwayAnswer = {' '.join(expression.splitlines())}", ""])
     try:
-        parsed = classad.parseOne(text, classad.Parser.Old)
-        if only_parse:
-            return "" if "SlipwayAnswer" in parsed else None
-        answer = classad.ExprTree("SlipwayAnswer").simplify(parsed)
-        return " ".join(map(str.strip, str(answer).strip().splitlines()))
+        ad = classad.ClassAd({name: _parse(classad, text) for name, text in attributes.items()})
+        answer = _parse(classad, expression).simplify(ad)
     except (classad.ClassAdException, ValueError):
         return None
+    return " ".join(map(str.strip, str(answer).strip().splitlines()))
+
+
+def _parse(classad: ModuleType, expression: str) -> Any:
+    # In submit descriptions and condor_status, a backslash escapes nothing but a quote.
+    return classad.ExprTree(re.sub(r'\\(?!"(?!\s*\Z))', r"\\\\", expression))

@@ -1,10 +1,34 @@
 """Whether slots advertise the attributes that apps ask for."""
 
 import re
+from collections.abc import Mapping
+from itertools import chain
 
 from slipway.schedulers.amounts import listed
 from slipway.schedulers.base import Finding
+from slipway.schedulers.htcondor.description import name_of
+from slipway.schedulers.htcondor.expressions import references
+from slipway.schedulers.htcondor.macros import slot_macros
 from slipway.schedulers.htcondor.pool import Pool
+
+
+def attributes_read_by(description: str) -> tuple[str, ...]:
+    """The slot attributes in a submit description's `requirements` and `$$()`."""
+    pairs = (line.partition(" = ") for line in description.splitlines())
+    values = {name_of(key): value for key, _, value in pairs}
+    macros = [macro for macro in slot_macros(description) if macro.default is None]
+    expressions = [values.get("requirements", ""), *(macro.expression or "" for macro in macros)]
+    names = [
+        name
+        for scope, name in chain.from_iterable(map(references, expressions))
+        if name.isidentifier()
+        and (scope == "target" or not (scope or _is_the_jobs(name.lower(), values)))
+    ]
+    return tuple(dict.fromkeys([*names, *(macro.attribute for macro in macros if macro.attribute)]))
+
+
+def _is_the_jobs(name: str, values: Mapping[str, str]) -> bool:
+    return f"+{name}" in values or name.startswith("request") or name in ("owner", "acctgroup")
 
 
 def advertising(name: str, pool: Pool) -> Finding:

@@ -1,4 +1,4 @@
-"""Macros in a submit description: `$()` is filled in at submission, `$$()` from the matched slot."""
+"""Macros: `$()` is filled in at submission, and `$$()` from the matched slot."""
 
 import re
 from collections.abc import Iterable

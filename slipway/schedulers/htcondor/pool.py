@@ -1,6 +1,6 @@
 """Asking the stored slots about an expression, once for each kind of slot."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from threading import Lock
 
@@ -78,10 +78,6 @@ class Pool:
             text = attributes.get(self._texts[name])
             return None if text is None else quoted(text)
         return attributes.get(self._others.get(name, ""))
-
-    def values(self, expression: str, groups: Iterable[NodeGroup]) -> list[str | None]:
-        """On the first slot of each group."""
-        return [self.value(expression, group, group.names[0]) for group in groups]
 
     def sorted_out(self, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
         """Each group, and whether it matches. None where nothing can tell."""

@@ -9,11 +9,12 @@ from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.diagnostics import NOWHERE, Diagnostic, has_errors
 from slipway.inventory import Inventory
 from slipway.job import Job
+from slipway.request import Request
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.htcondor import slots
 from slipway.schedulers.htcondor.describing import describe
 from slipway.schedulers.htcondor.evaluation import INSTALL, library
-from slipway.schedulers.htcondor.examining import advertising
+from slipway.schedulers.htcondor.examining import advertising, attributes_read_by
 from slipway.schedulers.htcondor.expressions import quoted
 from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import (
@@ -119,6 +120,9 @@ class HTCondor(Scheduler):
         said = " ".join(complaint(answer, "condor_submit").split())
         return Finding(False, f"HTCondor would refuse this job: {said}")
 
+    def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:
+        return attributes_read_by(command.stdin or "")
+
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
         self.jobs(run, [user])
         pool = Pool(self.inventory(run))
@@ -127,9 +131,8 @@ class HTCondor(Scheduler):
             if library()
             else Finding(False, "Without HTCondor's library, no requirements are checked.", INSTALL)
         )
-        names = dict.fromkeys(each.partition("=")[0] for each in wanted)
         seeing = Finding(True, f"{user} can list the jobs of all users.")
-        return [seeing, evaluates, *(advertising(name, pool) for name in names)]
+        return [seeing, evaluates, *(advertising(name, pool) for name in wanted)]
 
     def _command(self, name: str, *arguments: str) -> Command:
         return Command((program(self.cluster, name), *arguments))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from slipway.command import CommandError
 from slipway.request import Request
 from slipway.schedulers.base import JobStatus
+from slipway.schedulers.endings import why_it_failed
 
 SESSION = "SlipwaySession"
 OVER_TIME_CODE = 47  # the HoldReasonCode for allowed_execute_duration
@@ -103,11 +104,10 @@ def _ended(status: JobStatus, ad: Ad) -> JobStatus:
             return replace(status, ending="cancelled", reason="It was cancelled.")
         return replace(status, ending="failed", reason=f"HTCondor removed it: {why}.")
     if ad.get("exitbysignal") is True:
-        reason = f"It was killed by signal {_number(ad, 'ExitSignal')}."
+        reason = why_it_failed(0, _number(ad, "ExitSignal") or 0)
         return replace(status, ending="failed", reason=reason)
     if code := _number(ad, "ExitCode"):
-        reason = f"Its script ended with status {code}."
-        return replace(status, ending="failed", reason=reason, exit_code=code)
+        return replace(status, ending="failed", reason=why_it_failed(code, 0), exit_code=code)
     return replace(status, ending="completed", exit_code=code)
 
 

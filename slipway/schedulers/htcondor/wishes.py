@@ -71,7 +71,7 @@ class Wishes:
         return None if text is None or has_macro(text) else text
 
     def source(self, macro: SlotMacro) -> str | None:
-        """The expression that fills it in. Without brackets, that is always the slot's attribute."""
+        """What fills it in. Without brackets, that is always the slot's attribute."""
         return macro.attribute if macro.expression is None else self.on_a_slot(macro.expression)
 
     @cached_property

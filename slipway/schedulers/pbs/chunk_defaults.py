@@ -61,7 +61,8 @@ def apply_chunk_defaults(words: Words, asked: Asked, defaults: list[ChunkDefault
 
 def _additions(named: Collection[str], defaults: list[ChunkDefault]) -> dict[str, ChunkDefault]:
     """Each NAME=VALUE that a chunk with these names gets, and the default that gives it."""
-    names, additions = set(named), {}
+    names = set(named)
+    additions: dict[str, ChunkDefault] = {}
     for default in defaults:
         if names.isdisjoint(default.unless):
             additions |= {f"{k}={v}": default for k, v in default.add.items() if k not in names}

@@ -8,7 +8,7 @@ from slipway.command import Command, Result, Run
 from slipway.diagnostics import Diagnostic, has_errors
 from slipway.inventory import Inventory
 from slipway.job import Job
-from slipway.request import Verdict
+from slipway.request import Request, Verdict
 from slipway.schedulers.base import Finding, Submission
 from slipway.schedulers.matching import cannot_run
 from slipway.schedulers.mistakes import mistakes_in
@@ -129,6 +129,12 @@ class Pbs(PbsFamily):
     def _server(self, run: Run) -> Entry:
         listing = output_of(run, self.command("qstat", "-B", "-f", "-F", "json"))
         return next(iter(read_entries(listing, "Server").values()), {})
+
+    def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:
+        gpus = ["ngpus"] if request.gpus else []
+        kind = [f"{self._gpu_type_resource}={request.gpu_type}"] if request.gpu_type else []
+        named = (each if "=" in each else f"{each}=True" for each in request.features)
+        return (*gpus, *kind, *named)
 
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
         findings = [sees_all_jobs(self._server(run), user)]

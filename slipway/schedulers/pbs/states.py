@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from slipway.jobscript.files import JOB_SCRIPT
 from slipway.request import Request
 from slipway.schedulers.base import JobStatus
+from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.options import whole_number
 from slipway.schedulers.pbs.values import lenient, read_size, read_time
+from slipway.schedulers.session_id import session_of
 
 Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
 Endings = Mapping[int, tuple[Ending, str]]  # by the exit status that the server gives itself
@@ -36,7 +37,6 @@ _WAITS = {
 _HOLDERS = {"u": "Its owner", "o": "An operator", "s": "The scheduler", "p": "A bad password"}
 _THINGS = {"ncpus": "cores", "mem": "memory", "ngpus": "GPUs"}
 _SHORTAGE = re.compile(r"Insufficient amount of (?:\w+ )?resource:? (\S+)(?: \((.*)\))?")
-_SESSION = re.compile(rf"/([^/\s]+)/{re.escape(JOB_SCRIPT)}\Z")
 _SIGNALLED = 256  # plus the signal's number
 
 
@@ -47,12 +47,12 @@ def owner(job: Mapping[str, str]) -> str:
 def read_status(job_id: str, job: Mapping[str, str], endings: Endings) -> JobStatus:
     letter = job.get("job_state", "")
     # The script's path ends the arguments of qsub, and no argument of an app can change those.
-    session = _SESSION.search(job.get("Submit_arguments") or job.get("submit_args", ""))
+    arguments = job.get("Submit_arguments") or job.get("submit_args", "")
     places = job.get("exec_host", "").split("+")
     status = JobStatus(
         job_id,
         _STATES.get(letter, "unknown"),
-        session_id=session[1] if session else None,
+        session_id=session_of(arguments.rpartition(" ")[2]),
         hosts=tuple(dict.fromkeys(place.partition("/")[0] for place in places if place)),
     )
     if status.state == "running":
@@ -100,7 +100,7 @@ def count_ranges(text: str) -> int:
 
 
 def _ending(code: int | None, comment: str, endings: Endings) -> tuple[Ending, str]:
-    if code in endings:
+    if code is not None and code in endings:
         return endings[code]
     if code is None or comment.endswith("terminated") or code == _SIGNALLED + 15:
         return _CANCELLED
@@ -108,9 +108,7 @@ def _ending(code: int | None, comment: str, endings: Endings) -> tuple[Ending, s
         return "completed", ""
     if code < 0:
         return "failed", f"The scheduler could not start it or keep it running (status {code})."
-    if code > _SIGNALLED:
-        return "failed", f"It was killed by signal {code - _SIGNALLED}."
-    return "failed", f"Its script ended with status {code}."
+    return "failed", why_it_failed(code, max(code - _SIGNALLED, 0))
 
 
 def _why_it_waits(job: Mapping[str, str]) -> str:
