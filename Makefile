@@ -12,6 +12,8 @@ run: install
 install:
 	@$(PACKAGES) scripts/packages-engine.txt
 	@$(MAKE) --no-print-directory --silent .venv/.installed static/vendor
+	@# The sandbox cannot write byte code, and would compile its modules at each start.
+	@$(BIN)/python -m compileall -q slipway apps_catalog portal
 
 test: test-tools
 	$(BIN)/pytest $(ARGS)

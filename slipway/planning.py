@@ -172,7 +172,9 @@ class Planning:
         for path, role in roles.items():
             self._report(self.rendered[path].diagnostics)
             if language_of(path):
-                self._findings += review_template(self._app, path, role, form, self._around)
+                said = {(found.rule, found.line) for found in self.rendered[path].diagnostics}
+                static = review_template(self._app, path, role, form, self._around)
+                self._findings += (each for each in static if (each.rule, each.line) not in said)
 
     def _over_built_in(
         self, submit: Node, paths: list[str], form: Form, scheduler: Scheduler
