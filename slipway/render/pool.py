@@ -17,6 +17,7 @@ from slipway.limits import Limits
 from slipway.render.process import Process
 from slipway.render.programs import Program
 from slipway.render.worker import Worker
+from slipway.user import User
 
 # Behind a slow template, a user's further renders are refused and so hold no web thread.
 _SLOW_SECONDS = 1.0
@@ -30,7 +31,7 @@ _BUSY = Diagnostic(
 
 
 class Key(NamedTuple):
-    user: str
+    user: User
     app: str
     root: str | None
     language: Language
@@ -57,6 +58,11 @@ class Berth:
         return since is not None and time.monotonic() - since > _SLOW_SECONDS
 
 
+@dataclass(eq=False, slots=True)
+class _Call:
+    berth: Berth
+
+
 _pools: "weakref.WeakSet[Pool]" = weakref.WeakSet()
 _Order = tuple[Program, Future[Process]]
 
@@ -72,7 +78,7 @@ class Pool:
         self._lock = threading.Lock()
         self._berths: dict[Key, Berth] = {}
         self._spares: dict[Language, list[Future[Process]]] = {"erb": [], "jinja": []}
-        self._calls: dict[str, list[tuple[Berth, object]]] = {}  # by user, oldest first
+        self._calls: dict[User, list[_Call]] = {}  # oldest first
         self._orders: SimpleQueue[_Order | None] | None = None
 
     def start(self, program: Program) -> Process:
@@ -99,34 +105,15 @@ class Pool:
     @contextmanager
     def berth(self, key: Key) -> Iterator[Berth]:
         """The berth for this key, held for the caller alone. Raises `Refused` at a limit."""
-        evicted = None
-        with self._lock:
-            if key not in self._berths and len(self._berths) >= self._limits.sandboxes:
-                evicted = self._evict()
-            berth = self._berths.get(key) or self._berths.setdefault(key, Berth())
-            berth.callers += 1
-            calls = self._calls.setdefault(key.user, [])
-            calls.append(call := (berth, object()))
+        call = self._enter(key)
         try:
-            if evicted:
-                evicted.clear()
-            while True:
-                ahead = calls[: calls.index(call)] if len(calls) > 1 else []
-                if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(b.is_slow for b, _ in ahead):
-                    raise Refused(_BUSY)
-                if berth.lock.acquire(timeout=0.1):
-                    break
+            self._await_turn(key.user, call)
             try:
-                yield berth
+                yield call.berth
             finally:
-                berth.lock.release()
+                call.berth.lock.release()
         finally:
-            with self._lock:
-                berth.callers -= 1
-                berth.last_used = time.monotonic()
-                calls.remove(call)
-                if not calls:
-                    self._calls.pop(key.user, None)
+            self._leave(key.user, call)
 
     def close(self) -> None:
         with self._lock:
@@ -141,6 +128,34 @@ class Pool:
                 spare.result().kill()
         if orders:
             orders.put(None)
+
+    def _enter(self, key: Key) -> _Call:
+        with self._lock:
+            is_full = key not in self._berths and len(self._berths) >= self._limits.sandboxes
+            evicted = self._evict() if is_full else None
+            call = _Call(self._berths.get(key) or self._berths.setdefault(key, Berth()))
+            call.berth.callers += 1
+            self._calls.setdefault(key.user, []).append(call)
+        if evicted:
+            evicted.clear()
+        return call
+
+    def _await_turn(self, user: User, call: _Call) -> None:
+        while True:
+            with self._lock:
+                ahead = self._calls[user][: self._calls[user].index(call)]
+            if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(c.berth.is_slow for c in ahead):
+                raise Refused(_BUSY)
+            if call.berth.lock.acquire(timeout=0.1):
+                return
+
+    def _leave(self, user: User, call: _Call) -> None:
+        with self._lock:
+            call.berth.callers -= 1
+            call.berth.last_used = time.monotonic()
+            self._calls[user].remove(call)
+            if not self._calls[user]:
+                del self._calls[user]
 
     def _evict(self) -> Berth:
         idle = [key for key, berth in self._berths.items() if not berth.callers]

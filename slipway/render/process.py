@@ -117,16 +117,20 @@ class Process:
                 self._unsent = memoryview(b"")
 
     def _wait_until_readable(self, deadline: float) -> None:
+        pause = _WATCH_MILLISECONDS
         while time.monotonic() < deadline:
             if self._unsent:
                 writable = select.poll()
                 writable.register(self._input, select.POLLOUT)
                 writable.poll(_WATCH_MILLISECONDS)
                 self._flush()
-            if self._readable.poll(0 if self._unsent else _WATCH_MILLISECONDS):
+            if self._readable.poll(0 if self._unsent else pause):
                 return
             if self._is_ready and not self._unsent:
+                began = time.thread_time()
                 self._check_growth()
+                # On a crowded host a look is dear: spend at most a tenth of the time on it.
+                pause = max(_WATCH_MILLISECONDS, int((time.thread_time() - began) * 10_000))
         raise Stopped("time")
 
     def _check_growth(self) -> None:

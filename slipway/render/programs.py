@@ -29,6 +29,7 @@ _PYTHON_START = (
 )
 # Ruby reads its program from its input, so that it needs no file of ours on a login node.
 _RUBY_START = (
+    'abort "ruby #{RUBY_VERSION} is older than 3.1" if RUBY_VERSION < "3.1"; '
     'STDIN.read(STDIN.gets.to_i).force_encoding("UTF-8").split("\\0").each_slice(2)'
     " { |name, code| RubyVM::InstructionSequence.compile(code, name).eval }; Slipway.serve"
 )
@@ -107,7 +108,7 @@ def _ruby_source() -> bytes:
     folder = Path(__file__).parent / "ruby"
     source = b"\0".join(
         f"slipway/{path.name}\0".encode() + path.read_bytes()
-        for path in sorted(folder.rglob("*.rb"))
+        for path in sorted(folder.rglob("*.rb"), key=lambda path: (path.name != "tree.rb", path))
     )
     return b"%d\n%b" % (len(source), source)
 

@@ -150,7 +150,7 @@ class Renderer:
                 raise Refused(ruby_missing(failure.message))
         except OSError as error:
             complaint = str(error)
-        if key.site_access and "ruby" in complaint:
+        if key.language == "erb" and "ruby" in complaint:
             raise Refused(ruby_missing(complaint))
         message = f"The process that renders templates did not start: {complaint}"
         raise Refused(Diagnostic("render-stopped", "error", message, "Run `slipway doctor`."))
@@ -203,7 +203,7 @@ class Renderer:
 
 def _key(user: User, app: App, language: Language) -> Key:
     # Jinja has no way to reach the site, so it never leaves the sandbox.
-    return Key(user.name, app.name, app.root, language, app.site_access and language == "erb")
+    return Key(user, app.name, app.root, language, app.site_access and language == "erb")
 
 
 def _hit_a_limit(answer: Answer | Diagnostic) -> bool:

@@ -20,7 +20,7 @@ WRITABLE = _SCRATCH, _APPS = "/tmp", "/run/slipway"
 def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[str]:
     """`argv`, in a sandbox that also sees `mounts`: a source for each path inside."""
     # As process 1 the worker takes no signal from template code, and all else ends with it.
-    command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
+    command = [_bwrap(), "--unshare-all", "--unshare-user", "--as-pid-1"]
     command += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     if _knows("--disable-userns"):
         command.append("--disable-userns")
@@ -52,6 +52,10 @@ def why_unavailable() -> str | None:
     return f"bubblewrap cannot run here ({trial.stderr.strip()})"
 
 
+def _bwrap() -> str:
+    return shutil.which("bwrap") or "bwrap"
+
+
 def _is_system(path: str) -> bool:
     return any(Path(path).is_relative_to(folder) for folder in _SYSTEM_FOLDERS)
 
@@ -61,11 +65,11 @@ def _writable(folder: str, size: int) -> list[str]:
 
 
 def _knows(option: str) -> bool:
-    return option in _options()
+    return option in _options(_bwrap())
 
 
 @cache
-def _options() -> frozenset[str]:
+def _options(bwrap: str) -> frozenset[str]:
     """Enterprise distributions carry a bubblewrap from before some options."""
-    usage = subprocess.run(["bwrap", "--help"], capture_output=True, text=True)
+    usage = subprocess.run([bwrap, "--help"], capture_output=True, text=True)
     return frozenset(usage.stdout.split())

@@ -7,6 +7,7 @@ from itertools import pairwise
 import msgspec
 
 from slipway.app import App, AppFile, Language
+from slipway.diagnostics import Diagnostic, Refused
 from slipway.inventory import Inventory
 from slipway.limits import Limits
 from slipway.render.process import Process, Stopped
@@ -78,7 +79,11 @@ class Worker:
             forget=self.forgets,
         )
         self._setup, self.forgets = None, False
-        self.process.send(_encode.encode(request) + b"\n")
+        try:
+            self.process.send(_encode.encode(request) + b"\n")
+        except (TypeError, UnicodeEncodeError, OverflowError, RecursionError) as error:
+            message = f"A value cannot be given to a template: {error}."
+            raise Refused(Diagnostic("bad-text", "error", message, "Use UTF-8 text.")) from None
 
     def _changed_sources(
         self, app: App, templates: list[tuple[str, Role]]
@@ -100,10 +105,10 @@ class Worker:
 
     def _changed_inventory(self, scope: Scope) -> tuple[Inventory | None] | None:
         # A form is rendered before a cluster is chosen; the worker keeps its copy meanwhile.
-        if self._inventory and (scope.cluster is None or self._inventory == (scope.inventory,)):
+        if self._inventory and scope.cluster is None:
             return None
-        self._inventory = (scope.inventory,)
-        return self._inventory
+        before, self._inventory = self._inventory, (scope.inventory,)
+        return None if before == self._inventory else self._inventory
 
     def _answer(self, deadline: float) -> Answer:
         try:

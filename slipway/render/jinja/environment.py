@@ -72,7 +72,7 @@ class Environment(SandboxedEnvironment):
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         )
         self.record = Record()
-        self.concat = lambda texts: traced.join(texts, output_bytes)  # type: ignore[assignment,method-assign,misc]
+        self.concat = lambda texts: traced.join(texts, output_bytes)  # type: ignore[method-assign]
         steps: dict[str, Callable[..., Any]] = {
             "_step": self._step,
             "_text": self._html_text if is_html else self._text,

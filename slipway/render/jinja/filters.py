@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from jinja2 import Undefined
+from jinja2 import Undefined, pass_environment
 from jinja2.filters import do_indent, do_trim
 
 from slipway.render.jinja.traced import Part, Traced, indented, markup, stripped, traced
@@ -33,6 +33,13 @@ def _plain(value: Any) -> Any:
     return dict(value) if isinstance(value, Mapping) else str(value)
 
 
+@pass_environment
+def _tojson(environment: Any, value: Any, indent: int | None = None) -> str:
+    """JSON is YAML as it stands. To a shell it is text like any other."""
+    text = as_json(value, indent)
+    return markup(text) if environment.record.is_yaml else text
+
+
 def _quote(value: Any) -> Traced:
     """It stays a value: inside quotes, as in `bash -c "…"`, it is quoted once more."""
     words = as_words(value)
@@ -51,7 +58,7 @@ def _trim(text: str, chars: str | None = None) -> str:
 
 FOR_SOURCE_FILES: dict[str, Callable[..., Any]] = {
     "safe": lambda value: markup("" if value is None else value),
-    "tojson": lambda value, indent=None: markup(as_json(value, indent)),
+    "tojson": _tojson,
     "indent": _indent,
     "trim": _trim,
     "quote": _quote,

@@ -24,7 +24,7 @@ class _ChosenCluster(str):
     """Its id, as the form's `cluster` field gives it, with what the cluster's file says."""
 
     id: str
-    title: str
+    label: str
     scheduler: str
     custom: Any
 
@@ -84,7 +84,7 @@ def _fail(message: object) -> NoReturn:
 
 def _chosen(cluster: Cluster) -> _ChosenCluster:
     chosen = _ChosenCluster(cluster.id)
-    chosen.id, chosen.title, chosen.scheduler = cluster.id, cluster.title, cluster.adapter
+    chosen.id, chosen.label, chosen.scheduler = cluster.id, cluster.title, cluster.adapter
     chosen.custom = _frozen(cluster.section("custom"))
     return chosen
 

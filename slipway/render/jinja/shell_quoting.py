@@ -61,7 +61,11 @@ def _quote(part: Part, place: Place) -> str:
     if place.quoting == "bare" and part.bare is not None:
         return part.bare
     if place.quoting not in _ONLY:
-        return _QUOTE[place.quoting](part.text)
+        text = _QUOTE[place.quoting](part.text)
+        if place.delimiters and place.quoting in ("bare", "single"):
+            # A here-document joins continued lines before it reads the quotes of a $(…) in it.
+            return text.replace("\\\n", "\\''\n")
+        return text
     allowed, where = _ONLY[place.quoting]
     if not allowed.fullmatch(part.text):
         raise Unquotable(part, f"it stands {where}")

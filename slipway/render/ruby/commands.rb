@@ -20,6 +20,15 @@ module Slipway
         define_method(name) { |*arguments| Commands.run(name, arguments) { super(*arguments) } }
         ruby2_keywords name
       end
+
+      # These talk to a running command, which cannot be replayed.
+      %i[popen2 popen2e popen3].each do |name|
+        define_method(name) do |*arguments, &block|
+          Commands.judge(arguments, true)
+          super(*arguments, &block)
+        end
+        ruby2_keywords name
+      end
     end
 
     module InIO
@@ -61,11 +70,15 @@ module Slipway
 
       def recall(call)
         key = Digest::SHA256.hexdigest(call)
-        if (known = Memory[key])
-          *printed, code = known
-          return [*printed.map { |text| text.unpack1("m").force_encoding(Encoding::UTF_8) }, status(code)]
-        end
-        yield.tap { |*printed, status| Memory[key] = [*printed.map { |text| [text].pack("m0") }, status.exitstatus || 1] }
+        return replay(*Memory[key]) if Memory[key]
+
+        *printed, ending = yield
+        Memory[key] = [printed.map { |text| [text].pack("m0") }, ending.exitstatus || 1]
+        [*printed, ending]
+      end
+
+      def replay(printed, code)
+        [*printed.map { |text| text.unpack1("m").force_encoding(Encoding::UTF_8) }, status(code)]
       end
 
       # Only a process that has ended can set `$?`.

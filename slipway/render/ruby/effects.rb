@@ -2,6 +2,8 @@ module Slipway
   # What a template may do besides making its output. One that can leave state behind is run in a
   # fork. This keeps results right; it is the sandbox that keeps the portal safe.
   class Effects
+    include Tree
+
     LASTING_NODES = %i[
       CDECL OP_CDECL CLASS MODULE SCLASS DEFS GASGN CVASGN ALIAS VALIAS UNDEF XSTR DXSTR POSTEXE ONCE
     ].freeze
@@ -25,6 +27,7 @@ module Slipway
     CONSTANTS = {
       ENV: %i[[] fetch key? has_key? include? to_h keys values_at],
       File: PATH_METHODS + READING_METHODS, Dir: READING_METHODS + %i[home []],
+      IO: READING_METHODS,
       Time: %i[now at new parse current], Date: %i[today new parse current],
       JSON: %i[parse generate dump pretty_generate], YAML: %i[safe_load load load_file dump],
       Process: %i[uid gid euid egid groups], Rails: %i[logger env root], ERB: []
@@ -42,7 +45,6 @@ module Slipway
     end
 
     def initialize(tree)
-      extend Tree
       @lasting = @reads_files = @deletes = false
       visit(tree, nil) if tree
     end
@@ -59,7 +61,7 @@ module Slipway
       return if known_library?(node)
 
       @lasting ||= lasting_node?(node, parent)
-      @reads_files ||= node.type == :CONST && %i[File Dir Pathname YAML].include?(node.children.first)
+      @reads_files ||= node.type == :CONST && %i[File Dir IO Pathname YAML].include?(node.children.first)
       @reads_files ||= %i[CALL QCALL].include?(node.type) && READING_METHODS.include?(node.children[1])
       @deletes ||= node.children.include?(:delete)
       branches(node).each { |child| visit(child, node) }
@@ -75,13 +77,14 @@ module Slipway
       when :ATTRASGN then second != :[]= || first.type == :CONST
       when :OP_ASGN1 then first.type == :CONST
       when :OP_ASGN2 then true
-      when :LIT, :SYM then first.is_a?(Symbol) && parent&.type == :BLOCK_PASS && lasting_call?(first)
+      when :LIT, :SYM then %i[BLOCK_PASS LIST].include?(parent&.type) && lasting_call?(first)
       when :CONST, :COLON3 then !harmless_constant?(first, parent)
       end
     end
 
     def lasting_call?(name)
-      WRITING_METHODS.include?(name) || (Effects.lasting_methods.include?(name) && Object.method_defined?(name))
+      WRITING_METHODS.include?(name) ||
+        (Effects.lasting_methods.include?(name) && Object.method_defined?(name))
     end
 
     def changes_class?(node)
@@ -100,8 +103,7 @@ module Slipway
     def known_library?(node)
       return false unless node.type == :FCALL && node.children.first == :require
 
-      library = literal(items(node.children[1]).first)
-      [*Libraries::AT_START, *Libraries::ON_USE.values, "date", "time", "ood_core", "ood_support"].include?(library)
+      Libraries.usual?(literal(items(node.children[1]).first))
     end
   end
 end

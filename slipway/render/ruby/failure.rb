@@ -1,6 +1,8 @@
 module Slipway
   # An exception as the portal wants it: its kind, the app's own line, and what it is about.
   class Failure
+    UNCLOSED = /end-of-input, (expecting|assuming)|expected an `end`/
+
     def initialize(error, template, folder, fields, site)
       @error = error
       @template = template
@@ -24,8 +26,10 @@ module Slipway
 
     def syntax
       path, line, text = Slipway.text(@error.message).match(/\A(.*?):(\d+): (.*)/).captures
-      text = text.sub("syntax error, ", "")
-      text += ". A block is not closed: look for a missing `end`." if text.include?("end-of-input, expecting")
+      # From 3.4 on, Ruby gives the cause under an excerpt of the code.
+      text = Slipway.text(@error.message)[/^ +\| *\^~* (.*)/, 1] if text.match?(/\Asyntax errors? found/)
+      text = text.to_s.sub("syntax error, ", "")
+      text += ". A block is not closed: look for a missing `end`." if text.match?(UNCLOSED)
       { kind: "syntax", file: @folder.file_at(path), line: line.to_i, message: text }
     end
 
@@ -45,7 +49,9 @@ module Slipway
     def unknown_name
       name = @error.name.to_s
       if @error.message.start_with?("uninitialized constant")
-        @site.failure || { kind: "constant", subject: name, known: (@fields + Object.constants).select { |known| known.to_s.casecmp?(name) } }
+        # A constant that is merely similar is more likely the site's own than misspelt.
+        known = (@fields + Object.constants).select { |each| each.to_s.casecmp?(name) }
+        @site.failure || { kind: "constant", subject: name, known: known }
       elsif @error.message.include?("undefined local variable")
         in_context = receiver.is_a?(Receivers::TemplateScope) ? @fields : []
         known = [*in_context, *@error.local_variables, *(receiver.methods - Object.instance_methods)]

@@ -1,13 +1,14 @@
 module Slipway
   # Which fields feed each output: directly, through variables and methods, or as its conditions.
   class Feeds
+    include Tree
+
     CHANGING = %i[<< push append prepend unshift insert concat []= store merge! update replace].freeze
 
     # By the output's number: its line, and the names that feed it, the nearest first.
     attr_reader :outputs
 
     def initialize(tree, role)
-      extend Tree
       @role = role
       @outputs = {}
       @fed_by = Hash.new([].freeze)

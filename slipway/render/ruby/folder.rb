@@ -7,7 +7,8 @@ module Slipway
       visible = !CONFINED || read_only_paths.any? { |folder| "#{root}/".start_with?("#{folder}/") }
       @in_place = root && visible && File.directory?(root)
       @parent = CONFINED ? "/run/slipway" : "/tmp/slipway-app-#{Random.urandom(12).unpack1('H*')}"
-      @path = @in_place ? File.expand_path(root) : File.join(@parent, name.tr("/", "-").sub(/\A\.*\z/, "app"))
+      folder_name = name.tr("/", "-").sub(/\A\.*\z/, "app")
+      @path = @in_place ? File.expand_path(root) : File.join(@parent, folder_name)
       @files = nil
       @visible_scratch = CONFINED ? Dir.children("/tmp") : []
     end
@@ -23,7 +24,7 @@ module Slipway
 
       Dir.mkdir(@parent, 0o700) unless @files || CONFINED
       @files = (@files || {}).merge(changes).compact
-      changes.each_key { |file| FileUtils.rm_rf(path_of(file)) }
+      changes.each_key { |file| discard(file) }
       changes.compact.each { |file, sent| write(file, sent) }
       @state = state
     end
@@ -51,6 +52,13 @@ module Slipway
       File.binwrite(path, sent["content"].unpack1("m"), perm: (sent["mode"] & 0o555) | 0o400)
     rescue SystemCallError
       nil # a template that reads it is told that it is missing
+    end
+
+    def discard(file)
+      FileUtils.rm_rf(path_of(file))
+      Pathname.new(file).dirname.ascend { |folder| Dir.rmdir(path_of(folder)) }
+    rescue SystemCallError
+      nil # the folder holds other files
     end
 
     def erase(path)

@@ -9,6 +9,9 @@ module Slipway
       Socket: "socket", StringIO: "stringio", Tempfile: "tempfile", Timeout: "timeout",
       URI: "uri", YAML: "yaml"
     }.freeze
+    IMPLIED = %w[date time ood_core ood_support].freeze
+
+    def self.usual?(library) = [*AT_START, *ON_USE.values, *IMPLIED].include?(library)
 
     def self.load
       GC.disable

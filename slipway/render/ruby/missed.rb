@@ -41,7 +41,9 @@ module Slipway
 
         # Ruby looks for its own libraries with the same methods.
         asker = caller_locations(2, 6).find { |each| !each.path.match?(%r{\Aslipway/|/pathname\.rb\z}) }
-        note("path", path) unless asker.nil? || asker.path.start_with?("<internal:", RbConfig::CONFIG["rubylibprefix"])
+        return if asker.nil? || asker.path.start_with?("<internal:", RbConfig::CONFIG["rubylibprefix"])
+
+        note("path", path)
       end
 
       # The innermost line of the app's own files.
@@ -57,22 +59,28 @@ module Slipway
         path = Slipway.text(error.message).split(" - ", 2)[1].to_s
         return { kind: "command", subject: "writing to #{path}" } if error.is_a?(Errno::EROFS)
         return { kind: "command", subject: "the network" } if error.class.name&.match?(NETWORK_ERRORS)
+        return not_found(error, path) if error.is_a?(Errno::ENOENT)
 
-        if error.is_a?(Errno::ENOENT)
-          return @all.find { |missed| missed[:kind] == "command" } unless error.message.include?(" @ ")
-
-          return hidden?(path) ? { kind: "path", subject: path } : nil
-        end
         @all.first unless error.instance_of?(RuntimeError)
       end
 
       private
 
+      # Ruby names the system call that missed a file, and none where it missed a program.
+      def not_found(error, name)
+        if error.message.include?(" @ ")
+          { kind: "path", subject: name } if hidden?(name)
+        else
+          @all.reverse.find { |missed| missed[:kind] == "command" } || { kind: "command", subject: name }
+        end
+      end
+
       def hidden?(path)
         return false unless path.start_with?("/")
 
         path = File.expand_path(path)
-        [*@visible, @folder.path].none? { |folder| "#{path}/".start_with?("#{folder.chomp('/')}/") } && absent?(path)
+        visible = [*@visible, @folder.path].map { |folder| File.join(folder, "") }
+        !"#{path}/".start_with?(*visible) && absent?(path)
       end
 
       def absent?(path)

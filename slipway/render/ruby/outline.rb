@@ -1,6 +1,8 @@
 module Slipway
   # What a template does with the form's fields, for the rules to judge.
   class Outline
+    include Tree
+
     OPERATORS = %i[== != < > <= >= + - * / eql? ===].freeze
     STILL_TEXT = %i[to_s strip].freeze
     BLANK_TESTS = %i[present? blank? empty? presence].freeze
@@ -12,7 +14,6 @@ module Slipway
     ].freeze
 
     def initialize(template, role)
-      extend Tree
       @role = role
       @code = template.code.lines
       @uses = []
@@ -33,7 +34,7 @@ module Slipway
         name, value = node.children
         assigned[name] << value if Tree::ASSIGNMENTS.include?(node.type)
         @own_methods << name.to_s if node.type == :DEFN
-        assigned[name] << nil if node.type == :DEFN
+        @own_methods << value.to_s.chop if node.type == :ATTRASGN && name.type == :SELF
         parameters(node).each { |parameter| assigned[parameter] << nil }
       end
       @aliases = assigned.filter_map do |variable, (value, *others)|
@@ -70,6 +71,7 @@ module Slipway
       return !field(parent) if context?(node) || (node.type == :SELF && @role == "submit")
       return first == :@table if node.type == :IVAR
       return !field(node) if node.type == :FCALL && first == :[]
+      return !Libraries.usual?(literal(items(second).first)) if node.type == :FCALL && first == :require
       return DYNAMIC.include?(first) if %i[VCALL FCALL].include?(node.type)
 
       Tree::CALLS.include?(node.type) && %i[user_context user_defined_context_file].include?(second)
@@ -107,7 +109,7 @@ module Slipway
       outer = ancestors.dup
       test = method_on?(outer.last, node, BLANK_TESTS) ? outer.pop : node
       whole = test
-      whole = outer.pop while %i[AND OR BEGIN].include?(outer.last.type) || method_on?(outer.last, whole, [:!])
+      whole = outer.pop while logical?(outer.last, whole)
       branch = outer.last
       return unless %i[IF UNLESS].include?(branch.type) && same?(branch.children.first, whole)
 
@@ -115,6 +117,8 @@ module Slipway
       each_node(branch) { |each| mentions += 1 if named(each) == name }
       { code: code_of(test), operator: same?(test, node) ? "" : test.children[1].to_s } if mentions == 1
     end
+
+    def logical?(parent, node) = %i[AND OR BEGIN].include?(parent.type) || method_on?(parent, node, [:!])
 
     def operations(node, parent, outer)
       receiver, operator, arguments = parent.children
@@ -125,17 +129,20 @@ module Slipway
       elsif method_on?(parent, node, [:in?])
         items(items(arguments).first).filter_map { |item| operation("in", item, parent) }
       elsif parent.type == :LIST && items(parent).one?
-        as_argument(outer.reverse.find { |each| Tree::CALLS.include?(each.type) && same?(each.children[2], parent) })
+        as_argument(outer.last)
       else
         []
       end
     end
 
     def as_argument(call)
-      receiver, operator = call&.children
+      return [] unless Tree::CALLS.include?(call.type)
+
+      receiver, operator = call.children
       return items(receiver).filter_map { |item| operation("in", item, call) } if operator == :include?
 
-      OPERATORS.include?(operator) ? [operation(operator, receiver, call)&.merge(literal_first: true)].compact : []
+      found = operation(operator, receiver, call) if OPERATORS.include?(operator)
+      found ? [found.merge(literal_first: true)] : []
     end
 
     def choices(clause) = clause&.type == :WHEN ? items(clause.children[0]) + choices(clause.children[2]) : []

@@ -9,7 +9,9 @@ module Slipway
         @classes.clear if @classes.size > 100
         kind = @classes[values.keys] ||= Class.new(self) do
           (values.keys - %w[class initialize instance_exec binding]).each do |name|
-            define_method(name) { |*args, &block| args.empty? && !block ? __value(name) : super(*args, &block) }
+            define_method(name) do |*arguments, &block|
+              arguments.empty? && !block ? __value(name) : super(*arguments, &block)
+            end
           end
         end
         kind.new(values)
@@ -74,8 +76,8 @@ module Slipway
         values, session, connection = request.values_at("values", "session", "connection")
         case role
         when "form" then Object.new.extend(ERB::Util)
-        when "submit" then Values.holding({ "staged_root" => staged_root(session) }.merge(values.except("staged_root")))
-        when "template" then TemplateScope.new(Session.new(session, connection, values), Context.holding(values))
+        when "submit" then Values.holding(values.merge("staged_root" => staged_root(session)))
+        when "template" then TemplateScope.new(Session.new(session, {}, values), Context.holding(values))
         when "card" then Session.new(session, connection, values).extend(ERB::Util)
         when "view" then Values.holding(connection)
         end

@@ -17,7 +17,8 @@ module Slipway
       answer = outcome(template, role, coverage)
       answer[:lines_not_run] = coverage.lines_not_run if coverage
       answer[:fields_read] = Trail.fields_read.keys.select { |name| @values.key?(name) }
-      missed = (Missed.all | @site.missed_for(template)).reject { |each| each[:subject] == answer.dig(:failure, :subject) }
+      missed = Missed.all | @site.missed_for(template)
+      missed.reject! { |each| each[:subject] == answer.dig(:failure, :subject) }
       answer.merge!(output: Printed.take, missed: missed)
     end
 

@@ -1,4 +1,4 @@
-# The Ruby worker's main loop. Files in this folder may be loaded in any order.
+# The Ruby worker's main loop. Of the files here, tree.rb is loaded first and the rest in any order.
 module Slipway
   MEMORY_BYTES, OUTPUT_BYTES = ARGV.shift(2).map(&:to_i)
   # Process 1 of its own namespace, which only the sandbox makes it.

@@ -51,7 +51,8 @@ module Slipway
       (Object.constants - before).each { |name| @missed[name.to_s] = Missed.all } if Missed.all.any?
     rescue StandardError, ScriptError => error
       line = error.backtrace_locations&.find { |each| each.path == path }&.lineno
-      @failure ||= { kind: "initializer", subject: [path, line].compact.join(":"), message: Slipway.text(error.message) }
+      place = [path, line].compact.join(":")
+      @failure ||= { kind: "initializer", subject: place, message: Slipway.text(error.message) }
     end
   end
 end

@@ -1,10 +1,11 @@
 module Slipway
   # An ERB template, compiled once. Each output calls Trail with its number.
   class Template
+    include Tree
+
     attr_reader :file, :path
 
     def initialize(file, path, source)
-      extend Tree
       @file = file
       @path = path
       @source = source

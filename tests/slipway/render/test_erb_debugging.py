@@ -6,7 +6,7 @@ from tests.services.templates import error_of
 
 def test_all_that_was_printed_is_kept_when_the_template_then_raises(templates):
     source = (
-        "<% puts 'a'; p 'b'; warn 'c'; Rails.logger.debug 'd'; STDERR.puts 'e'; system 'echo f' %>\n"
+        "<% puts 'a'; p 'b'; warn 'c'; Rails.logger.debug 'd'; STDERR.puts :e; system 'echo f' %>\n"
         "<% raise 'Ask for fewer cores' %>"
     )
     rendered = templates.erb(source)
@@ -52,3 +52,7 @@ def test_an_error_in_a_required_file_is_placed_there(templates):
 def test_a_misspelt_name_suggests_the_near_one(templates, code, cure):
     rendered = templates.render("template/script.sh.erb", f"<%= {code} %>", {"cores": "1"})
     assert error_of(rendered).replacement == cure
+
+
+def test_a_value_that_is_not_text_gets_a_message(templates):
+    assert error_of(templates.erb("<%= name %>", {"name": "\udcff"})).rule == "bad-text"

@@ -23,7 +23,7 @@ def test_a_template_sees_the_settings_and_the_clusters_that_admit_the_user(templ
     owens = {"job": {"adapter": "slurm"}, "metadata": {"title": "Owens"}, "custom": {"gpus": [1]}}
     site = templates_at(
         clusters={"owens": Cluster("owens", owens), "closed": Cluster("closed", closed)},
-        settings={"dashboard_title": "HPC"},
+        settings={"dashboard_title": "HPC", "banner": {True: "a key that YAML retyped"}},
         environment={"SITE": "north"},
     )
     source = (
@@ -49,6 +49,7 @@ def test_a_template_sees_the_settings_and_the_clusters_that_admit_the_user(templ
         ("Dir['/site/*'].first.upcase", "needs-read-only-path", "SLIPWAY_READ_ONLY_PATHS"),
         ("`/site/bin/quota`", "needs-site-access", "--site-access"),
         ("Open3.capture3('site-quota')", "needs-site-access", "--site-access"),
+        ("Open3.popen3('site-quota') {}", "needs-site-access", "--site-access"),
         ("Etc.getgrnam('staff')", "needs-site-access", "--site-access"),
         ("SiteQueues.all", "needs-initializer", "SLIPWAY_INITIALIZERS"),
     ],

@@ -5,6 +5,7 @@ import pytest
     ("change", "look"),
     [
         ("$seen = 1", "$seen"),
+        ("1.try(:instance_eval, '$seen = 1')", "$seen"),
         ("SEEN = 1", "defined?(SEEN)"),
         ("@seen = 1", "@seen"),
         ("def seen = 1", "seen"),

@@ -75,6 +75,7 @@ def test_a_value_that_no_quoting_could_hold_is_refused_by_name(templates, source
         ("run {{ v }}", ["a", "$b"], "run a '$b'"),
         ('run "{{ v }}"', ["a", "$b"], 'run "a \\$b"'),
         ('run "{{ v | quote }}"', "$(b)", "run \"'\\$(b)'\""),
+        ("run {{ v | tojson }}", "$b", "run '\"$b\"'"),
         ("run {{ v }} last", None, "run '' last"),
         ("run {{ debug(v) }}last", None, "run last"),
     ],

@@ -34,7 +34,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
 
 
 def _may_exist_elsewhere(template: Reviewed, name: str) -> bool:
-    """In another sub-app, for another user, or as a variable of the file rendered before."""
+    """In another sub-app, or under a condition of a generated form."""
     app, form = template.app, template.form
     files = [path for path in app.files if path.startswith(f"{SUB_APP_FOLDER}/")]
     if language_of(form.file) and name not in form.unlisted:
@@ -57,5 +57,6 @@ def _report(template: Reviewed, use: Use, is_guarded: bool) -> Diagnostic:
     if near := nearest(use.name, (name for name in template.form.by_name if name not in named)):
         cure = template.replacement(use, use.name, near)
         return RULE.at(origin, "warning", message, did_you_mean(use.name, near), cure)
-    severity: Severity = "note" if is_guarded else "warning"
+    # Code that the template loads may define the name.
+    severity: Severity = "note" if is_guarded or template.outline.dynamic else "warning"
     return RULE.at(origin, severity, message, "Add it to the form, or take it out here.")

@@ -61,7 +61,8 @@ module OodAppkit
 
   class << self
     def clusters
-      OodCore::Clusters.new(Slipway::Site.current.clusters.map { |id, v2| OodCore::Cluster.new(v2.merge("id" => id)) })
+      described = Slipway::Site.current.clusters
+      OodCore::Clusters.new(described.map { |id, v2| OodCore::Cluster.new(v2.merge("id" => id)) })
     end
 
     def dataroot = Configuration.dataroot

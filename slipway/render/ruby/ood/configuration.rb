@@ -1,7 +1,9 @@
 # The site's settings, as OOD's `Configuration` gives them: OOD_NAME wins over `name` in ondemand.d.
 module Configuration
   # Settings that OOD has even where a site does not set them.
-  OPTIONAL = %i[auto_groups_filter module_file_dir native_vnc_login_host xdmod_host ood_version app_version].freeze
+  OPTIONAL = %i[
+    auto_groups_filter module_file_dir native_vnc_login_host xdmod_host ood_version app_version
+  ].freeze
 
   class << self
     def config = Slipway::Site.current.settings.deep_symbolize_keys
