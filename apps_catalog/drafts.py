@@ -152,7 +152,10 @@ def frozen(version: AppVersion) -> AppVersion:
         return version
     same = {"state": AppVersion.State.FROZEN, "author": version.author}
     copy = version.app.versions.filter(digest=version.digest, **same).first()
-    return copy or storing.create_version(version.app, files_of(version), **same)
+    copy = copy or storing.create_version(version.app, files_of(version), **same)
+    if copy.digest != version.digest:
+        raise Conflict("The draft changed while it was being launched.", "Launch it again.")
+    return copy
 
 
 @transaction.atomic

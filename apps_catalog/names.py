@@ -9,6 +9,7 @@ from apps_catalog.refusals import refusal
 from slipway.app import AppFile
 
 _LONGEST_PATH = 1000
+_DEEPEST_PATH = 40
 _LONGEST_NAME = 255
 
 
@@ -28,7 +29,8 @@ def check_path(path: str) -> None:
         raise refusal(f"{path!r} cannot name a file.", "Use a path such as template/script.sh.")
     if any(part.lower() == ".git" for part in parts):
         raise refusal(f"{path} belongs to git, not to the app.", "Choose another name.")
-    if len(path) > _LONGEST_PATH or any(len(part.encode()) > _LONGEST_NAME for part in parts):
+    is_long = len(path) > _LONGEST_PATH or len(parts) > _DEEPEST_PATH
+    if is_long or any(len(part.encode()) > _LONGEST_NAME for part in parts):
         raise refusal(f"The path {path[:60]}… is over the limit of its length.", "Shorten it.")
 
 

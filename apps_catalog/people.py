@@ -1,6 +1,7 @@
 """Who a portal account is, as far as the catalog needs to know."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -10,9 +11,6 @@ from slipway.surroundings import Surroundings
 
 # The portal defines the user model, and the catalog may not import the portal.
 Account: TypeAlias = Any
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 def surroundings_for(user: Account) -> Surroundings:
@@ -27,6 +25,11 @@ def portal_groups(user: Account) -> frozenset[str]:
     if not hasattr(user, "_portal_groups"):
         user._portal_groups = frozenset(user.groups.values_list("name", flat=True))
     return frozenset(user._portal_groups)
+
+
+def forget_groups(user: Account) -> None:
+    if hasattr(user, "_portal_groups"):
+        del user._portal_groups
 
 
 def unix_groups(user: Account) -> frozenset[str]:

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
-from apps_catalog.people import Account, portal_groups
+from apps_catalog.people import Account, forget_groups, portal_groups
 
 Role = Literal["researcher", "author", "admin"]
 AUTHORS = "authors"
@@ -35,7 +35,7 @@ def set_role(user: Account, role: Role) -> None:
     user.groups.remove(*Group.objects.filter(name__in=_GROUPS.values()))
     if role in _GROUPS:
         user.groups.add(Group.objects.get_or_create(name=_GROUPS[role])[0])
-    vars(user).pop("_portal_groups", None)
+    forget_groups(user)
 
 
 def author_required(view: _View) -> _View:

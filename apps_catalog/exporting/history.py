@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from apps_catalog.exporting.files import tree_of
+from apps_catalog.field_rows import is_form
 from apps_catalog.git import git
 from apps_catalog.models import App, AppVersion
 from apps_catalog.people import Account
@@ -27,6 +28,8 @@ def commit_versions(app: App, folder: Path) -> list[AppVersion]:
     branch = git(folder, ["symbolic-ref", "HEAD"], limits).strip()
     log = git(folder, ["log", "--ignore-missing", "--format=%H%n%B", "HEAD"], limits).decode()
     numbers = re.findall(rf"^{_TRAILER}: {re.escape(app.slug)} (\d+)$", log, re.MULTILINE)
+    if log and not numbers and not any(is_form(entry.name) for entry in folder.iterdir()):
+        raise refusal(f"{folder} holds something other than an app.", "Choose another folder.")
     last = max(map(int, numbers), default=0)
     versions = list(app.versions.filter(number__gt=last).order_by("number"))
     has_parent = bool(log)

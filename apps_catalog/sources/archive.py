@@ -17,7 +17,7 @@ _ENCRYPTED = 0x1
 _LONGEST_LINK = 4096
 # zipfile inflates these a piece at a time. The others can fill the memory in one step.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 
 
 def unpack(file: IO[bytes], name: str, root: Path, limits: Limits) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -57,15 +58,18 @@ def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
     folders = contents.app_folders(paths)
     if not folders:
         raise refusal(f"{name} holds no app.", "An app is a folder with form.yml or form.yml.erb.")
-    apps, size = [], 0
+    apps, size, count = [], 0, 0
     for folder, called in _names(folders, name).items():
         app = _read_app(root / folder, called, boundary, limits)
         size += sum(len(file.content) for file in app.files.values())
+        count += len(app.files)  # links can make it more than the walk has seen
+        contents.check_count(count, limits)
         if size > limits.source_bytes:
             raise Refused(limits.exceeded("source_bytes", "The size of the source"))
         apps.append(Found(app, _layout(root / folder)))
     manifests = [each for each in map(PurePosixPath, paths) if each.name == "manifest.yml"]
-    skipped = [str(each.parent) for each in manifests if set(folders).isdisjoint(each.parents)]
+    taken = set(folders)
+    skipped = [str(each.parent) for each in manifests if taken.isdisjoint(each.parents)]
     return Source(tuple(apps), tuple(skipped))
 
 
@@ -95,8 +99,9 @@ def _check_link(link: Path, path: str, boundary: Path) -> None:
 def _names(folders: list[PurePosixPath], root_name: str) -> dict[PurePosixPath, str]:
     """Each folder's own name, or its whole path where two share one."""
     own = [folder.name or root_name for folder in folders]
+    counts = Counter(own)
     return {
-        folder: name if own.count(name) == 1 else "-".join(folder.parts)
+        folder: name if counts[name] == 1 else "-".join(folder.parts)
         for folder, name in zip(folders, own, strict=True)
     }
 

@@ -5,13 +5,7 @@ import pytest
 
 from apps_catalog import drafts, importing
 from slipway.app import App, AppFile
-from slipway.cluster import Cluster
 from slipway.planning import make_plan
-from slipway.render.renderer import Renderer
-from slipway.runners.this_user import ThisUser
-from slipway.site import Site
-from slipway.surroundings import Surroundings
-from slipway.user import User
 
 FORM = "form:\n  - cores\nattributes:\n  cores:\n    widget: number_field\n    value: 2\n"
 
@@ -62,21 +56,14 @@ def repository(make_folder):
     return folder
 
 
-@pytest.fixture(scope="module")
-def site():
-    return Site({"hpc": Cluster("hpc", {"job": {"adapter": "slurm"}})})
+@pytest.fixture
+def plan_of(engine):
+    """The Plan that these files and values make, always in one folder. It must have no error."""
 
-
-@pytest.fixture(scope="module")
-def plan_of(site):
-    """The Plan that these files and values make on Slurm. It must have no error."""
-    renderer = Renderer(site)
-    surroundings = Surroundings(site, User.current(), renderer, ThisUser())
-
-    def make(files, **values):
-        plan = make_plan(App("app", files), values, surroundings, cluster="hpc", session_id="s")
+    def make(files, cluster="slurm", **values):
+        app = App("app", files)
+        plan = make_plan(app, values, engine.surroundings, cluster=cluster, session_id="s")
         assert plan.launchable, plan.diagnostics
         return plan
 
-    yield make
-    renderer.close()
+    return make

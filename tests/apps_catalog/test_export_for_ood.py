@@ -41,6 +41,7 @@ script:
 """
 SCRIPT = """echo {{ note }} "{{ note }}" '{{ note }}' {{ size }} {{ big }} <%s # {{ note }}\n"""
 VALUES = [{}, {"big": "1", "size": "3", "note": 'it\'s "$x": \\ #1'}, {"kind": "two", "size": "0"}]
+LARGE = {"gpu": "1", "cores": "4", "bc_queue": "gpu"}
 
 
 def app_of(**more):
@@ -49,8 +50,13 @@ def app_of(**more):
 
 
 @pytest.fixture
-def translate(site):
-    return lambda files, *more: ood.translate(App("app", files), site.clusters["hpc"], *more)
+def translate(engine):
+    def translate(files, inventory=None, cluster="slurm"):
+        return ood.translate(
+            App("app", files), engine.surroundings.site.clusters[cluster], inventory
+        )
+
+    return translate
 
 
 @pytest.fixture
@@ -60,7 +66,7 @@ def assert_same_job(plan_of, translate):
         return plan.command.argv, plan.command.environment, scripts
 
     def check(files, values):
-        translated = translate(files)
+        translated = translate(files, cluster=values.get("cluster", "slurm"))
         assert not [path for path in translated if path.endswith(".j2")]
         plan = plan_of(translated, **values)
         assert "resources" not in yaml.safe_load(plan.submit_yaml)["script"]
@@ -69,7 +75,9 @@ def assert_same_job(plan_of, translate):
     return check
 
 
-@pytest.mark.parametrize("values", [{}, {"gpu": "1", "cores": "4", "bc_queue": "gpu"}])
+@pytest.mark.parametrize(
+    "values", [{}, LARGE, {"cluster": "pbspro"}, {**LARGE, "cluster": "pbspro"}]
+)
 @pytest.mark.parametrize("name", starter_apps())
 def test_a_starter_app_makes_the_same_job(assert_same_job, name, values):
     assert_same_job(starter_apps()[name].files, values)
@@ -118,3 +126,10 @@ def test_what_cannot_be_translated_is_named_with_its_line(translate, line, reaso
 def test_resources_on_another_scheduler_say_so():
     with pytest.raises(Refused, match="OOD needs `native`"):
         ood.translate(starter_apps()["desktop"], Cluster("pool", {"job": {"adapter": "htcondor"}}))
+
+
+def test_pbs_gets_one_select(assert_same_job, translate):
+    values = {**LARGE, "nodes": "2", "gpu_type": "a100", "feature": "fast", "cluster": "pbspro"}
+    assert_same_job(starter_apps()["desktop"].files, values)
+    with pytest.raises(Refused, match="adds to PBS's select too"):
+        translate(app_of(**{"submit.yml.j2": SUBMIT}), cluster="pbspro")

@@ -25,7 +25,7 @@ def translate(app: App, cluster: Cluster, inventory: Inventory | None = None) ->
             _check_is_no_jinja(path)
         elif path == submit or language_of(path) == "jinja":
             erb = to_erb(path, app.text(path), text) if language_of(path) == "jinja" else None
-            if path == submit and resources.are_used(path, app.text(path), cluster):
+            if path == submit and resources.are_used(path, app.text(path), text, cluster):
                 erb = resources.as_native(erb or app.text(path), text, cluster)
             if erb is not None:
                 stem = path.rpartition(".")[0] if language_of(path) else path

@@ -1,85 +1,89 @@
-"""`script.resources`, which OOD does not know, as arguments at the head of `native`."""
+"""`script.resources`, which OOD does not know, as arguments under `native`."""
 
 import re
+from collections.abc import Iterator
 
 from apps_catalog.builder import AppText
 from apps_catalog.builder.submit_text import SubmitText
+from apps_catalog.exporting.ood.arguments import START, Argument, spelling_for
 from apps_catalog.exporting.ood.expressions import literal
 from apps_catalog.masking import CODE
 from apps_catalog.splicing.outline import Entry, column, line_start, next_line
 from slipway.app import language_of
 from slipway.cluster import Cluster
-from slipway.diagnostics import Refused
-from slipway.job import Resources
 from slipway.schedulers.registry import scheduler_for
-from slipway.schedulers.slurm.arguments import resource_options
 from slipway.submit.resources import RESOURCE_KEYS
 
 _RESOURCES, _NATIVE = ("script", "resources"), ("script", "native")
-_START = "wanted = Hash.new { |all, key| all[key] = [] }"
-_READ = (
-    """wanted.transform_values! { |said| said.join(",").delete(%q("'[])).split(",").map(&:strip) }""",
-    'wanted.each_value { |said| said.delete("") }',
-    'unit = 1024**("mgt".index(wanted[:memory].first.to_s[/[mgt]/i].to_s.downcase))',
-    "megabytes = (wanted[:memory].first.to_f * unit).ceil",
-)
-# For each key: when Slurm is given its option, and with which value.
-_SLURM = {
-    "nodes": ("wanted[:nodes].first.to_i > 0", "wanted[:nodes].first.to_i.to_s"),
-    "cores": ("wanted[:cores].first.to_i > 0", "wanted[:cores].first.to_i.to_s"),
-    "memory": ("megabytes > 0", 'megabytes % 1024 == 0 ? "#{megabytes / 1024}G" : "#{megabytes}M"'),
-    "gpus": (
-        "wanted[:gpus].first.to_i > 0",
-        '["gpu", *wanted[:gpu_type].first, wanted[:gpus].first.to_i].join(":")',
-    ),
-    "features": ("wanted[:features].any?", 'wanted[:features].join("&")'),
-}
+_BUILT_IN = ("bc_num_slots", "bc_num_nodes")
+# On PBS, Slipway works these into the one `select`, which takes reading it.
+_ALSO_IN_SELECT = re.compile(r"\b(select|place|nodes|ncpus)=|\bgpus_per_node\b")
 
 
-def are_used(path: str, source: str, cluster: Cluster) -> bool:
+def are_used(path: str, source: str, app: AppText, cluster: Cluster) -> bool:
     """Raises `Refused` where they are, in a way that cannot be translated."""
     if "resources" not in source:
         return False
     submit = SubmitText(source, path, language_of(path) or "jinja")
-    if not (entries := submit.entries(_RESOURCES)):
+    if not submit.entries(_RESOURCES):
         return False
-
-    def cannot(entry: Entry, reason: str) -> Refused:
-        return submit.by_hand(entry.start, f"cannot be translated: {reason}")
-
-    if scheduler_for(cluster).id != "slurm":
-        raise cannot(entries[0], f"on {cluster.id}, which is not Slurm, OOD needs `native`")
-    for found in (entries, submit.entries(_NATIVE)):
-        if found and (found[1:] or submit.blocks_around(found[0].start)):
-            raise cannot(found[-1], f"{found[0].name} itself stands under a condition")
-    for entry in [*entries, *submit.entries(_NATIVE)]:
-        if entry.value.kind in ("scalar", "alias") and entry.value.end > entry.value.start:
-            raise cannot(entry, f"{entry.name} is not written out line by line")
+    for entry, reason in _obstacles(submit, app, cluster):
+        raise submit.by_hand(entry.start, f"cannot be translated: {reason}")
     return True
 
 
+def _obstacles(submit: SubmitText, app: AppText, cluster: Cluster) -> Iterator[tuple[Entry, str]]:
+    resources, native = submit.entries(_RESOURCES), submit.entries(_NATIVE)
+    spelling = spelling_for(cluster, ())
+    if spelling is None:
+        yield resources[0], f"{cluster.id} is neither Slurm nor PBS, so OOD needs `native` there"
+    elif spelling.after_native and _shares_select(submit, app, cluster):
+        yield resources[0], "something else adds to PBS's select too, so OOD needs `native` alone"
+    for found in (resources, native):
+        if found and (found[1:] or submit.blocks_around(found[0].start)):
+            yield found[-1], f"{found[0].name} itself stands under a condition"
+    for entry in [*resources, *native]:
+        if entry.value.kind in ("scalar", "alias") and entry.value.end > entry.value.start:
+            yield entry, f"{entry.name} is not written out line by line"
+
+
+def _shares_select(submit: SubmitText, app: AppText, cluster: Cluster) -> bool:
+    return bool(
+        _ALSO_IN_SELECT.search(submit.text)
+        or submit.entries(("script", "cores"))
+        or {*_BUILT_IN, "auto_cores"}.intersection(app.form.names())
+        or cluster.section("slipway").get("chunk_defaults")
+    )
+
+
 def as_native(erb: str, app: AppText, cluster: Cluster) -> str:
-    submit = SubmitText(erb, "submit.yml.erb", "erb")
+    """`native` moves to where `resources` ends, as it needs what that has noted."""
+    submit = SubmitText(erb if erb.endswith("\n") else f"{erb}\n", "submit.yml.erb", "erb")
     for keys in (_RESOURCES, _NATIVE):
         submit.unfold(keys)
     [resources] = submit.entries(_RESOURCES)
     text, (start, end) = submit.text, _lines_of(submit, resources)
     indent = " " * column(text, resources.start)
-    own, item = _built_in(app, cluster, f"{indent}  - "), f"{indent}  - "
-    cuts = []
+    item, cuts = f"{indent}  - ", []
+    own = _built_in(app, cluster, item)
     for native in submit.entries(_NATIVE):
         first, last = _lines_of(submit, native)
         own = text[next_line(text, first) : last]
         if native.value.entries:
             item = " " * column(text, native.value.entries[0].start) + "- "
         cuts.append((first, last, ""))
-    keys = {entry.name for entry in resources.value.entries}
-    arguments = "".join(_arguments(keys, item))
-    new = f"{_collecting(submit, resources, start, end)}{indent}native:\n{arguments}{own}"
-    for first, last, replacement in sorted([*cuts, (start, end, new)], reverse=True):
-        text = (
-            text[:first] + replacement.removesuffix("\n") + "\n" * bool(replacement) + text[last:]
-        )
+    spelling = spelling_for(cluster, [entry.name for entry in resources.value.entries])
+    assert spelling  # `are_used` has refused the others
+    new = [
+        _collecting(submit, resources, start, end),
+        *map(_statement, spelling.statements),
+        f"{indent}native:\n",
+        *(_argument(each, item) for each in spelling.before_native),
+        own,
+        *(_argument(each, item) for each in spelling.after_native),
+    ]
+    for first, last, replacement in sorted([*cuts, (start, end, "".join(new))], reverse=True):
+        text = text[:first] + replacement + text[last:]
     return text
 
 
@@ -91,7 +95,7 @@ def _lines_of(submit: SubmitText, entry: Entry) -> tuple[int, int]:
 def _collecting(submit: SubmitText, resources: Entry, start: int, end: int) -> str:
     """The same lines under the same conditions, each noting its value in place of writing it."""
     text = submit.text
-    parts, done = [_statement(_START)], next_line(text, start)
+    parts, done = [_statement(START)], next_line(text, start)
     for entry in resources.value.entries:
         value = entry.value
         items = value.entries if value.kind == "list" and not value.flow else [entry]
@@ -102,10 +106,10 @@ def _collecting(submit: SubmitText, resources: Entry, start: int, end: int) -> s
             parts.append(text[done : line_start(text, item.start)])
             if entry.name in RESOURCE_KEYS:
                 parts.append(
-                    _statement(f"wanted[:{entry.name}] << {_ruby(submit.written(item.value))}")
+                    _statement(f"_wanted[:{entry.name}] << {_ruby(submit.written(item.value))}")
                 )
             done = next_line(text, item.end)
-    return "".join([*parts, text[done:end], *map(_statement, _READ)])
+    return "".join([*parts, text[done:end]])
 
 
 def _ruby(scalar: str) -> str:
@@ -124,22 +128,17 @@ def _ruby(scalar: str) -> str:
     )
 
 
-def _arguments(keys: set[str | None], item: str) -> list[str]:
-    lines = []
-    for key, flag, _ in resource_options(Resources(1, 1, 1, 1, None, ("any",))):
-        if key in keys:
-            test, value = _SLURM[key]
-            lines += [_statement(f"if {test}"), f'{item}"{flag}"\n']
-            lines += [f"{item}<%= ({value}).to_json %>\n", _statement("end")]
-    return lines
+def _argument(argument: Argument, item: str) -> str:
+    words = f'{item}"{argument.flag}"\n{item}<%= {argument.value}.to_json %>\n'
+    return _statement(f"if {argument.condition}") + words + _statement("end")
 
 
 def _built_in(app: AppText, cluster: Cluster, item: str) -> str:
     """What bc_num_slots puts under `native`, which the new list would otherwise replace."""
-    names = [name for name in app.form.names() if name in ("bc_num_slots", "bc_num_nodes")]
+    names = [name for name in app.form.names() if name in _BUILT_IN]
     if not names:
         return ""
-    flag, _ = scheduler_for(cluster).native_for_nodes(1) or ()
+    flag = next(iter(scheduler_for(cluster).native_for_nodes(1) or ()))
     return f'{item}"{flag}"\n{item}"<%= ({names[-1]}.presence || 1).to_i %>"\n'
 
 
