@@ -32,6 +32,6 @@ def findings(cluster: Cluster, wanted: Sequence[str]) -> list[Finding]:
         cure = "Check that the scheduler runs, and that this machine can reach it."
         found.append(Finding(False, str(error), cure))
     except CommandError as error:
-        cure = f"Check that the scheduler runs, and the paths and hosts under v2.job in {cluster.id}.yml."
+        cure = f"Check that the scheduler runs, and what v2.job says in {cluster.id}.yml."
         found.append(Finding(False, str(error), cure))
     return found

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
@@ -80,8 +81,8 @@ def _database() -> Finding:
 
 def _broker() -> Finding:
     if not settings.REDIS_URL:
-        queue = settings.CELERY_BROKER_TRANSPORT_OPTIONS["data_folder_out"]
-        if os.access(queue, os.W_OK | os.X_OK):
+        queue = Path(settings.CELERY_BROKER_TRANSPORT_OPTIONS["data_folder_out"])
+        if os.access(queue if queue.exists() else queue.parent, os.W_OK | os.X_OK):
             return Finding(True, "The broker's folder can be written.")
         cure = "Give it to the account that runs Slipway."
         return Finding(False, f"The broker's folder {queue} cannot be written.", cure)

@@ -35,7 +35,7 @@ def wanted_by_apps(clusters: Sequence[Cluster]) -> dict[str, list[str]]:
 
 
 def _published() -> Iterator[App]:
-    for entry in CatalogApp.objects.exclude(current=None).select_related("current"):
+    for entry in CatalogApp.objects.filter(retired=False).select_related("current"):
         if version := entry.current:
             for sub_app in version.sub_apps or [None]:
                 yield App(entry.slug, files_of(version), sub_app)

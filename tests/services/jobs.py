@@ -1,12 +1,12 @@
 """Jobs for the schedulers' tests, submitted as a launch would submit them."""
 
-import time
 import uuid
 
 from slipway.diagnostics import Origin
 from slipway.job import Job, Word
 from slipway.jobscript.files import JOB_SCRIPT
 from slipway.runners.this_user import ThisUser
+from tests.services.portal import wait_for
 
 run = ThisUser().run
 
@@ -29,13 +29,5 @@ def submit(scheduler, job):
     return scheduler.job_id(run(scheduler.submission(job, None).command))
 
 
-def eventually(answer):
-    deadline = time.monotonic() + 90
-    while not (found := answer()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
-    return found
-
-
 def status_once(scheduler, job_id, state):
-    return eventually(lambda: (now := scheduler.job(run, job_id)).state == state and now)
+    return wait_for(lambda: (now := scheduler.job(run, job_id)).state == state and now)

@@ -8,7 +8,8 @@ import pytest
 from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.schedulers.registry import scheduler_for
-from tests.services.jobs import eventually, job_with, run, staged, status_once, submit
+from tests.services.jobs import job_with, run, staged, status_once, submit
+from tests.services.portal import wait_for
 
 DAEMON = "(setsid env -i sleep 600 & echo $! > daemon.new; mv daemon.new daemon)"
 
@@ -28,7 +29,7 @@ def local(records):
 
 def process_noted_in(job, name):
     path = Path(job.folder, name)
-    return psutil.Process(int(eventually(lambda: path.exists() and path.read_text())))
+    return psutil.Process(int(wait_for(lambda: path.exists() and path.read_text())))
 
 
 def is_gone(process):
