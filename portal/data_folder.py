@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+DATABASE = "slipway.sqlite3"
 _NETWORK_FILE_SYSTEMS = re.compile(
     r"9p|afs|beegfs|cifs|gpfs|lustre|nfs4?|panfs|smb3|wekafs|(fuse\.)?(ceph|glusterfs|sshfs).*"
 )
@@ -28,7 +29,10 @@ def create(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if (folder / "secret_key").exists():
         return
-    folder.chmod(0o700)
+    if not any(folder.iterdir()):
+        folder.chmod(0o700)
+    elif folder.stat().st_mode & 0o077:  # it has other uses, so only our own files are closed
+        (folder / DATABASE).touch(0o600)
     with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
         draft.write(secrets.token_urlsafe(50))
         draft.flush()

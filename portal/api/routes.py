@@ -29,14 +29,14 @@ _WAIT_FOR_JOB_SECONDS = 1
 
 
 @router.get("apps", response=list[schemas.App], tags=["apps"])
-@paginate
+@paginate(schemas.Pages)
 def list_apps(request: Request) -> QuerySet[App]:
     """The apps of your catalog."""
     return App.objects.listed_for(request.auth)
 
 
 @router.post("apps/{slug}/preview", response={200: schemas.Preview, **_REFUSED}, tags=["apps"])
-def preview(request: Request, slug: str, choices: schemas.Choices) -> HttpResponse:
+def preview(request: Request, slug: schemas.Slug, choices: schemas.Choices) -> HttpResponse:
     """What a launch with these values would submit. Mistakes come as `diagnostics`."""
     count_preview(request.auth)
     chosen = ChosenApp.named(request.auth, slug, choices.sub_app or "")
@@ -68,7 +68,7 @@ def launch(
 
 
 @router.get("sessions", response=list[schemas.Session], tags=["sessions"])
-@paginate
+@paginate(schemas.Pages)
 def list_sessions(request: Request, state: State | None = None) -> QuerySet[Session]:
     """Your sessions, newest first."""
     sessions = _sessions_of(request.auth)

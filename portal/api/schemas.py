@@ -1,17 +1,25 @@
 """What the API takes and gives."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.conf import settings
 from django.urls import reverse
 from ninja import Field, Schema
+from ninja.pagination import LimitOffsetPagination
 from pydantic import ConfigDict
 
 from portal.sessions import models
 
+Slug = Annotated[str, Field(pattern=r"^[^\x00]+$", description="The app's slug.")]
 _Scalar = str | bool | int | float
+
+
+class Pages(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=1000)
+        offset: int = Field(0, ge=0, lt=2**31)
 
 
 class Choices(Schema):
@@ -25,7 +33,7 @@ class Choices(Schema):
 
 
 class Launch(Choices):
-    app: str = Field(description="The app's slug.")
+    app: Slug
 
 
 class App(Schema):

@@ -47,6 +47,11 @@ def hold(folder: Path) -> Iterator[Callable[[str], None]]:
                 f"The data folder {folder} is in use by another `slipway serve`{where}. "
                 "Stop that one, sign in to it with `slipway link`, or choose another --data."
             ) from None
+        except OSError as error:
+            raise CannotRun(
+                f"Files in {folder} cannot be locked ({error.strerror}), which SQLite needs. "
+                "Choose a folder on a local disk with --data."
+            ) from None
         try:
             yield partial(_record, folder)
         finally:

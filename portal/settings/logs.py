@@ -17,6 +17,7 @@ LOGGING = {
         **{name: {"level": _LEVEL} for name in ("portal", "apps_catalog", "slipway")},
         "portal.monitoring.requests": {"level": _LEVEL if _FORMAT == "json" else "WARNING"},
         "django": {"handlers": [], "level": "WARNING"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # the page says what to set
         "django.request": {"level": "ERROR"},
     },
 }

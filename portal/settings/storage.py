@@ -11,7 +11,7 @@ REDIS_URL: str = env.str("REDIS_URL", "")
 def _database() -> dict[str, Any]:
     database: dict[str, Any] = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": SLIPWAY_DATA / "slipway.sqlite3",
+        "NAME": SLIPWAY_DATA / data_folder.DATABASE,
     }
     if url := env.str("DATABASE_URL", ""):
         database = env.db_url_config(url)

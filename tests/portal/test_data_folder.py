@@ -22,6 +22,14 @@ def test_each_folder_gets_a_private_key_of_its_own_that_lasts(tmp_path):
     assert data_folder.secret_key(first) == key != data_folder.secret_key(second)
 
 
+def test_a_folder_with_other_uses_keeps_its_mode_but_the_database_is_private(tmp_path):
+    tmp_path.chmod(0o755)
+    (tmp_path / "notes.txt").touch()
+    data_folder.create(tmp_path)
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
+    assert (tmp_path / data_folder.DATABASE).stat().st_mode & 0o777 == 0o600
+
+
 def test_importing_the_settings_writes_nothing(tmp_path):
     environment = os.environ | {"SLIPWAY_DATA": str(tmp_path / "data")}
     subprocess.run([sys.executable, "-c", "import portal.settings"], env=environment, check=True)

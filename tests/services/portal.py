@@ -58,6 +58,7 @@ class Portal:
             "SLIPWAY_SESSIONS_ROOT": str(self.sessions),
             **(environment or {}),
         }
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles it all
         if isinstance(clusters, dict):
             files = {f"{name}.yml": text for name, text in clusters.items()}
             clusters = write_files(folder / "clusters", files)

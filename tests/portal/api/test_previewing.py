@@ -50,6 +50,18 @@ def test_a_malformed_body_is_refused_with_its_cause(api, app, body, status, caus
     assert cause in answer.json()["detail"]
 
 
+@pytest.mark.parametrize("text", ["a\0b", "\ud800", "x" * 70_000], ids=["NUL", "surrogate", "long"])
+@pytest.mark.parametrize("key", ["app", "cluster", "sub_app", "values"])
+def test_odd_text_anywhere_launches_nothing(api, app, key, text):
+    order = {"app": "count", key: {"cores": text} if key == "values" else text}
+    assert api("POST", "sessions", order).status_code in (404, 422)
+
+
+@pytest.mark.parametrize("query", ["limit=0", "limit=1001", f"offset={10**30}", "offset=first"])
+def test_a_page_out_of_range_is_refused(api, query):
+    assert api("GET", f"apps?{query}").status_code == 422
+
+
 def test_the_limit_on_previews_holds(api, app, monkeypatch):
     monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "0")
     current_site.cache_clear()
