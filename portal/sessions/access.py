@@ -3,7 +3,6 @@
 from portal.accounts.unix import AccountRefused
 from portal.runners import runner_for
 from portal.sessions.models import Session
-from portal.sessions.states import storable
 from portal.site import current_site
 from slipway.cluster import Cluster
 from slipway.command import CommandError
@@ -37,13 +36,14 @@ def owner_runner(session: Session) -> Runner:
     return runner_for(session.user, current_site().clusters.get(session.cluster))
 
 
-def end_of_log(session: Session) -> str:
-    """Empty where it cannot be read: that must not keep a session from ending."""
+def log_text(session: Session, limit: int) -> str:
+    """The log's last bytes. Empty where it cannot be read, which must hold nothing up."""
     try:
-        tail = owner_runner(session).tail(
-            session.path(files.LOG), _END_OF_LOG_BYTES, inside=session.folder
-        )
+        tail = owner_runner(session).tail(session.path(files.LOG), limit, inside=session.folder)
     except TROUBLE:
         return ""
-    lines = tail.content.decode(errors="replace").splitlines() if tail else []
-    return storable("\n".join(lines[-_END_OF_LOG_LINES:]))
+    return tail.content.decode(errors="replace").replace("\0", "") if tail else ""
+
+
+def end_of_log(session: Session) -> str:
+    return "\n".join(log_text(session, _END_OF_LOG_BYTES).splitlines()[-_END_OF_LOG_LINES:])

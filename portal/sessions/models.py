@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from apps_catalog.models import App
 from apps_catalog.people import Account
 from slipway.plan import Plan
 
@@ -141,6 +142,36 @@ class SessionEvent(models.Model):
 
     def __str__(self) -> str:
         return f"{self.state}: {self.text}"
+
+
+class ReportQuerySet(models.QuerySet["Report"]):
+    def for_owner(self, user: Account) -> "ReportQuerySet":
+        return self.filter(version__app__in=App.objects.editable_by(user))
+
+
+class Report(models.Model):
+    """A failed session, as its user sent it to the app's owners. It outlives the session."""
+
+    id = models.UUIDField(primary_key=True, editable=False)  # the session's
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    version = models.ForeignKey("apps_catalog.AppVersion", models.CASCADE, related_name="reports")
+    sent_at = models.DateTimeField(auto_now=True)
+    message = models.TextField(blank=True)
+    reason = models.TextField()
+    log = models.TextField(blank=True)
+    stored_plan = models.BinaryField()  # masked
+
+    objects = ReportQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-sent_at"]
+
+    def __str__(self) -> str:
+        return f"Report of session {self.id}"
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.loads(bytes(self.stored_plan))
 
 
 class Pause(models.Model):

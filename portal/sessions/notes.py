@@ -8,8 +8,11 @@ from django.core.cache import cache
 from apps_catalog.engine import engine_app
 from portal.sessions.access import TROUBLE, owner_runner
 from portal.sessions.models import Session
+from portal.site import current_site
 from portal.surroundings import surroundings_for
 from slipway.app import App
+from slipway.form.model import Form
+from slipway.form.values import erb_values, jinja_values
 from slipway.jobscript import files
 from slipway.jobscript.connection import MAX_BYTES, read_connection
 from slipway.render.rendered import Rendered, Scope
@@ -58,7 +61,7 @@ def _note(rendered: Rendered) -> Note:
 
 
 def _scope(session: Session) -> Scope:
-    values = session.plan.form.context if session.plan.form else {}
+    form = session.plan.form or Form("")
     attributes = {
         "id": str(session.pk),
         "token": "/".join(filter(None, ["sys", session.version.app.slug, session.sub_app])),
@@ -69,8 +72,11 @@ def _scope(session: Session) -> Scope:
         "completed_at": int(session.ended_at.timestamp()) if session.ended_at else None,
         "job_id": session.job_id,
         "state": session.state,
+        "script_type": session.template,
     }
-    return Scope(values, values, attributes, _connection(session))
+    cluster = current_site().clusters.get(session.cluster)
+    values = erb_values(form), jinja_values(form)
+    return Scope(*values, attributes, _connection(session), cluster=cluster)
 
 
 def _connection(session: Session) -> Mapping[str, str]:

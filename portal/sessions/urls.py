@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.sessions.views import cards, folder, oversight, sections
+from portal.sessions.views import cards, folder, oversight, reports, sections
 
 app_name = "sessions"
 urlpatterns = [
@@ -14,6 +14,10 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/notes/", sections.app_notes, name="notes"),
     path("sessions/<uuid:session_id>/files/", folder.listing, name="files"),
     path("sessions/<uuid:session_id>/download/", folder.download, name="download"),
+    path("sessions/<uuid:session_id>/report/", reports.send, name="send_report"),
+    path("sessions/reports/", reports.listing, name="reports"),
+    path("sessions/reports/<uuid:session_id>/", reports.detail, name="report"),
+    path("sessions/reports/<uuid:session_id>/close/", reports.close, name="close_report"),
     path("sessions/all/", oversight.search, name="all"),
     path("sessions/all/pause/", oversight.pause, name="pause"),
     path("sessions/all/<uuid:session_id>/", oversight.inspect, name="inspect"),

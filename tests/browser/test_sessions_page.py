@@ -9,7 +9,7 @@ from tests.services.portal import wait_for
 
 CHATTY = APP | {
     "submit.yml.j2": "script: {submit_as_hold: true, wall_time: 3600}",
-    "template/script.sh.j2": '#!/bin/bash\nfor n in {1..9999}; do seq -f "line $n.%g" 20; sleep 0.3; done',
+    "template/script.sh.j2": '#!/bin/bash\nwhile sleep 0.3; do seq -f "line %g" 40; done',
     "info.md.erb": "Job **<%= job_id %>** is yours.",
 }
 RECORD_NOTIFICATIONS = """
@@ -49,7 +49,7 @@ def test_a_card_follows_its_job_from_the_queue_to_its_removal(portal, page, slur
     assert page.evaluate("notified") == ["Sleeper is ready"]
 
     log = card.locator(".log")
-    expect(log).to_contain_text("line 3.20")
+    expect(log).to_contain_text("line 40")
     log.focus()
     log.evaluate("log => log.scrollTop = 30")
     length = log.evaluate("log => log.textContent.length")

@@ -156,4 +156,34 @@ class Migration(migrations.Migration):
             model_name="session",
             index=models.Index(fields=["stop_wanted"], name="sessions_to_stop"),
         ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
+                ("sent_at", models.DateTimeField(auto_now=True)),
+                ("message", models.TextField(blank=True)),
+                ("reason", models.TextField()),
+                ("log", models.TextField(blank=True)),
+                ("stored_plan", models.BinaryField()),
+                (
+                    "sender",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reports",
+                        to="apps_catalog.appversion",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-sent_at"],
+            },
+        ),
     ]

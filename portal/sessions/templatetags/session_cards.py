@@ -2,6 +2,7 @@ from django import template
 from django.urls import reverse
 
 from portal.sessions.models import Session
+from portal.site import current_site
 from slipway.schedulers.amounts import duration_in_words
 
 register = template.Library()
@@ -10,6 +11,12 @@ register = template.Library()
 @register.filter
 def time_left(seconds: int) -> str:
     return duration_in_words(seconds - seconds % 60) if seconds >= 60 else "less than a minute"
+
+
+@register.filter
+def cluster_title(name: str) -> str:
+    cluster = current_site().clusters.get(name)
+    return cluster.title if cluster else name
 
 
 @register.simple_tag

@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from portal.sessions import launching, removing
 from portal.sessions.access import TROUBLE
-from portal.sessions.models import Session, SessionQuerySet
+from portal.sessions.models import Report, Session, SessionQuerySet
 
 _CARDS_PER_PAGE = 20
 
@@ -34,8 +34,10 @@ def _from_htmx(request: HttpRequest) -> bool:
 
 
 def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
-    template = "sessions/cards.html" if _from_htmx(request) else "sessions/list.html"
-    return render(request, template, context)
+    if _from_htmx(request):
+        return render(request, "sessions/cards.html", context)
+    reports = Report.objects.for_owner(request.user).count()
+    return render(request, "sessions/list.html", {**context, "reports": reports})
 
 
 @require_safe

@@ -30,7 +30,7 @@ def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @never_cache
 def command(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
-    return render(request, "sessions/command.html", {"session": session, "plan": session.plan})
+    return render(request, "sessions/command.html", {"plan": session.plan})
 
 
 @require_safe
