@@ -9,12 +9,13 @@ import msgspec
 from slipway.app import App, AppFile, Language
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.inventory import Inventory
-from slipway.limits import Limits
+from slipway.limits import MB, Limits
 from slipway.render.process import Process, Stopped
 from slipway.render.protocol import Answer, Request, SentFile, Setup, Task
 from slipway.render.rendered import Role, Scope
 
 _START_SECONDS = 60
+_DELIVERED_BYTES_PER_SECOND = 5 * MB
 _encode = msgspec.json.Encoder(enc_hook=lambda v: dict(v) if isinstance(v, Mapping) else str(v))
 _decode = msgspec.json.Decoder(Answer)
 
@@ -47,7 +48,7 @@ class Worker:
         deadline = self.working_since + self._limits.render_seconds
         try:
             waiting = list(templates)
-            self._send(task, app, waiting, scope)
+            deadline += self._send(task, app, waiting, scope)
             while waiting:
                 answer = self._answer(deadline)
                 if answer.wants is None:
@@ -57,11 +58,12 @@ class Worker:
                     raise Stopped("nonsense")
                 else:
                     self._wants.add(answer.wants)
-                    self._send(task, app, waiting, scope)
+                    deadline += self._send(task, app, waiting, scope)
         finally:
             self.working_since = None
 
-    def _send(self, task: Task, app: App, templates: list[tuple[str, Role]], scope: Scope) -> None:
+    def _send(self, task: Task, app: App, templates: list[tuple[str, Role]], scope: Scope) -> float:
+        """Gives the seconds that delivery may take: a big app must not use up a render's time."""
         self._serial += 1
         request = Request(
             self._serial,
@@ -80,10 +82,12 @@ class Worker:
         )
         self._setup, self.forgets = None, False
         try:
-            self.process.send(_encode.encode(request) + b"\n")
+            line = _encode.encode(request) + b"\n"
         except (TypeError, UnicodeEncodeError, OverflowError, RecursionError) as error:
             message = f"A value cannot be given to a template: {error}."
             raise Refused(Diagnostic("bad-text", "error", message, "Use UTF-8 text.")) from None
+        self.process.send(line)
+        return len(line) / _DELIVERED_BYTES_PER_SECOND
 
     def _changed_sources(
         self, app: App, templates: list[tuple[str, Role]]

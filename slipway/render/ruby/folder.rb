@@ -32,10 +32,10 @@ module Slipway
     # Undoes what a template wrote.
     def restore
       (Dir.children("/tmp") - @visible_scratch).each { |name| erase("/tmp/#{name}") } if CONFINED
-      return if @files.nil? || state == @state
+      return if @files.nil? || (now = state) == @state
 
-      Dir.each_child(@parent) { |name| erase(File.join(@parent, name)) }
-      update(@files)
+      (now - @state).each { |name, _| erase(File.join(@parent, name)) }
+      update(@files.reject { |file, _| File.symlink?(path_of(file)) || File.exist?(path_of(file)) })
     end
 
     def remove
@@ -67,9 +67,9 @@ module Slipway
     end
 
     def state
-      Dir.glob("**/*", File::FNM_DOTMATCH, base: @parent).map do |name|
+      (Dir.glob("**/*", File::FNM_DOTMATCH, base: @parent) - ["."]).map do |name|
         status = File.lstat(File.join(@parent, name))
-        [name, status.ctime, status.size, status.mode]
+        [name, status.mode, *([status.ctime, status.size] unless status.directory?)]
       end
     end
   end

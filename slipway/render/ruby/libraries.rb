@@ -18,6 +18,7 @@ module Slipway
       require "logger" # ActiveSupport before 7.1 counts on it without saying so
       AT_START.each { |library| require library }
       ON_USE.each { |name, library| Object.autoload(name, library) unless Object.const_defined?(name) }
+      Time.define_singleton_method(:zone_default) { @zone_default ||= find_zone!("UTC") }
     ensure
       GC.enable
     end

@@ -41,3 +41,12 @@ def test_nothing_that_one_render_changes_reaches_the_next(templates, change, loo
 @pytest.mark.parametrize("source", ["<%= rand(2**60) %>", "<% $x = rand(2**60) %><%= $x %>"])
 def test_random_numbers_differ_from_render_to_render(templates, source):
     assert templates.erb(source).text != templates.erb(source).text
+
+
+def test_a_file_of_the_app_that_a_template_rewrote_is_restored(templates):
+    source = (
+        "<% path = __dir__ + '/lib/part' %><%= File.read(path) %>"
+        "<% File.chmod(0o600, path); File.write(path, 'new') %>"
+    )
+    texts = [templates.erb(source, files={"lib/part": "old"}).text for _ in range(2)]
+    assert texts == ["old", "old"]
