@@ -76,7 +76,8 @@ mount --bind {folder} {root}{folder}
 mount --bind {folder}/passwd {root}/etc/passwd
 mount --bind {folder}/group {root}/etc/group
 mount --bind {folder}/condor_config {root}/etc/condor/condor_config
-exec chroot {root} condor_master -foreground
+chroot {root} condor_master -foreground &
+wait  # this shell stays first: a daemon that changes its user would not die with unshare
 """
 
 # A portal that root started stages folders as root, so submitting hands them to the pool's user.

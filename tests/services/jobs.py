@@ -22,6 +22,7 @@ def staged(parent, script, *native, **keys):
     folder = parent / str(uuid.uuid4())
     folder.mkdir()
     (folder / JOB_SCRIPT).write_text(f"#!/bin/bash\n{script}\n")
+    (folder / JOB_SCRIPT).chmod(0o700)
     return job_with(*native, folder=str(folder), **keys)
 
 

@@ -17,6 +17,11 @@ from slipway.schedulers.words import origin_of
 
 _MAILS_AT_START_SINCE = (24, 10)
 _MEGABYTES_PER_CORE = 1024
+# HTCondor only holds a job at its limit, and misses one that began in its shadow's first second.
+_OVER_TIME = (
+    f"HoldReasonCode =?= {OVER_TIME_CODE} || "
+    "(JobStatus == 2 && time() - JobCurrentStartDate > AllowedExecuteDuration)"
+)
 _COMBINED = ("requirements", "require_gpus", "periodic_remove", "environment")
 _RESOURCE_OF = {"request_cpus": "cores", "request_memory": "memory", "request_gpus": "gpus"}
 
@@ -75,7 +80,7 @@ def _add_script_keys(description: Description) -> None:
     if not job.rerunnable:
         description.added("A session that has ended is not run again.", max_retries=0)
     if job.wall_time is not None:
-        description.made_by("wall_time", "periodic_remove", f"HoldReasonCode =?= {OVER_TIME_CODE}")
+        description.added("The job ends at its time limit.", periodic_remove=_OVER_TIME)
     if job.cores:
         description.added("1 GB for each core.", request_memory=job.cores * _MEGABYTES_PER_CORE)
     if job.args:

@@ -18,7 +18,7 @@ _UNEXPANDED = "Cannot expand $$"
 ATTRIBUTES = (
     f"{SESSION},ClusterId,JobStatus,RemoteHost,LastRemoteHost,HoldReason,HoldReasonCode,"
     "LastHoldReasonCode,RemoveReason,LastRejMatchReason,DeferralTime,ExitCode,ExitBySignal,"
-    "ExitSignal,AllowedExecuteDuration,JobCurrentStartExecutingDate,JobCurrentStartDate,"
+    "ExitSignal,AllowedExecuteDuration,EnteredCurrentStatus,JobCurrentStartDate,"
     "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup"
 )
 
@@ -75,9 +75,9 @@ def _status(ad: Ad) -> JobStatus:
     return replace(status, reason=_why_it_waits(ad, held=status.state == "held"))
 
 
-def _seconds_left(ad: Ad) -> int | None:
-    limit, now = _number(ad, "AllowedExecuteDuration"), _number(ad, "ServerTime")
-    start = _number(ad, "JobCurrentStartExecutingDate") or _number(ad, "JobCurrentStartDate")
+def _seconds_left(ad: Ad, at: str = "ServerTime") -> int | None:
+    limit, now = _number(ad, "AllowedExecuteDuration"), _number(ad, at)
+    start = _number(ad, "JobCurrentStartDate")
     return max(start + limit - now, 0) if limit and start and now else None
 
 
@@ -95,11 +95,12 @@ def _given(ad: Ad) -> Request:
 def _ended(status: JobStatus, ad: Ad) -> JobStatus:
     if _number(ad, "JobStatus") == _REMOVED:
         hold = _number(ad, "HoldReasonCode") or _number(ad, "LastHoldReasonCode")
-        if hold == OVER_TIME_CODE:
+        why = _text(ad, "RemoveReason")
+        ran_out = "PeriodicRemove" in why and _seconds_left(ad, "EnteredCurrentStatus") == 0
+        if hold == OVER_TIME_CODE or ran_out:
             return replace(status, ending="time", reason="It reached its time limit.")
         if hold == _OVER_MEMORY_CODE:
             return replace(status, ending="memory", reason="It used more memory than it asked for.")
-        why = _text(ad, "RemoveReason")
         if not why or "condor_rm" in why:
             return replace(status, ending="cancelled", reason="It was cancelled.")
         return replace(status, ending="failed", reason=f"HTCondor removed it: {why}.")
