@@ -44,7 +44,8 @@ def test_active_support_and_the_usual_libraries_need_no_require(templates):
     source = (
         "<%= ' '.blank? %> <%= 2.hours.to_i %> <%= 'node'.pluralize %> <%= [1, 2].to_sentence %> "
         "<%= {a: '<'}.to_json %> <%= 'a b'.shellescape %> <%= SecureRandom.hex(2).size %> "
-        "<%= Time.zone.at(0).year %> <%= YAML.safe_load('- 1') %> <%= {a: 1}.deep_stringify_keys.to_yaml.lines.last %>"
+        "<%= Time.zone.at(0).year %> <%= YAML.safe_load('- 1') %> "
+        "<%= {a: 1}.deep_stringify_keys.to_yaml.lines.last %>"
     )
     expected = 'true 7200 nodes 1 and 2 {"a":"\\u003c"} a\\ b 4 1970 [1] a: 1\n'
     assert templates.erb(source).text == expected
