@@ -1,6 +1,7 @@
 """Values that outlive a form: the last launch's, presets, and those in a shared link."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -56,7 +57,7 @@ def share_link(chosen: ChosenApp, form: Form) -> str:
     return link
 
 
-def _owner(chosen: ChosenApp) -> dict[str, object]:
+def _owner(chosen: ChosenApp) -> dict[str, Any]:
     return {"user": chosen.user, "app": chosen.version.app, "sub_app": chosen.sub_app}
 
 

@@ -13,7 +13,7 @@ from slipway.plan import Plan
 
 
 def submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Session:
-    """Launch the Plan and wait briefly for the scheduler's answer. Raises `Refused`."""
+    """Launch the Plan with these uploads, and remember its values. Raises `Refused`."""
     plan = with_uploads(plan, files, chosen.surroundings.site.limits)
     session = launching.launch(
         chosen.user, chosen.version, plan, page_values(plan.form), chosen.sub_app or None
@@ -21,4 +21,4 @@ def submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Ses
     if plan.form and chosen.is_current:
         saved.remember(chosen, plan.form)
     plans.forget(chosen.user, plan.session_id)
-    return launching.wait_for_outcome(session)
+    return session

@@ -7,6 +7,12 @@ from playwright.sync_api import expect
 
 from tests.services.portal import wait_for
 
+WRAPPER = """#!/bin/sh
+cd "$(dirname "$0")"
+while [ -e hold ]; do sleep 0.1; done
+printf '%s\\0' "$0" "$@" > calls
+exec sbatch "$@"
+"""
 PICKY = {
     "manifest.yml": "name: Picky\n",
     "form.yml": "cluster: slurm\nform: [flag, secret]\nattributes:\n"
@@ -26,7 +32,7 @@ def calls(tmp_path_factory):
 @pytest.fixture(scope="module")
 def portal(start_module_portal, slurm, calls):
     wrapper = calls.with_name("sbatch")
-    wrapper.write_text(f'#!/bin/sh\nprintf "%s\\0" "$0" "$@" > {calls}\nexec sbatch "$@"\n')
+    wrapper.write_text(WRAPPER)
     wrapper.chmod(0o755)
     job = f"{{adapter: slurm, conf: {slurm.conf}, bin_overrides: {{sbatch: {wrapper}}}}}"
     yield start_module_portal({"slurm": f"v2:\n  job: {job}\n"})
@@ -55,12 +61,15 @@ def test_ticking_the_gpu_box_gives_the_job_a_gpu_by_the_command_shown(portal, pa
     assert len(slurm.jobs()) == jobs_before + 1
 
 
-def test_slurms_refusal_stands_beside_the_form_and_the_next_click_launches(portal, page):
+def test_slurms_refusal_stands_beside_the_form_and_the_next_click_launches(portal, page, calls):
     portal.import_app("picky", PICKY)
     portal.sign_in(page).goto(f"{portal.url}/apps/picky/")
     page.get_by_label("Secret").fill("hunter2")
     page.get_by_label("Flag").fill("--no-such-option")
+    calls.with_name("hold").touch()
     page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_text("Waiting for the scheduler")).to_be_visible()
+    calls.with_name("hold").unlink()
     expect(page.locator(".refusal")).to_contain_text("unrecognized option")
     expect(page.get_by_label("Secret")).to_have_value("hunter2")
     expect(page.get_by_label("Flag")).to_have_value("--no-such-option")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from html import unescape
 
 from django.core.cache import cache
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.html import strip_tags
 from django.utils.text import Truncator
 
@@ -66,9 +66,9 @@ def tiles_for(user: Account) -> list[Tile]:
     """It renders no form, so its cost does not depend on the apps' templates."""
     fields = Field.objects.filter(version=OuterRef("current"))
     asked = fields.filter(fixed=False).exclude(widget="hidden_field")
-    apps = App.objects.listed_for(user).annotate(is_one_click=Exists(fields) & ~Exists(asked))
+    listed: QuerySet[App] = App.objects.listed_for(user)
     tiles = []
-    for app in apps:
+    for app in listed.annotate(is_one_click=Exists(fields) & ~Exists(asked)):
         if not (version := app.current):
             continue
         version.app = app

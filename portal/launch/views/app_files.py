@@ -2,8 +2,6 @@
 
 import mimetypes
 
-from csp.constants import NONE, UNSAFE_INLINE
-from csp.decorators import csp
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
@@ -17,10 +15,11 @@ from portal.launch.views.app_view import app_view
 from portal.sessions.models import Session
 from slipway.app import SUB_APP_FOLDER
 
+# An SVG that is opened by itself, not as an image, must not run its scripts either.
+_INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
+
 
 @require_GET
-# An SVG that is opened by itself, not as an image, must not run its scripts either.
-@csp({"default-src": [NONE], "style-src": [UNSAFE_INLINE], "sandbox": True})
 @cache_control(private=True, max_age=24 * 3600)
 def icon(request: HttpRequest, slug: str) -> HttpResponse:
     user = request.user
@@ -35,7 +34,7 @@ def icon(request: HttpRequest, slug: str) -> HttpResponse:
     kind = mimetypes.guess_type(app.icon)[0] or ""
     if not (file and kind.startswith("image/")):
         raise Http404
-    return HttpResponse(bytes(file.content.data), kind)
+    return HttpResponse(bytes(file.content.data), kind, headers=_INERT)
 
 
 @require_GET

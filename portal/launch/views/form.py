@@ -26,9 +26,10 @@ from portal.launch.submitting import submit
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
 from portal.sessions import launching, pausing
-from portal.sessions.models import Session
+from portal.sessions.models import Session, State
 from slipway.diagnostics import Refused
 
+_BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 # Real form.js files bundle libraries that add styles and compile templates.
 _WITH_APP_SCRIPTS = csp_update({"script-src": [UNSAFE_EVAL], "style-src": [UNSAFE_INLINE]})
 
@@ -56,7 +57,7 @@ def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
     if session := Session.objects.of(chosen.user).filter(pk=posted.session_id).first():
-        return _outcome(request, chosen, posted, launching.wait_for_outcome(session))
+        return _outcome(request, chosen, posted, session)
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
         name: request.FILES[input_name(name)]
@@ -89,12 +90,18 @@ def launch_in_one_click(request: HttpRequest, chosen: ChosenApp) -> HttpResponse
 def _outcome(
     request: HttpRequest, chosen: ChosenApp, posted: Posted, session: Session
 ) -> HttpResponse:
+    """A page with scripts asks again until the scheduler has answered, however slow that is."""
+    asks_again = bool(request.headers.get("HX-Request"))
+    session = launching.wait_for_outcome(session, _BRIEF_WAIT if asks_again else _ONLY_WAIT)
+    if asks_again and session.state == State.SUBMITTING:
+        context = {"session_id": posted.session_id, "waiting_session": session}
+        return render(request, "form/outcome.html", context, status=202)
     if session.was_refused:
         # That session is spent, so the next click needs another id.
         again = Posted(str(uuid.uuid4()), posted.values, posted.changed)
         return _refused(request, chosen, again, {"refused_session": session})
     url = reverse("sessions:list")
-    return HttpResponseClientRedirect(url) if request.headers.get("HX-Request") else redirect(url)
+    return HttpResponseClientRedirect(url) if asks_again else redirect(url)
 
 
 def _refused(
@@ -104,7 +111,7 @@ def _refused(
     plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
     if not request.headers.get("HX-Request"):
         return _page(request, chosen, Opening(plan), why, status=422)
-    reason = render_to_string("form/outcome.html", {"plan": plan, **why})
+    reason = render_to_string("form/outcome.html", {"session_id": plan.session_id, **why})
     return HttpResponse(reason + update(chosen, plan, posted.values, _known(request)), status=422)
 
 
@@ -125,8 +132,10 @@ def _page(
         "pause": plan.cluster and pausing.message_for(plan.cluster),
         **(why or {}),
     }
-    show = _WITH_APP_SCRIPTS(render) if context["script_urls"] else render
-    return show(request, "launch/launch.html", context, status=status)
+    page = render(request, "launch/launch.html", context, status=status)
+    if context["script_urls"]:
+        _WITH_APP_SCRIPTS(lambda _: page)(request)
+    return page
 
 
 def _known(request: HttpRequest) -> Known:

@@ -56,7 +56,6 @@ async function follow() {
         showProgress({ busy: isBehind });
         await rest;
       } else {
-        isBehind = true;
         showProgress({ busy: true, stale: true });
         await pause(retry);
         retry = Math.min(retry * 2, LONGEST_RETRY_MS);
@@ -83,6 +82,7 @@ async function post(url, source, complete) {
   if (!carrier.textContent) {
     changed = [...names.filter((name) => !changed.includes(name)), ...changed];
     wantedValues ??= wanted;
+    isBehind = true;
     return false;
   }
   apply(JSON.parse(carrier.textContent), sent);

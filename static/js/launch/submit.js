@@ -6,6 +6,7 @@ import { form, state } from "./values.js";
 const button = document.getElementById("launch-button");
 const source = document.getElementById("launch-request");
 let isLeaving = false;
+let isWaiting = false;
 
 const chosenFiles = () => [...form.querySelectorAll("input[type=file]:enabled")].filter((input) => input.files.length);
 
@@ -19,9 +20,11 @@ async function launch() {
 
   button.ariaDisabled = "true";
   form.querySelector(".refusal")?.remove();
-  const wasRefused = await exchange(state.urls.submit, source, (body) => {
+  let wasRefused = await exchange(state.urls.submit, source, (body) => {
     for (const input of chosenFiles()) body.set(input.name, input.files[0]);
   });
+  // The same session id launches nothing new; it only asks what became of the first click.
+  while (isWaiting) wasRefused = await exchange(state.urls.submit, source);
   if (isLeaving) return;
   button.ariaDisabled = null;
   if (!wasRefused) refresh();
@@ -33,7 +36,10 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   launch();
 });
-source.addEventListener("htmx:beforeOnLoad", ({ detail }) => (isLeaving = Boolean(detail.xhr.getResponseHeader("HX-Redirect"))));
+source.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
+  isLeaving = Boolean(xhr.getResponseHeader("HX-Redirect"));
+  isWaiting = xhr.status === 202;
+});
 
 // A page that comes back from the browser's memory holds a session id that is spent.
 addEventListener("pageshow", (event) => event.persisted && isLeaving && location.reload());

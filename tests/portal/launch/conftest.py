@@ -1,6 +1,5 @@
 import json
 import re
-from functools import partial
 from html import unescape
 
 import pytest
@@ -33,8 +32,8 @@ def _clusters_and_no_worker(tmp_path, monkeypatch):
     (folder / "alpha.yml").write_text(_CLUSTER.format(title="Alpha", adapter="slurm"))
     (folder / "beta.yml").write_text(_CLUSTER.format(title="Beta", adapter="pbspro"))
     monkeypatch.setenv("SLIPWAY_CLUSTERS", str(folder))
-    at_once = partial(launching.wait_for_outcome, seconds=0)
-    monkeypatch.setattr(launching, "wait_for_outcome", at_once)
+    wait = launching.wait_for_outcome
+    monkeypatch.setattr(launching, "wait_for_outcome", lambda session, seconds: wait(session, 0))
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def test_launch_submits_the_very_plan_that_was_previewed(publish, open_form, res
     form = open_form()
     form.preview(cores="3")
     shown = latest_plan(researcher, form.session_id).command
-    assert form.launch().headers["HX-Redirect"] == "/sessions/"
+    form.launch()
     assert Session.objects.get().plan.command == shown
 
 
@@ -72,8 +72,27 @@ def test_an_expired_plan_with_another_command_is_shown_first(publish, open_form)
 def test_a_double_click_makes_one_session(publish, open_form):
     publish(RANDOM)
     form = open_form()
-    assert [form.launch().status_code for _ in range(2)] == [200, 200]
+    assert [form.launch().status_code for _ in range(2)] == [202, 202]
     assert Session.objects.count() == 1
+
+
+def test_the_page_waits_for_the_scheduler_and_then_goes_to_the_sessions(publish, open_form):
+    publish()
+    form = open_form()
+    assert "Waiting for the scheduler" in form.launch().text
+    Session.objects.update(state="queued", job_id="1")
+    assert form.launch().headers["HX-Redirect"] == "/sessions/"
+
+
+def test_a_late_refusal_still_reaches_the_form_with_a_new_session_id(publish, open_form):
+    publish()
+    form = open_form()
+    form.launch()
+    Session.objects.update(state="failed", reason="sbatch: error: Invalid account")
+    answer = form.launch().text
+    assert "sbatch: error: Invalid account" in answer
+    assert 'name="session_id"' in answer
+    assert form.session_id not in answer
 
 
 def test_nobody_launches_another_users_waiting_plan(publish, open_form, author):
