@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from threading import Lock
-
-from cachetools import LRUCache, cached
 
 from slipway.inventory import Inventory, NodeGroup
 from slipway.schedulers.htcondor import slots
@@ -42,6 +39,13 @@ class Pool:
             _by_lower_case(inventory.settings.get(key, ""))
             for key in (slots.TEXTS, slots.EXPRESSIONS, slots.UNSTEADY)
         )
+
+    def __hash__(self) -> int:
+        return id(self.inventory.node_groups)
+
+    def __eq__(self, other: object) -> bool:
+        """The very same slots, which is quick to tell however many there are."""
+        return isinstance(other, Pool) and other.inventory.node_groups is self.inventory.node_groups
 
     @property
     def attribute_names(self) -> list[str]:
@@ -84,11 +88,7 @@ class Pool:
         return _sorted_out(self, constraint)
 
 
-def _same_question(pool: Pool, constraint: str) -> tuple[float, int, str]:
-    return pool.inventory.taken_at, id(pool.inventory.node_groups), constraint
-
-
-@cached(LRUCache(maxsize=64), key=_same_question, lock=Lock())
+@lru_cache(maxsize=32)
 def _sorted_out(pool: Pool, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
     """Only a constraint on slots' names takes each slot in turn, so its answer is kept."""
     one_by_one = not _IN_THE_NAME.isdisjoint(_names_in(constraint))

@@ -67,7 +67,7 @@ def test_a_job_that_is_gone_is_none_and_can_be_cancelled():
         ("nodes=n2:ppn=2", "fits 1 of 2 nodes, 1 free now"),
         ("nodes=2:k40", "only 1 node could take it; you asked for 2"),
         ("nodes=1:eth", "no node has the feature eth; there are ib and k40"),
-        ("nodes=1,mem=65gb", "no node has 65 GB of memory; the most is 64 GB of memory"),
+        ("nodes=1,mem=65gb", "no node has 65 GB of memory; the most is 64 GB"),
         ("procs=57", "the nodes have room for 56 of the 57 parts asked for"),
         ("walltime=02:00:00", "batch allows 1 hour; you asked for 2 hours"),
     ],
