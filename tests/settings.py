@@ -16,6 +16,8 @@ _ROOT = Path(tempfile.mkdtemp(prefix="slipway-tests-"))
 atexit.register(shutil.rmtree, _ROOT, ignore_errors=True)
 os.environ["SLIPWAY_DATA"] = str(_ROOT / "data")
 os.environ["SLIPWAY_SESSIONS_ROOT"] = str(_ROOT / "sessions")
+# Without a file of their own, Slurm's programs would search the network for a cluster.
+os.environ["SLURM_CONF"] = os.devnull
 data_folder.create(data_folder.location())
 
 from portal.settings import *  # noqa: E402, F403

@@ -11,6 +11,7 @@ from portal.settings.environment import (
     SLIPWAY_PROXY_ORIGIN,
     env,
 )
+from portal.settings.sign_in import LOGOUT_REDIRECT_URL
 
 SECRET_KEY: str = env.str("SLIPWAY_SECRET_KEY", "") or data_folder.secret_key(SLIPWAY_DATA)
 
@@ -23,13 +24,17 @@ SESSION_COOKIE_NAME = "slipway_session"
 CSRF_COOKIE_NAME = "slipway_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
+# Browsers hold the redirect that follows a form, such as Sign out, to form-action as well.
+_SIGN_OUT = urlsplit(LOGOUT_REDIRECT_URL)
+_SIGN_OUT_ORIGINS = [f"{_SIGN_OUT.scheme}://{_SIGN_OUT.netloc}"] if _SIGN_OUT.netloc else []
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "script-src": [SELF, NONCE],
         "style-src": [SELF, NONCE],
         "img-src": [SELF, "data:"],
-        "form-action": [SELF, SLIPWAY_PROXY_ORIGIN],
+        "form-action": [SELF, SLIPWAY_PROXY_ORIGIN, *_SIGN_OUT_ORIGINS],
         "frame-src": [SELF, SLIPWAY_PROXY_ORIGIN],
         "frame-ancestors": [NONE],
         "base-uri": [NONE],

@@ -56,6 +56,7 @@ def test_web_processes_behind_a_front_proxy(unix_users, start_portal, run_proces
     environment = SITE | {
         "SLIPWAY_USER_HEADER": "X-Remote-User",
         "SLIPWAY_FRONT_SECRET": "shared",
+        "SLIPWAY_SIGN_OUT_URL": "https://127.0.0.1:9/sign-out",
         "SLIPWAY_METRICS_TOKEN": "scraper",
     }
     site = start_portal(environment=environment, started=False, user=unix_users.portal.name)
@@ -71,7 +72,9 @@ def test_web_processes_behind_a_front_proxy(unix_users, start_portal, run_proces
     for _ in range(20):
         page = visit(FRONT | {"X-Remote-User": "daemon"})
     assert [cookie.secure for cookie in page.cookies] == [True, True]
-    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    policy = page.headers["Content-Security-Policy"].split("; ")
+    assert "default-src 'self'" in policy
+    assert "form-action 'self' https://127.0.0.1:8001 https://127.0.0.1:9" in policy
 
     metrics = requests.get(f"{url}/metrics", headers={"Authorization": "Bearer scraper"}).text
     assert 'route="/accounts/tokens/",status="200"} 20.0' in metrics
