@@ -40,6 +40,8 @@ class ChosenApp:
     def asked_for(cls, request: HttpRequest, slug: str) -> "ChosenApp":
         """Those who may edit an app may also name a `version`, such as their draft."""
         sub_app, version = request.GET.get("sub_app", ""), request.GET.get("version", "")
+        if "\0" in slug + sub_app:  # which PostgreSQL would answer with an error
+            raise Http404
         if not version:
             return cls.named(request.user, slug, sub_app)
         if not version.isdecimal():

@@ -1,0 +1,30 @@
+import re
+import shlex
+from html import unescape
+
+from django.utils.html import strip_tags
+from hypothesis import given
+from hypothesis import strategies as st
+
+from portal.launch.showing.arguments import argument_lines
+from portal.launch.showing.code import code_lines
+from portal.launch.uploads import place_of
+from slipway.command import Command
+from slipway.job import Word
+from slipway.plan import Plan
+
+
+@given(st.lists(st.text("-=a '\"$\n<", max_size=5), min_size=1, max_size=8))
+def test_the_lines_of_a_command_read_back_as_its_arguments(argv):
+    plan = Plan("id", "/", "", command=Command(tuple(argv)), words=tuple(map(Word, argv)))
+    assert shlex.split(" ".join(line.text for line in argument_lines(plan))) == argv
+
+
+@given(st.text("a: -#'\"<>&$(\t\n", max_size=40), st.sampled_from(["yaml", "bash", "ini", "text"]))
+def test_colouring_leaves_the_text_as_it_is(text, language):
+    assert unescape(strip_tags(code_lines(text, language))) == text.removesuffix("\n") + "\n"
+
+
+@given(st.text(), st.text())
+def test_an_upload_stays_in_its_folder_under_a_name_that_needs_no_quotes(field, name):
+    assert re.fullmatch(r"uploads(/\w[\w.-]*){2}", place_of(field, name), re.ASCII)
