@@ -49,6 +49,10 @@ class Exchange:
                 return
         raise ConnectionResetError("The browser left in the middle of its request.")
 
+    async def until_left(self) -> None:
+        while not (await self.receive())["type"].endswith(".disconnect"):
+            pass
+
     async def begin(self, status: int, headers: list[tuple[bytes, bytes]]) -> None:
         self.is_answered = True
         await self.send({"type": "http.response.start", "status": status, "headers": headers})

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from aiohttp import ClientError, ClientWebSocketResponse, WSMsgType
@@ -32,8 +33,7 @@ class Relay:
 
         async def browser_leaves() -> None:
             await body_is_read.wait()
-            while (await exchange.receive())["type"] != "http.disconnect":
-                pass
+            await exchange.until_left()
 
         has_body = exchange.header("transfer-encoding") or exchange.header("content-length")
         if not has_body:
@@ -61,10 +61,17 @@ class Relay:
 
     async def socket(self, exchange: Exchange, route: Route, target: Target) -> None:
         path, sent = route.app_path + exchange.query, headers.for_the_app(exchange, target)
-        subprotocols = exchange.scope["subprotocols"]
-        async with await self.upstream.socket(target, path, sent, subprotocols) as app:
-            await exchange.accept(app.protocol)
-            await self.messages(exchange, app, target)
+        async with AsyncExitStack() as closing:
+            opened: list[ClientWebSocketResponse] = []
+
+            async def connect() -> None:
+                app = await self.upstream.socket(target, path, sent, exchange.scope["subprotocols"])
+                opened.append(await closing.enter_async_context(app))
+
+            await self.gate.while_granted(target.grant, connect(), exchange.until_left())
+            if opened:
+                await exchange.accept(opened[0].protocol)
+                await self.messages(exchange, opened[0], target)
 
     async def messages(
         self, exchange: Exchange, app: ClientWebSocketResponse, target: Target

@@ -5,6 +5,7 @@ import shlex
 import socket
 from uuid import UUID
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -50,10 +51,14 @@ def revoke(request: HttpRequest, session_id: UUID) -> HttpResponse:
     return redirect("connect:sharing", session_id)
 
 
+def _portal_host() -> str:
+    return settings.SLIPWAY_SSH_HOST or socket.gethostname()
+
+
 def _native_viewer(session: Session) -> dict[str, object]:
     connection = current_connection(session)
     cluster = current_site().clusters.get(session.cluster)
-    login = (cluster and cluster.section("login").get("host")) or socket.getfqdn()
+    login = (cluster and cluster.section("login").get("host")) or _portal_host()
     port = connection.port
     tunnel = ["ssh", "-N", "-L", f"{port}:{connection.host}:{port}"]
     return {

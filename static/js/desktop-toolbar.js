@@ -36,7 +36,7 @@ function showTimeLeft() {
   const seconds = Math.max(0, (deadline - Date.now()) / 1000);
   const minutes = Math.ceil(seconds / 60);
   const hours = Math.floor(minutes / 60);
-  timeLeft.textContent = `${hours ? `${hours} h ` : ""}${minutes % 60} min left`;
+  timeLeft.textContent = hours ? `${hours} h ${minutes % 60} min left` : `${minutes} min left`;
   timeLeft.classList.toggle("tone-warning", seconds <= WARNING_SECONDS);
   if (seconds <= WARNING_SECONDS && !hasWarned) {
     hasWarned = true;

@@ -1,4 +1,4 @@
-"""The real proxy under uvicorn, in a thread, on the test database. Sessions are rows and folders."""
+"""The real proxy under uvicorn, in a thread, on the test database. Sessions have no job."""
 
 import socket
 import threading
@@ -55,7 +55,7 @@ class Visitor:
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         options = {"origin": self.proxy, "additional_headers": {"Cookie": cookies}, **options}
         url = self.proxy.replace("http", "ws") + path
-        return connect(url, open_timeout=60, max_size=None, proxy=None, **options)
+        return connect(url, max_size=None, proxy=None, **{"open_timeout": 60, **options})
 
 
 @pytest.fixture(scope="package")

@@ -103,3 +103,9 @@ def test_a_redirect_does_not_lead_a_socket_elsewhere(owner, node):
         pass
     other.close()
     assert other.requests == []
+
+
+def test_the_app_is_let_go_when_the_browser_stops_waiting(owner, node, web_app):
+    with pytest.raises(TimeoutError), owner.socket(f"{node}/silent", open_timeout=2):
+        pass
+    wait_for(lambda: all(request.transport is None for request in web_app.requests))

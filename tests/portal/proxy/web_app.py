@@ -35,6 +35,8 @@ class WebApp:
         if "status" in request.query:
             headers = [each.split(": ", 1) for each in request.query.getall("header", [])]
             return web.Response(status=int(request.query["status"]), headers=headers)
+        if request.path.endswith("/silent"):
+            await asyncio.Future()
         if request.headers.get("Upgrade"):
             return await self._echo(request)
         if request.path.endswith("/endless"):
