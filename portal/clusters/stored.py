@@ -22,6 +22,7 @@ _Accounts = dict[str, list[str]] | None
 @dataclass(frozen=True)
 class _Decoded:
     whole: Inventory
+    answers_for: set[float] = field(default_factory=set)
     narrowed: dict[Hashable, Inventory] = field(default_factory=dict)
 
 
@@ -67,16 +68,21 @@ def _accounts(user: User, cluster_id: str) -> _Accounts:
 
 
 def _decode(cluster_id: str, taken_at: float) -> _Decoded | None:
+    """`taken_at` may be a few seconds behind the stored inventory."""
     known = _decoded.get(cluster_id)
-    if known and known.whole.taken_at >= taken_at:
+    if known and taken_at in known.answers_for:
         return known
     stored = StoredInventory.objects.filter(cluster=cluster_id).first()
-    try:
-        whole = msgspec.json.decode(stored.content if stored else b"", type=Inventory)
-    except msgspec.DecodeError:  # of another version of Slipway: the next refresh replaces it
+    if stored is None:
         return None
-    _decoded[cluster_id] = _Decoded(whole)
-    return _decoded[cluster_id]
+    if known is None or known.whole.taken_at != stored.taken_at:
+        try:
+            known = _Decoded(msgspec.json.decode(stored.content, type=Inventory))
+        except msgspec.DecodeError:  # of another version of Slipway: the next refresh replaces it
+            return None
+        _decoded[cluster_id] = known
+    known.answers_for.update((taken_at, known.whole.taken_at))
+    return known
 
 
 def _narrow(whole: Inventory, barred: frozenset[str], accounts: _Accounts) -> Inventory:

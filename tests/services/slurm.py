@@ -8,7 +8,7 @@ import stat
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -189,7 +189,8 @@ class RealSlurm:
             daemon.terminate() if key == "slurmctld" else daemon.kill()
             daemon.wait(60)
             for child in psutil.wait_procs(children, timeout=0.2)[1]:
-                child.kill()
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
 
     def _live_jobs(self):
         return self.jobs("%F", states="pending,running,suspended,completing,configuring")
