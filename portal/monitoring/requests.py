@@ -7,6 +7,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponseBase
 from prometheus_client import Counter, Histogram
 
+from portal.accounts.models import User
+
 logger = logging.getLogger(__name__)
 
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -34,14 +36,18 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     _SECONDS.labels(route).observe(seconds)
     if match and match.namespace == "monitoring" and status == 200:
         return
-    # Only a user who is already loaded: logging must not need the database.
-    user = getattr(request, "auth", None) or getattr(request, "_cached_user", None)
     details = {
         "method": method,
         "route": route,
         "status": status,
         "milliseconds": round(seconds * 1000, 1),
-        "user": (user and user.get_username()) or None,
+        "user": _username(request),
         "session_id": match and match.kwargs.get("session_id"),
     }
     logger.info("Answered a request", extra=details)
+
+
+def _username(request: HttpRequest) -> str | None:
+    """Only of a user who is already loaded: logging must not need the database."""
+    found = (getattr(request, name, None) for name in ("auth", "user", "_cached_user"))
+    return next((user.get_username() for user in found if type(user) is User), None)

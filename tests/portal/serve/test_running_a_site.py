@@ -48,6 +48,12 @@ def test_a_site_refuses_root_and_to_go_without_the_sandbox(start_portal, unix_us
     assert "sandbox" in site.slipway("serve", "--port", 0, "--no-sandbox", status=1)
 
 
+def test_one_persons_portal_refuses_to_sign_in_a_whole_site(start_portal):
+    environment = {"SLIPWAY_USER_HEADER": "X-Remote-User", "SLIPWAY_FRONT_SECRET": "shared"}
+    portal = start_portal(environment=environment, started=False)
+    assert "SLIPWAY_SITE=1" in portal.slipway("serve", "--port", 0, status=1)
+
+
 def test_a_site_offers_no_local_cluster(at_site):
     assert "local" not in current_site().clusters
 

@@ -85,3 +85,8 @@ def test_the_account_pages_are_accessible(portal, new_page, expected_errors, sch
 def test_the_api_reference_needs_no_other_host(portal, page):
     page.goto(f"{portal.url}/api/v1/docs")
     expect(page.get_by_text("/api/v1/apps/{slug}/preview")).to_be_visible()
+
+
+def test_djangos_admin_works_under_the_content_security_policy(portal, page):
+    portal.sign_in(page).goto(f"{portal.url}/admin/accounts/user/1/change/")
+    expect(page.get_by_text("Available groups", exact=True)).to_be_visible()
