@@ -18,11 +18,11 @@ class Channel(filesystem.Channel):
         self._folder = Path(self.data_folder_in)
         self._folder.mkdir(mode=0o700, exist_ok=True)
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         name = f"{time.time_ns()}_{uuid.uuid4().hex}"
         draft = self._folder / f"{name}.draft"
         try:
-            draft.write_text(dumps(message))
+            draft.write_text(dumps(payload))
             draft.rename(self._folder / f"{name}.{queue}.msg")
         finally:
             draft.unlink(missing_ok=True)
