@@ -1,17 +1,22 @@
 """A job that the poll does not list may only be hidden from it, so its owner is asked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from itertools import chain
 
+import msgspec
 from django.conf import settings
 from django.utils import timezone
 
+from portal.clusters.models import StoredInventory
 from portal.sessions.access import TROUBLE, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.outcomes import forgotten
 from portal.sessions.owners import by_owner, side_by_side
+from slipway.inventory import Inventory
 from slipway.jobscript import files
+from slipway.runners.ssh import Ssh
 from slipway.schedulers.base import JobStatus
 
 _Answer = tuple[Session, JobStatus]
@@ -20,13 +25,25 @@ _OWNERS_PER_POLL = 16
 _SUBMITTER_ANSWERS_WITHIN = timedelta(seconds=3)
 
 
-def ask_owners(missing: list[Session]) -> Iterator[_Answer]:
+def ask_owners(missing: list[Session]) -> Iterator[list[_Answer]]:
     due = sorted(filter(_is_due, missing), key=lambda each: each.asked_at or each.created_at)
     groups = by_owner(due)[:_OWNERS_PER_POLL]
     if groups:
         asked = [session.pk for session in chain.from_iterable(groups)]
         Session.objects.filter(pk__in=asked).update(asked_at=timezone.now())
-    return chain.from_iterable(side_by_side(_ask_owner, groups))
+    for answers in side_by_side(_ask_owner, groups):
+        yield [(session, _on_real_nodes(job, session)) for session, job in answers]
+
+
+def _on_real_nodes(job: JobStatus, session: Session) -> JobStatus:
+    """The proxy trusts a job's nodes, and over ssh its owner's login script can name any host."""
+    if set(job.hosts) <= set(session.hosts) or not isinstance(owner_runner(session), Ssh):
+        return job
+    stored = StoredInventory.objects.filter(cluster=session.cluster).first()
+    groups = msgspec.json.decode(stored.content, type=Inventory).node_groups if stored else ()
+    # HTCondor lists slots, as slot1@host.
+    nodes = {name.rpartition("@")[2] for group in groups for name in group.names}
+    return replace(job, hosts=tuple(host for host in job.hosts if host in nodes))
 
 
 def _is_due(session: Session) -> bool:

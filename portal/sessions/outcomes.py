@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from portal.sessions.models import Session, State
-from portal.sessions.states import Change
+from portal.sessions.states import Change, storable
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.summary import sentence
@@ -22,6 +22,7 @@ _ENDINGS = {
 }
 # A time limit that has moved less than this is the clock's jitter, and not worth a write.
 _JITTER = timedelta(seconds=60)
+_LONGEST_SECONDS = 10**9  # a date cannot hold every number
 
 
 def change_for(session: Session, status: JobStatus) -> Change:
@@ -45,9 +46,9 @@ def _running_facts(session: Session, status: JobStatus) -> dict[str, Any]:
     if status.hosts:
         facts["hosts"] = list(status.hosts)
     if status.given:
-        facts["resources"] = sentence(status.given)
+        facts["resources"] = storable(sentence(status.given))
     if status.seconds_left is not None:
-        expires_at = now + timedelta(seconds=status.seconds_left)
+        expires_at = now + timedelta(seconds=min(status.seconds_left, _LONGEST_SECONDS))
         if not session.expires_at or abs(expires_at - session.expires_at) > _JITTER:
             facts["expires_at"] = expires_at
     return facts

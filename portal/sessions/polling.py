@@ -1,6 +1,7 @@
 """Follows all of a cluster's jobs with one call to its scheduler."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -43,7 +44,8 @@ def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
     found += [(each, by_session.get(str(each.pk))) for each in sought]
     _record((session, job) for session, job in found if job and _belongs(job, session))
     missing = [session for session, job in found if not (job and _belongs(job, session))]
-    _record(confirming.ask_owners(missing))
+    for answers in confirming.ask_owners(missing):
+        _record(answers)
 
 
 def _belongs(job: JobStatus, session: Session) -> bool:
@@ -55,12 +57,9 @@ def _all_jobs(name: str, sessions: list[Session]) -> list[JobStatus]:
     cluster = cluster_named(name)
     owners = set()
     for first, *_ in by_owner(sessions):
-        try:
+        # A scheduler may refuse the whole list for one account that has gone.
+        with suppress(AccountRefused):
             owners.add(first.user.unix_user.name)
-        except (
-            AccountRefused
-        ):  # the account has gone, and a scheduler may refuse a list that names it
-            continue
     return scheduler_for(cluster).jobs(poll_runner(cluster).run, sorted(owners)) if owners else []
 
 

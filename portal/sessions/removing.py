@@ -30,8 +30,7 @@ def clean_up() -> None:
     old = Session.objects.exclude(OPEN).filter(ended_at__lt=timezone.now() - timedelta(days=days))
     for session in list(old.without_plans().select_related("user")):
         try:
-            if not session.removed:
-                _remove_folder(session)
+            _remove_folder(session)
         except AccountRefused:
             pass  # nobody is left whose rights could remove the folder
         except TROUBLE as trouble:

@@ -12,6 +12,7 @@ from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
 _MAX_REASON = 4000
+_MAX_JOB_ID = 255
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Change:
 
 def storable(text: str) -> str:
     """PostgreSQL holds no NUL, and a scheduler or a job may print anything."""
-    return text.replace("\0", "")[:_MAX_REASON]
+    return text[:_MAX_REASON].replace("\0", "").encode(errors="replace").decode()
 
 
 def _stage(session: Session) -> tuple[object, ...]:
@@ -101,6 +102,7 @@ def record_job(session: Session, job_id: str) -> None:
     row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
     if row.job_id:
         return
+    job_id = storable(job_id)[:_MAX_JOB_ID]
     text = f"Submitted as job {job_id}."
     if row.state == State.SUBMITTING:
         row.state, row.reason = State.QUEUED, ""

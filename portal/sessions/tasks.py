@@ -29,7 +29,7 @@ def send(task: Any, *ids: str) -> None:
 
 @shared_task
 def submit(cluster: str) -> None:
-    turns.run_unless_busy(submitting.submit_waiting, cluster, threads=4)
+    turns.run_unless_busy(submitting.submit_waiting, cluster, threads=3)
 
 
 @shared_task
@@ -39,12 +39,12 @@ def stop(cluster: str) -> None:
 
 @shared_task
 def poll(cluster: str) -> None:
-    turns.run_unless_busy(polling.poll, cluster)
+    turns.run_unless_busy(polling.poll, cluster, threads=2)
 
 
 @shared_task
 def watch(cluster: str) -> None:
-    turns.run_unless_busy(watching.watch, cluster)
+    turns.run_unless_busy(watching.watch, cluster, threads=2)
 
 
 @shared_task

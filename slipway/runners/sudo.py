@@ -18,7 +18,8 @@ class Sudo(Remote):
         return Command(argv, command.stdin, inherited_environment(), "/")
 
     def failure(self, result: Result) -> CommandError:
-        if result.status != 1:  # sudo's own status; any other means that the agent had started
+        # sudo refuses with status 1. So does Python end after an exception, but it had started.
+        if result.status != 1 or "Traceback" in result.stderr:
             return NoAnswer(f"The command that ran as {self.user.name} was interrupted.")
         words = result.stderr.strip().partition("\n")[0]
         return CommandError(
