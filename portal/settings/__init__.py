@@ -12,6 +12,7 @@ from portal.settings.storage import *  # noqa: F403
 from portal.settings.workers import *  # noqa: F403
 
 if TYPE_CHECKING:  # mypy cannot follow the last line
+    from portal.clusters.settings import *  # noqa: F403
     from portal.monitoring.settings import *  # noqa: F403
     from portal.proxy.settings import *  # noqa: F403
     from portal.sessions.settings import *  # noqa: F403
