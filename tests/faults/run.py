@@ -38,7 +38,7 @@ class Run:
         self.stack, self.slurm = stack, slurm
         self.outages = {
             "kill the web process": lambda: stack.kill("web"),
-            "kill a worker": lambda: stack.kill("worker 1"),
+            "kill a worker": lambda: stack.kill("worker-1"),
             "stall slurmctld": self._stall,
         }
         if redis:

@@ -1,10 +1,16 @@
 # Stands where the portal expects sbatch, and brings about the fault that the job's comment names.
-# $real is Slurm's own sbatch, and the parent is the worker that the fault test started.
+# $real is Slurm's own sbatch.
+
+kill_worker() {
+  # If the worker died before this script began, the parent is some other process.
+  grep -qx "$PPID" "$portal"/worker-?.pid && kill -KILL "$PPID"
+}
+
 case "$*" in
-  *fault:kill-before*) kill -KILL "$PPID"; exit 1 ;;
-  *fault:kill-during*) kill -KILL "$PPID"; sleep 1 ;;
-  *fault:kill-after*) "$real" "$@"; kill -KILL "$PPID"; exit ;;
-  *fault:kill-and-land-late*) kill -KILL "$PPID"; sleep "$late" ;;
+  *fault:kill-before*) kill_worker; exit 1 ;;
+  *fault:kill-during*) kill_worker; sleep 1 ;;
+  *fault:kill-after*) "$real" "$@"; kill_worker; exit ;;
+  *fault:kill-and-land-late*) kill_worker; sleep "$late" ;;
   *fault:cancel-during*) sleep 2 ;;
 esac
 exec "$real" "$@"
