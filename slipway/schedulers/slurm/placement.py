@@ -53,6 +53,8 @@ class Placement:
     def shortfalls(self, groups: Sequence[NodeGroup]) -> Iterator[str]:
         """`groups` are those that meet the need."""
         shape = self.shape
+        if shape.gpus_per_node and shape.gpus % shape.gpus_per_node:
+            yield f"{shape.gpus_per_node} on each node never make {counted(shape.gpus, 'GPU')} in all"
         nodes = counted(self.most_nodes, "node") if self.most_nodes else "the nodes that suit it"
         if (room := self._room(groups, self._tasks_on)) < shape.tasks:
             yield f"{nodes} can hold {counted(room, 'such task')}; you asked for {shape.tasks:,}"

@@ -54,8 +54,8 @@ def shape_of(line: CommandLine) -> Shape:
     least, most = line.value("--nodes") or (0, 0)
     per_node = line.value("--ntasks-per-node") or 0
     tasks = line.value("--ntasks") or 0
-    if tasks and tasks < least:
-        least = most = tasks  # sbatch does so, with a warning
+    if tasks:  # sbatch takes no more nodes than there are tasks
+        least, most = min(least, tasks), min(most, tasks)
     if tasks and per_node and not most:
         least = most = -(-tasks // per_node)
     least = max(least, 1)

@@ -95,6 +95,7 @@ def _in_partition(
     reasons = (
         *(_over_limits(queue, line, shape, need) if queue else ()),
         *placement.shortfalls(groups),
+        *(f"{name} could not take it" for name in _absent(named, groups)),
         *_short_of_counted_features(constraint, groups),
     )
     return never(reasons[0]) if reasons else verdict
@@ -128,7 +129,7 @@ def _over_limits(queue: Queue, line: CommandLine, shape: Shape, need: Need) -> I
     if queue.max_nodes and shape.most_nodes > queue.max_nodes:
         most = counted(queue.max_nodes, "node")
         yield f"{queue.name} allows {most}; you asked for up to {shape.most_nodes:,}"
-    if line.value("--nodes") and 0 < shape.most_nodes < limits.get("MinNodes", 0):
+    if line.value("--nodes") and shape.least_nodes < limits.get("MinNodes", 0):
         yield f"{queue.name} takes jobs of at least {counted(limits['MinNodes'], 'node')}"
     if 0 < limits.get("MaxMemPerNode", 0) < (shape.memory_per_node or 0):
         yield f"{queue.name} allows {size_in_words(limits['MaxMemPerNode'])} on each node"

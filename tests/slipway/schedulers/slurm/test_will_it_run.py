@@ -63,6 +63,8 @@ def test_a_request_that_fits_says_where(native, text):
         ("-A chem", "you have no account chem; you can use bio and phys"),
         ("-A phys --qos long", "you have no QoS long; you can use normal"),
         ("-A bio -p debug", "debug admits only the accounts phys"),
+        ("--gres=gpu:2 --gpus=3", "2 on each node never make 3 GPUs in all"),
+        ("-N2 -c 20 -w c1", "c1 could not take it"),
         ("-p debug -w g1", "debug has no node g1"),
     ],
 )
