@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from django.conf import settings
 
@@ -38,6 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run apps' templates with your own rights, where bubblewrap cannot run",
     )
+    parser.add_argument(
+        "--watch",
+        type=Path,
+        metavar="APP_DIR",
+        help="keep a draft in step with this folder, and print its address in the studio",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -57,6 +64,10 @@ def run(args: argparse.Namespace) -> int:
                 "worker": parts.worker,
                 "beat": parts.beat,
             }
+            if args.watch:
+                from portal.serve.watching import watcher
+
+                works["watcher"] = watcher(args.watch)
             supervise(works, once=_announce)
     return 0
 

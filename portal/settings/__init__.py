@@ -15,6 +15,6 @@ if TYPE_CHECKING:  # mypy cannot follow the last line
     from portal.clusters.settings import *  # noqa: F403
     from portal.monitoring.settings import *  # noqa: F403
     from portal.proxy.settings import *  # noqa: F403
-    from portal.sessions.settings import *  # noqa: F403
+    from portal.sessions.settings import *  # type: ignore[has-type]  # noqa: F403
 
 globals().update(own_settings())

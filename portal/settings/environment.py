@@ -47,6 +47,7 @@ SLIPWAY_PORT: int = env.int("SLIPWAY_PORT", 8000)
 SLIPWAY_PROXY_PORT: int = env.int("SLIPWAY_PROXY_PORT", 8001)
 
 SLIPWAY_SURROUNDINGS = "portal.surroundings.surroundings_for"
+SLIPWAY_LIVE_FORM = "portal.studio_preview.live_form"
 
 DEBUG: bool = env.bool("SLIPWAY_DEBUG", False)
 TIME_ZONE: str = env.str("SLIPWAY_TIME_ZONE", "UTC")
