@@ -54,7 +54,8 @@ class Placement:
         """`groups` are those that meet the need."""
         shape = self.shape
         if shape.gpus_per_node and shape.gpus % shape.gpus_per_node:
-            yield f"{shape.gpus_per_node} on each node never make {counted(shape.gpus, 'GPU')} in all"
+            in_all = counted(shape.gpus, "GPU")
+            yield f"{shape.gpus_per_node} on each node never make {in_all} in all"
         nodes = counted(self.most_nodes, "node") if self.most_nodes else "the nodes that suit it"
         if (room := self._room(groups, self._tasks_on)) < shape.tasks:
             yield f"{nodes} can hold {counted(room, 'such task')}; you asked for {shape.tasks:,}"
