@@ -31,7 +31,7 @@ class Exchange:
             (name.decode().lower(), value.decode(errors="replace"))
             for name, value in scope["headers"]
         ]
-        self._by_name = dict(self.headers)
+        self._by_name: dict[str, str] = dict(self.headers)
         self.is_answered = False
 
     def header(self, name: str) -> str:

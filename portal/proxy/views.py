@@ -3,10 +3,11 @@
 from urllib.parse import urlsplit
 from uuid import UUID
 
+from csp.constants import SELF
 from csp.decorators import csp_update
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -19,7 +20,6 @@ from portal.proxy.targets import connectable
 from portal.sessions.models import Session
 
 _SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
-_with_desktop_socket = csp_update({"connect-src": ["'self'", _SOCKET_ORIGIN]})
 
 
 def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Session:
@@ -29,7 +29,7 @@ def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Se
 @never_cache
 def open_session(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
-    if not _is_connectable(session_id):
+    if not connectable().filter(id=session_id).exists():
         messages.info(request, f"{session.title} is not running, so there is nothing to open.")
         return redirect(session)
     if session.template == "vnc" and not view_file(session):
@@ -45,16 +45,22 @@ def open_session(request: HttpRequest, session_id: UUID) -> HttpResponse:
     return response
 
 
-@_with_desktop_socket
-def desktop(request: HttpRequest, session_id: UUID) -> HttpResponse:
+def desktop(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     session = own_session(request, session_id, template="vnc")
-    return render(request, "connect/desktop.html", {"session": session, "session_id": session_id})
+    return _desktop_page(request, session=session, session_id=session_id)
 
 
-@_with_desktop_socket
-def watch(request: HttpRequest, session_id: UUID) -> HttpResponse:
+def watch(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     """It tells nothing of the session: the link's secret is after the #, and comes later."""
-    return render(request, "connect/desktop.html", {"session_id": session_id})
+    return _desktop_page(request, session_id=session_id)
+
+
+def _desktop_page(request: HttpRequest, **context: object) -> HttpResponseBase:
+    @csp_update({"connect-src": [SELF, _SOCKET_ORIGIN]})
+    def page(request: HttpRequest) -> HttpResponse:
+        return render(request, "connect/desktop.html", context)
+
+    return page(request)
 
 
 @require_POST
@@ -80,14 +86,10 @@ def ticket(request: HttpRequest, session_id: UUID) -> HttpResponse:
     )
 
 
-def _is_connectable(session_id: UUID) -> bool:
-    return connectable().filter(id=session_id).exists()
-
-
 def _issue_ticket(request: HttpRequest, session: Session, link: ViewLink | None = None) -> Ticket:
     Ticket.objects.filter(issued_at__lt=timezone.now() - Ticket.LIFETIME).delete()
     visitor, _ = Visitor.objects.get_or_create(
-        sign_in_id=request.session.session_key, user_id=request.user.pk
+        sign_in_id=request.session.session_key, user=request.user
     )
     return Ticket.objects.create(
         visitor=visitor, session=session, link=link, origin=portal_origin(request)
@@ -97,6 +99,6 @@ def _issue_ticket(request: HttpRequest, session: Session, link: ViewLink | None 
 def portal_origin(request: HttpRequest) -> str:
     """As this browser sees it, which through `ssh -L` may be another name or port."""
     configured = urlsplit(settings.SLIPWAY_ORIGIN)
-    if request.get_host() in (configured.netloc, configured.hostname) or settings.SLIPWAY_SITE:
-        return settings.SLIPWAY_ORIGIN
+    if request.get_host() in (configured.netloc, configured.hostname):
+        return settings.SLIPWAY_ORIGIN  # a front server may have hidden its scheme or port
     return f"{request.scheme}://{request.get_host()}"
