@@ -1,6 +1,6 @@
 """Publishing the apps of a source, or making drafts of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.db import transaction
@@ -13,6 +13,8 @@ from apps_catalog.refusals import refusal
 from apps_catalog.roles import is_admin
 from apps_catalog.sources.repository import is_url
 from slipway import app as engine
+from slipway.site import Site
+from slipway.site_files import with_site_sub_apps
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,12 @@ def fetch(url: str, user: Account) -> sources.Source:
         raise refusal("This is not the URL of a git repository.", "Write it as https://HOST/PATH.")
     hosts = None if is_admin(user) else list(GitHost.objects.values_list("name", flat=True))
     return sources.read_git(url, hosts)
+
+
+def for_site(source: sources.Source, site: Site) -> sources.Source:
+    """Each app with the sub-apps that the site's settings hold for it."""
+    apps = (replace(found, app=with_site_sub_apps(found.app, site)) for found in source.apps)
+    return replace(source, apps=tuple(apps))
 
 
 @transaction.atomic

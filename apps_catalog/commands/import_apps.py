@@ -2,13 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from apps_catalog import importing, sources
 from apps_catalog.sources.repository import is_url, without_password
 from slipway.diagnostics import Refused
-from slipway.site_files import load_site, with_site_sub_apps
+from slipway.site_files import load_site
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,6 +41,4 @@ def run(args: Namespace) -> int:
 
 def _read(given: str) -> sources.Source:
     source = sources.read_git(given) if is_url(given) else sources.read_path(Path(given))
-    site = load_site()
-    apps = [replace(found, app=with_site_sub_apps(found.app, site)) for found in source.apps]
-    return replace(source, apps=tuple(apps))
+    return importing.for_site(source, load_site())

@@ -10,6 +10,7 @@ PACKAGES = [
     "portal.api",
     "portal.clusters",
     "portal.launch",
+    "portal.manage",
     "portal.monitoring",
     "portal.proxy",
     "portal.sessions",

@@ -1,0 +1,59 @@
+"""One app: how it is listed, who may launch it, and how each version fares."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from apps_catalog import listing
+from apps_catalog.models import App, AppVersion
+from apps_catalog.roles import admin_required
+from portal.manage.chart import chart_of
+from portal.manage.forms import AppForm
+from portal.manage.usage import Tally, Usage
+
+_RECENT_CHANGES = 6
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@admin_required
+def settings(request: HttpRequest, slug: str) -> HttpResponse:
+    app = get_object_or_404(App, slug=slug)
+    form = AppForm(app, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        form.save(request.user)
+        messages.success(request, "Saved." if form.has_changed() else "Nothing was changed.")
+        return redirect("manage:app", slug)
+    usage = Usage(app)
+    tallies = usage.by_version()
+    versions = app.versions.filter(state=AppVersion.State.PUBLISHED).select_related("author")
+    categories = App.objects.values_list("category", "subcategory")
+    context = {
+        "app": app,
+        "form": form,
+        "categories": sorted({name for pair in categories for name in pair if name}),
+        "chart": chart_of(usage.by_day()),
+        "versions": [(version, tallies.get(version.pk, Tally())) for version in versions],
+        "entries": app.audit_entries.all()[:_RECENT_CHANGES],
+    }
+    return render(request, "manage/app.html", context, status=422 if form.errors else 200)
+
+
+@require_POST
+@admin_required
+def pin(request: HttpRequest, slug: str) -> HttpResponse:
+    app = get_object_or_404(App, slug=slug)
+    listing.update(app, request.user, pinned=request.POST.get("pinned") == "yes")
+    if "HX-Request" in request.headers:
+        return render(request, "manage/pin.html", {"app": app})
+    return redirect("manage:catalog")
+
+
+@require_POST
+@admin_required
+def site_access(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    version = get_object_or_404(AppVersion, app__slug=slug, number=number)
+    granted = request.POST.get("granted") == "yes"
+    listing.set_site_access(version, request.user, granted)
+    messages.success(request, f"Version {number} has {'' if granted else 'no '}site access.")
+    return redirect("manage:app", slug)

@@ -1,0 +1,52 @@
+"""The whole catalog at a glance: what waits for review, what is launched, and the banner."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from apps_catalog import banner
+from apps_catalog.models import App, AppVersion, Banner
+from apps_catalog.roles import admin_required
+from portal.manage.chart import chart_of
+from portal.manage.forms import BannerForm
+from portal.manage.searching import matching
+from portal.manage.usage import Tally, Usage
+
+_SEARCHED = ("name", "slug", "category", "subcategory", "owners__username")
+
+
+@require_safe
+@admin_required
+def overview(request: HttpRequest) -> HttpResponse:
+    return _page(request, BannerForm(initial=Banner.objects.values("text", "level").first()))
+
+
+@require_POST
+@admin_required
+def post_banner(request: HttpRequest) -> HttpResponse:
+    if "remove" in request.POST:
+        banner.post(request.user, "")
+        messages.success(request, "The banner is down.")
+    elif (form := BannerForm(request.POST)).is_valid():
+        banner.post(request.user, **form.cleaned_data)
+        messages.success(request, "The banner is on every page.")
+    else:
+        return _page(request, form, status=422)
+    return redirect("manage:catalog")
+
+
+def _page(request: HttpRequest, banner_form: BannerForm, status: int = 200) -> HttpResponse:
+    usage, words = Usage(), request.GET.get("q", "")
+    tallies = usage.by_app()
+    apps = App.objects.filter(matching(words, *_SEARCHED)).distinct().select_related("current")
+    apps = apps.prefetch_related("owners", "launch_groups").order_by("retired", "name", "slug")
+    waiting = AppVersion.objects.filter(ready_for_review=True).select_related("app", "author")
+    context = {
+        "apps": [(app, tallies.get(app.pk, Tally())) for app in apps],
+        "waiting": waiting.order_by("updated_at"),
+        "chart": chart_of(usage.by_day()),
+        "words": words,
+        "banner_form": banner_form,
+    }
+    return render(request, "manage/catalog.html", context, status=status)

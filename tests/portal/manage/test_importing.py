@@ -1,0 +1,54 @@
+import io
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from apps_catalog.models import App, GitHost
+
+APPS = {"apps/good/form.yml": "form: []\n", "apps/broken/form.yml": "form: [\n"}
+
+
+def _zip(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return SimpleUploadedFile("apps.zip", content.getvalue())
+
+
+def _results(page):
+    return {outcome.app.slug: outcome.result for outcome in page.context["outcomes"]}
+
+
+def test_each_app_of_a_zip_is_reported(client, audited):
+    page = client.post("/manage/import/", {"archive": _zip(APPS)})
+    assert _results(page) == {"good": "new", "broken": "new"}
+    assert "Its form cannot be read" in page.text
+    mended = APPS | {"apps/broken/form.yml": "form: []\n"}
+    page = client.post("/manage/import/", {"archive": _zip(mended), "site_access": "on"})
+    assert _results(page) == {"good": "unchanged", "broken": "updated"}
+    assert {action for action, _ in audited()} == {"import", "grant site access"}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (dict, "one of the two"),
+        (lambda: {"archive": SimpleUploadedFile("a.zip", b"text")}, "Nothing was imported"),
+        (lambda: {"archive": _zip(APPS | {"../outside": ""})}, "Nothing was imported"),
+        (lambda: {"url": "/a/folder"}, "not the URL of a git repository"),
+    ],
+)
+def test_a_bad_source_is_refused_whole(client, given, message):
+    page = client.post("/manage/import/", given())
+    assert (page.status_code, App.objects.count()) == (422, 0)
+    assert message in page.text
+
+
+def test_git_hosts_are_names_and_not_urls(client, audited):
+    page = client.post("/manage/git-hosts/", {"hosts": "https://git.example.org/"})
+    assert "is not a host name" in page.text
+    client.post("/manage/git-hosts/", {"hosts": "Git.example.org\r\n\r\nlab.example.org:8443"})
+    assert list(map(str, GitHost.objects.all())) == ["git.example.org", "lab.example.org:8443"]
+    assert audited() == {("set git hosts", "git.example.org, lab.example.org:8443")}
