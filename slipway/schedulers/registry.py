@@ -10,9 +10,11 @@ from slipway.schedulers.base import Scheduler
 ADAPTERS = {
     "htcondor": "htcondor.scheduler:HTCondor",
     "local": "local.scheduler:Local",
+    "lsf": "lsf.scheduler:Lsf",
     "openpbs": "pbs.scheduler:Pbs",
     "pbs": "pbs.scheduler:Pbs",
     "pbspro": "pbs.scheduler:Pbs",
+    "sge": "sge.scheduler:GridEngine",
     "slurm": "slurm.scheduler:Slurm",
     "torque": "torque.scheduler:Torque",
 }
