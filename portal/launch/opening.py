@@ -10,7 +10,11 @@ from portal.launch import saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.sessions.models import Session
+from slipway.diagnostics import Refused
+from slipway.form.filling import fill_form
 from slipway.form.model import Field
+from slipway.form.source import form_source
+from slipway.form.validation import validate
 from slipway.plan import Plan
 
 
@@ -29,12 +33,23 @@ def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Opening:
         if key.startswith(saved.LINK_PREFIX)
     }
     if linked:
-        plan, used = _filled(chosen, linked, saved.is_shareable)
-        return Opening(plan, from_link=tuple(used))
+        return _from_link(chosen, linked)
     values, note = _stored_values(chosen, query)
     is_asked_for = "relaunch" in query or "preset" in query
     plan, used = _filled(chosen, values, saved.is_reusable if is_asked_for else saved.is_remembered)
     return Opening(plan, note if used or is_asked_for else "")
+
+
+def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Opening:
+    """With site access a template may hand a value to a command, and anyone can write a link."""
+    is_wary = chosen.app.site_access
+    plan, used = _filled(chosen, linked, _is_on_offer if is_wary else saved.is_shareable)
+    note = "For this app a link sets only choices and numbers." if is_wary else ""
+    return Opening(plan, note if used != linked else "", tuple(used))
+
+
+def _is_on_offer(field: Field) -> bool:
+    return saved.is_shareable(field) and not field.is_free_text and validate(field) is None
 
 
 def _stored_values(chosen: ChosenApp, query: Mapping[str, str]) -> tuple[dict[str, str], str]:
@@ -65,13 +80,22 @@ def _filled(
     """The Plan with those of the values that are still on offer, in fields that are `allowed`.
 
     Values decide which fields are hidden, so this repeats until there is none left to drop.
+    No template sees a value before then.
     """
     session_id = str(uuid.uuid4())
-    while True:
-        values = values and chosen.after_change(values, None, session_id)
-        plan = chosen.plan(values, session_id)
-        fields = plan.form.by_name if plan.form else {}
+    while values := values and chosen.after_change(values, None, session_id):
+        fields = _fields(chosen, values, session_id)
         kept = {name: values[name] for name in values if name in fields and allowed(fields[name])}
         if kept == values:
-            return plan, kept
+            break
         values = kept
+    return chosen.plan(values, session_id), values
+
+
+def _fields(chosen: ChosenApp, values: dict[str, str], session_id: str) -> Mapping[str, Field]:
+    app, around = chosen.app, chosen.surroundings
+    source = form_source(app, around, session_id)
+    try:
+        return fill_form(app, source, values, around).form.by_name if source.root else {}
+    except Refused:  # the Plan says why
+        return {}

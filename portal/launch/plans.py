@@ -13,6 +13,7 @@ from slipway.form.model import Field
 from slipway.plan import Plan
 
 _WAITS_SECONDS = 30 * 60
+_FORMS_PER_USER = 20  # the page names its session, so a script could otherwise fill the cache
 
 
 class CommandChanged(Refused):
@@ -28,7 +29,9 @@ class CommandChanged(Refused):
 def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
     """Keep the Plan of a page that holds `values`. The page posts back the receipt returned."""
     receipt = f"{_inputs(chosen, values)}.{fingerprint(plan.command)}"
-    cache.set(_key(chosen.user, plan.session_id), (receipt, _slim(plan).dumps()), _WAITS_SECONDS)
+    key = _key(chosen.user, plan.session_id)
+    cache.set(key, (receipt, _slim(plan).dumps()), _WAITS_SECONDS)
+    _drop_older_forms(chosen.user, key)
     return receipt
 
 
@@ -57,6 +60,15 @@ def plan_to_launch(
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged
     return _slim(plan)
+
+
+def _drop_older_forms(user: Account, newest: str) -> None:
+    index = f"plans:{user.pk}"
+    keys: list[str] = cache.get(index, [])
+    if keys[:1] != [newest]:
+        keys = list(dict.fromkeys([newest, *keys]))
+        cache.set(index, keys[:_FORMS_PER_USER], _WAITS_SECONDS)
+        cache.delete_many(keys[_FORMS_PER_USER:])
 
 
 def _key(user: Account, session_id: str) -> str:

@@ -3,6 +3,7 @@ from html import unescape
 
 import pytest
 
+from apps_catalog import listing
 from portal.launch.models import SavedValues
 from portal.sessions.models import Session
 
@@ -87,3 +88,14 @@ def test_a_link_sets_no_hidden_fixed_or_password_field_and_marks_the_rest(open_f
     ]
     assert re.findall(r'data-name="(\w+)"[^>]*data-from-link', form.html) == ["note"]
     assert not Session.objects.exists()
+
+
+def test_with_site_access_no_template_sees_a_links_own_words(open_form, publish, tmp_path):
+    seen = tmp_path / "seen"
+    submit = f"<% File.write('{seen}', [cores, note, token].join, mode: 'a') %>"
+    app = publish({"form.yml": FORM, "submit.yml.j2": None, "submit.yml.erb": submit})
+    listing.set_site_access(app.current, None, True)
+    form = open_form("?fill.cores=planted&fill.note=planted&fill.token=planted&fill.advanced=1")
+    assert seen.read_text() == "2own"
+    assert form.values["advanced"] == "1"
+    assert "sets only choices and numbers" in form.html
