@@ -83,10 +83,10 @@ def _unlisted(session: Session) -> JobStatus | None:
 
 def _came_and_went(session: Session) -> JobStatus | None:
     """A short job may have left the scheduler's list before anyone looked for it."""
-    if _marked_exit_code(session) is None:
+    if (exit_code := _marked_exit_code(session)) is None:
         return None
     job_id = files.job_id(_marker(session, files.STARTED))
-    return JobStatus(job_id, "ended") if job_id else None
+    return JobStatus(job_id, "ended", exit_code=exit_code) if job_id else None
 
 
 def _marked_exit_code(session: Session) -> int | None:

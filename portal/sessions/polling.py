@@ -68,6 +68,8 @@ def _record(answers: Iterable[tuple[Session, JobStatus]]) -> None:
     for session, job in answers:
         if session.job_id:
             changes[session] = change_for(session, job)
+        elif job.state == "ended":
+            _record_came_and_went(session, job)
         else:
             states.record_job(session, job.id)
 
@@ -80,3 +82,14 @@ def _record(answers: Iterable[tuple[Session, JobStatus]]) -> None:
     states.apply(change for change in changes.values() if change.state not in ENDED)
     ended = by_owner(session for session, change in changes.items() if change.state in ENDED)
     states.apply(chain.from_iterable(side_by_side(with_logs, ended)))
+
+
+def _record_came_and_went(session: Session, job: JobStatus) -> None:
+    """In one step: the id may be from a marker, which the user writes, so it is never followed."""
+    facts = {"job_id": states.storable_id(job.id), "stop_wanted": False}
+    ended = change_for(session, job)
+    if not session.is_live:
+        ended = Change(session, session.state, session.reason)
+    states.apply(
+        [replace(ended, facts={**ended.facts, **facts, "end_of_log": end_of_log(session)})]
+    )

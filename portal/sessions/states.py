@@ -35,6 +35,10 @@ def storable(text: str) -> str:
     return text[:_MAX_REASON].replace("\0", "").encode(errors="replace").decode()
 
 
+def storable_id(job_id: str) -> str:
+    return storable(job_id)[:_MAX_JOB_ID]
+
+
 def _stage(session: Session) -> tuple[object, ...]:
     return session.state, session.job_id, session.attempted_at
 
@@ -102,7 +106,7 @@ def record_job(session: Session, job_id: str) -> None:
     row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
     if row.job_id:
         return
-    job_id = storable(job_id)[:_MAX_JOB_ID]
+    job_id = storable_id(job_id)
     text = f"Submitted as job {job_id}."
     if row.state == State.SUBMITTING:
         row.state, row.reason = State.QUEUED, ""

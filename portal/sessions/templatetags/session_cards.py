@@ -22,7 +22,7 @@ def cluster_title(name: str) -> str:
 @register.simple_tag
 def relaunch_url(session: Session) -> str:
     """The app's form with this session's values; for a session of a draft, that draft's form."""
-    query = {"from": str(session.pk)}
+    query = {"relaunch": str(session.pk)}
     if session.sub_app:
         query["sub_app"] = session.sub_app
     if not session.version.is_published:

@@ -1,3 +1,5 @@
+import html
+import re
 import uuid
 from datetime import timedelta
 from pathlib import Path
@@ -56,6 +58,12 @@ def test_a_page_of_cards_costs_the_same_queries_as_one_card_and_no_scheduler_cal
         session.save()
     assert queries() == (for_one, 20)
     assert launches.programs.calls() == calls
+
+
+def test_relaunch_opens_the_form_with_that_sessions_values(client, session, launches):
+    launches.launch(partition="debug")
+    link = re.search(r'id="relaunch-[^>]*href="([^"]+)"', part(client, "detail", session).text)
+    assert 'value="nowhere"' in client.get(html.unescape(link[1])).text
 
 
 def test_the_log_grows_and_stays_text(client, session):

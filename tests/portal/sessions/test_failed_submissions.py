@@ -92,6 +92,19 @@ def test_a_job_that_lands_after_the_deadline_is_cancelled(launches, slurm, give_
     assert launches.programs.calls("scancel")[0][-1] == session.job_id
 
 
+def test_a_job_known_only_by_its_markers_ends_at_once_and_its_id_is_not_followed(launches, slurm):
+    anothers = slurm.run("sbatch", "--parsable", "-o", "/dev/null", "--wrap", "sleep 600").stdout
+    launches.programs.replace("sbatch", TIMED_OUT)
+    session = launches.submit()
+    Path(session.folder, "job_started").write_text(anothers)
+    Path(session.folder, "job_ended").write_text("3")
+
+    launches.follow(session, until=lambda: session.job_id)
+
+    assert (session.state, session.hosts, session.stop_wanted) == ("failed", [], False)
+    assert "exit code 3" in session.reason
+
+
 def test_a_worker_that_died_before_its_attempt_fails_the_session_clearly(launches, give_up):
     launches.launch()
     session = states.claim_next("slurm")
