@@ -1,0 +1,1 @@
+"""Times Slipway beside what it replaces. Run it with `make bench`."""

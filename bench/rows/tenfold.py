@@ -1,0 +1,104 @@
+"""Ten times the usual size. Memory is Python's peak while the work is done, by tracemalloc.
+
+All but the previews is measured inside the portal's process, where no HTTP dilutes the growth.
+"""
+
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+
+from apps_catalog import models
+from bench import crowd
+from bench.catalog import own_app, publish, with_fields, with_options
+from bench.clusters import ListedSlurm
+from bench.run import Run
+from bench.served import served
+from bench.table import Figure, Line, Target
+from bench.timing import Work, repeated
+from bench.visitor import OpenForm, Visitor, page, signed_in
+from portal.clusters.models import StoredInventory
+from portal.clusters.refreshing import refresh_inventory
+from portal.sessions.polling import poll
+from portal.site import current_site
+from portal.surroundings import renderer
+from slipway.app import App
+from slipway.limits import KB
+
+_ALL, _ONE = Target("at most", 12), Target("at most", 2)
+_PREVIEW = "A preview over HTTP"
+_Works = dict[str, tuple[Work, Target]]
+
+
+def measure(run: Run) -> Iterator[Line]:
+    slurm = ListedSlurm(run)
+    for nodes in (1000, 10_000):
+        ListedSlurm(run, f"nodes{nodes}", nodes)
+    with closing(renderer()):
+        yield from _compare(run, "nodes", 1000, _nodes)
+        with served(run) as portal:
+            form = partial(_form, Visitor(portal.port))
+            yield from _compare(run, "fields", 20, partial(form, with_fields))
+            yield from _compare(run, "options", 1000, partial(form, with_options))
+        yield from _compare(run, "apps", 30, _apps)
+        yield from _compare(run, "sessions", 500, partial(_sessions, slurm))
+
+
+def _compare(run: Run, noun: str, usual: int, works_at: Callable[[int], _Works]) -> Iterator[Line]:
+    small, large = (
+        {what: (_cost(run, work), target) for what, (work, target) in works_at(size).items()}
+        for size in (usual, 10 * usual)
+    )
+    for what, ((times, peak), target) in large.items():
+        (usual_times, usual_peak), _ = small[what]
+        name, beside = f"{what}, {10 * usual:,} {noun}", f"{usual:,} {noun}"
+        yield Line(Figure(name, times), Figure(beside, usual_times), target)
+        if what != _PREVIEW:
+            memory = Figure(f"{name}: memory", [peak], "kB")
+            yield Line(memory, Figure(beside, [usual_peak], "kB"), target)
+
+
+def _cost(run: Run, work: Work) -> tuple[list[float], float]:
+    times = repeated(work, 1 + run.count(9))[1:]
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return times, peak / KB
+
+
+def _form(visitor: Visitor, app_of: Callable[[int], App], size: int) -> _Works:
+    slug = publish(app_of(size), f"form{size}").app.slug
+    return {
+        "Opening a form": (page(signed_in("researcher"), f"/apps/{slug}/"), _ALL),
+        _PREVIEW: (OpenForm(visitor, slug).type, _ALL),
+    }
+
+
+def _nodes(size: int) -> _Works:
+    def refresh() -> None:
+        StoredInventory.objects.update(due_at=0)
+        refresh_inventory(current_site().clusters[f"nodes{size}"])
+
+    return {"Reading an inventory": (refresh, _ALL)}
+
+
+def _apps(size: int) -> _Works:
+    app, client = own_app("erb"), signed_in("researcher")
+    for number in range(models.App.objects.count(), size):
+        slug = publish(app, f"app{number}").app.slug
+    return {
+        "The Catalog": (page(client, "/"), _ALL),
+        "One app's form": (page(client, f"/apps/{slug}/"), _ONE),
+    }
+
+
+def _sessions(slurm: ListedSlurm, size: int) -> _Works:
+    sessions = crowd.grow_to(size, publish(own_app("erb")))
+    slurm.list_as_running(sessions)
+    own = page(signed_in(sessions[0].user.username), sessions[0].get_absolute_url())
+    return {
+        "A poll": (partial(poll, "slurm"), _ALL),
+        "The admins' list": (page(signed_in("admin", is_superuser=True), "/sessions/all/"), _ALL),
+        "One session's page": (own, _ONE),
+    }
