@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from apps_catalog.engine import engine_app
+from apps_catalog.lookup import row_with
 from apps_catalog.models import App, AppVersion
 from apps_catalog.people import Account, surroundings_for
 from slipway import app as engine
@@ -28,9 +29,11 @@ class ChosenApp:
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
         """The current version of an app that the user may launch. Raises Http404."""
-        app = get_object_or_404(App.objects.select_related("current"), slug=slug)
+        app = row_with(App, "slug", slug)
         # The full rule takes longer than a whole Plan, and most apps are open to everyone.
-        if app.restricted or app.retired or not (app.current and user.is_active):
+        if app and app.current_id and user.is_active and not (app.restricted or app.retired):
+            app.current = row_with(AppVersion, "id", app.current_id)
+        else:
             app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
         assert app.current
         app.current.app = app  # spares a query
