@@ -1,11 +1,15 @@
 """The `slipway` command. Only the chosen command's module is imported, so each starts fast."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Literal, NamedTuple
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Command(NamedTuple):
@@ -28,6 +32,8 @@ _COMMANDS = {
     "doctor": _Command("portal.doctor", "check this machine and its clusters"),
     "add-user": _Command("portal.commands.add_user", "make a local account"),
     "migrate": _Command("portal.commands.migrate", "set up or upgrade a site's database"),
+    "backup": _Command("portal.commands.backup", "write the database to a file", "server"),
+    "restore": _Command("portal.commands.restore", "fill a database from a backup", "server"),
     "web": _Command("portal.commands.web", "run a site's web server", "server"),
     "proxy": _Command("portal.commands.proxy", "run a site's proxy to sessions", "server"),
     "worker": _Command("portal.commands.worker", "run a site's Celery worker", "server"),
@@ -80,7 +86,11 @@ def _run(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         f"slipway {name}", description=command.summary, conflict_handler="resolve"
     )
-    if command.kind != "engine":
+    if command.kind == "engine":
+        # Imports leave no garbage, and looking for it would take a fifth of a short run.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    else:
         from portal import startup
 
         startup.add_arguments(parser)

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import json
+from importlib import import_module
 from pathlib import Path
 
 from slipway.app import App
@@ -45,6 +46,8 @@ def _plan(app: App, values: dict[str, object], at: Surroundings, args: argparse.
     options.warm_for(app, at)
     from slipway.planning import make_plan
 
+    if not args.json:
+        import_module("slipway.commands.plan_text")  # now, while the renderer is still starting
     plan = make_plan(app, values, at, cluster=args.cluster)
     if args.live and plan.cluster:
         from slipway.live import ask_scheduler
