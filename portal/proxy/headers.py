@@ -15,6 +15,8 @@ _FOR_ONE_HOP = {
     *("te", "trailer", "transfer-encoding", "upgrade"),
 }
 _NOT_TO_THE_APP = _FOR_ONE_HOP | {"expect", "forwarded"}
+# A front server's word on who the user is, and its secret, are for the portal alone.
+_PREFIXES_NOT_TO_THE_APP = ("x-forwarded", "x-slipway-", "sec-websocket")
 # These would reach past the app: to the portal's cookies, or to its whole host name.
 _NOT_TO_THE_BROWSER = _FOR_ONE_HOP | {"alt-svc", "clear-site-data", "strict-transport-security"}
 _SET_BY_OUR_SERVER = {"date"}
@@ -26,12 +28,14 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 
 def for_the_app(exchange: Exchange, target: Target) -> list[tuple[str, str]]:
     """Host stays the browser's, since apps compare it with Origin."""
+    from_the_front = (settings.SLIPWAY_USER_HEADER.lower(), settings.SLIPWAY_GROUPS_HEADER.lower())
+    withheld = _NOT_TO_THE_APP.union(from_the_front)
     headers = []
     for name, value in exchange.headers:
         if name == "cookie":
             if kept := [each.strip() for each in value.split(";") if not _OWN_COOKIE.match(each)]:
                 headers.append((name, "; ".join(kept)))
-        elif name not in _NOT_TO_THE_APP and not name.startswith(("x-forwarded", "sec-websocket")):
+        elif name not in withheld and not name.startswith(_PREFIXES_NOT_TO_THE_APP):
             headers.append((name, value))
     return [
         *headers,

@@ -93,7 +93,7 @@ def app_target(cookie: str, host: str, port: int) -> Target:
     """For /node/HOST/PORT: one of the visitor's own sessions must name both."""
     visitor = visitor_with(cookie)
     own = connectable().filter(user=visitor.user).select_related("user")
-    for session in sorted(own, key=lambda each: each.connection.get("port") != str(port)):
+    for session in sorted(own, key=lambda each: port not in each.connection.values()):
         try:
             connection = current_connection(session)
         except Refusal:

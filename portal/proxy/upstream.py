@@ -24,7 +24,10 @@ class Upstream:
 
     def __init__(self) -> None:
         self._client = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
+            # Spare connections go before an app would close them under a request, often at 5 s.
+            connector=aiohttp.TCPConnector(
+                limit=0, keepalive_timeout=2, socket_factory=_kept_alive
+            ),
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),

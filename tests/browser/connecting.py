@@ -87,14 +87,16 @@ class Launched:
 
 def wait_for_picture(page):
     """Until the page is connected and its canvas holds more than a few colours."""
-    expect(page.locator("#status")).to_be_hidden()
-    count_colours = """(canvas) => new Set(new Uint32Array(
-        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
+    expect(page.locator("#status")).to_have_attribute("hidden", "")
+    count_colours = """(canvas) => {
+        const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        return new Set(new Uint32Array(image.data.buffer)).size;
+    }"""
     wait_for(lambda: page.locator("#screen canvas").evaluate(count_colours) > 100, "a picture")
 
 
 def type_until_written(page, line, path):
-    """Nothing tells when a program in the desktop starts to take keys, so this types again."""
+    """Nothing tells when a program starts to take keys, so this types again."""
 
     def written():
         page.bring_to_front()

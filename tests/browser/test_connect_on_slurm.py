@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.connecting import Launched, cluster_file, type_until_written, wait_for_picture
+from tests.services.browser import assert_accessible
 from tests.services.portal import wait_for, write_files
 
 # `hostname -A` needs reverse DNS, which a test machine lacks. Both names resolve to the node.
@@ -41,7 +42,7 @@ def portal(start_module_portal, slurm, home):
 
 
 def run_cell(lab, code, result):
-    """Again if need be: a notebook shows an empty cell first, and replaces it once it has loaded."""
+    """Again if need be: a notebook replaces its first, empty cell once it has loaded."""
 
     def answered():
         status = lab.locator(".jp-Notebook-ExecutionIndicator")
@@ -99,7 +100,10 @@ def test_matlab_and_jupyter_work_outlive_a_restart_and_leave_nothing(
     expect(octave.locator("#status")).to_contain_text("This session has ended")
 
 
-def test_an_erb_web_app_opens_in_one_click_after_its_views_script(portal, page):
+def test_an_erb_web_app_opens_in_one_click_and_for_its_owner_alone(
+    portal, page, new_page, expected_errors
+):
+    expected_errors.append("status of 40[34]")
     portal.import_app("files", OOD_WEB_APP)
     portal.sign_in(page).goto(f"{portal.url}/apps/files/")
     session = Launched(portal, page)
@@ -107,4 +111,23 @@ def test_an_erb_web_app_opens_in_one_click_after_its_views_script(portal, page):
     expect(app.get_by_role("heading")).to_have_text("From the job")
     assert app.url == f"{portal.proxy_url}/rnode/localhost/{session.connection.port}/site/"
     assert "greeting=hello" in app.evaluate("document.cookie")
+
+    stranger = new_page()
+    assert stranger.goto(app.url).status == 403
+    assert_accessible(stranger)
+    portal.sign_in(stranger, portal.add_user("stranger"))
+    assert stranger.goto(f"{portal.url}/connect/{session.id}/").status == 404
+    assert stranger.goto(app.url).status == 403
+
+    def refusal_of(host, port, named):
+        (session.folder / "connection.yml").write_text(f"host: {host}\nport: {named}\n")
+        assert app.goto(f"{portal.proxy_url}/rnode/{host}/{port}/").status == 403
+        return app.locator("main").inner_text()
+
+    with socket.create_server(("127.0.0.2", 0)) as outside:
+        port = outside.getsockname()[1]
+        assert f"names port {port}" in refusal_of("localhost", port, session.connection.port)
+        assert "own services" in refusal_of("localhost", portal.port, portal.port)
+        assert "not one of its nodes" in refusal_of("127.0.0.2", port, port)
+    expect(session.card).to_contain_text("the host 127.0.0.2")
     session.cancel()

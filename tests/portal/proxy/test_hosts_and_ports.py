@@ -85,3 +85,13 @@ def test_a_broken_file_is_explained_as_text(owner, session):
     answer = owner.send(f"/slipway/view/{session.id}")
     assert answer.status_code == 502
     assert "&lt;b&gt;" in answer.text and "&lt;b&gt;" in card(owner, session)
+
+
+def test_the_files_of_the_users_other_sessions_are_left_unread(
+    owner, session, node, web_app, make_session
+):
+    Session.objects.update(connection={"host": "localhost", "port": web_app.port})
+    newer = make_session("not: [valid")
+    assert owner.send(node).ok
+    newer.refresh_from_db()
+    assert newer.connect_problem == ""

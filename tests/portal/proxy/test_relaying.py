@@ -109,3 +109,12 @@ def test_the_app_is_let_go_when_the_browser_stops_waiting(owner, node, web_app):
     with pytest.raises(TimeoutError), owner.socket(f"{node}/silent", open_timeout=2):
         pass
     wait_for(lambda: all(request.transport is None for request in web_app.requests))
+
+
+def test_what_a_front_server_tells_the_portal_stays_from_the_app(owner, node, web_app, settings):
+    settings.SLIPWAY_USER_HEADER = "Remote-User"
+    owner.send(node, headers={"X-Slipway-Secret": "a", "Remote-User": "b", "X-Own": "c"})
+    arrived = web_app.requests[-1].headers
+    assert [name for name in ("X-Slipway-Secret", "Remote-User", "X-Own") if name in arrived] == [
+        "X-Own"
+    ]
