@@ -14,6 +14,7 @@ from slipway.diagnostics import Refused
 
 _wsgi: Any = get_wsgi_application()
 _django = WSGIMiddleware(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
+_TAKE_APPS = ("/studio/", "/manage/")
 _shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
 
@@ -21,23 +22,24 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     # WSGI spells X_Remote_User like X-Remote-User, so it could pass for a front proxy's header.
     scope = scope | {"headers": [pair for pair in scope["headers"] if b"_" not in pair[0]]}
     headers = {name.decode("latin-1"): text.decode("latin-1") for name, text in scope["headers"]}
-    if refusal := _too_big(int(headers.get("content-length", 0))):
+    if refusal := _too_big(scope["path"], int(headers.get("content-length", 0))):
         plain = [(b"content-type", b"text/plain; charset=utf-8")]
         await send({"type": "http.response.start", "status": 413, "headers": plain})
         await send({"type": "http.response.body", "body": refusal.encode()})
         return
     cookie = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
-    if caller := cookie or headers.get("authorization"):
+    # Only what signs the request in: the API ignores cookies, so one could be new each time.
+    if caller := headers.get("authorization") if scope["path"].startswith("/api/") else cookie:
         async with _share_of(caller):
             await _django(scope, receive, send)
     else:
         await _django(scope, receive, send)
 
 
-def _too_big(size: int) -> str | None:
+def _too_big(path: str, size: int) -> str | None:
     """Django would write an upload of any size to disk before a view could refuse it."""
     limits = current_site().limits
-    name = "app_bytes" if limits.app_bytes > limits.upload_bytes else "upload_bytes"
+    name = "app_bytes" if path.startswith(_TAKE_APPS) else "upload_bytes"
     if size <= getattr(limits, name) + settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         return None
     return str(Refused(limits.exceeded(name, "The size of the upload")))

@@ -49,11 +49,18 @@ def test_a_foreign_host_name_is_refused(portal):
     assert requests.get(portal.url, headers={"Host": "elsewhere.invalid"}).status_code == 400
 
 
-def test_a_huge_upload_is_refused_before_it_is_read(portal):
-    connection = http.client.HTTPConnection("127.0.0.1", portal.port)
-    connection.request("POST", "/accounts/sign-in/", headers={"Content-Length": str(10**10)})
+@pytest.mark.parametrize(
+    ("path", "megabytes", "setting"),
+    [
+        ("/apps/gpu-check/launch/", 40, b"SLIPWAY_LIMIT_UPLOAD_BYTES"),
+        ("/studio/", 100, b"SLIPWAY_LIMIT_APP_BYTES"),
+    ],
+)
+def test_a_huge_upload_is_refused_before_it_is_read(portal, path, megabytes, setting):
+    connection = http.client.HTTPConnection("127.0.0.1", portal.port, timeout=60)
+    connection.request("POST", path, headers={"Content-Length": str(megabytes * 2**20)})
     answer = connection.getresponse()
-    assert (answer.status, b"limit" in answer.read()) == (413, True)
+    assert (answer.status, setting in answer.read()) == (413, True)
 
 
 def test_a_taken_port_and_a_folder_in_use_are_named(portal, tmp_path):

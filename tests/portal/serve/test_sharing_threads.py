@@ -17,8 +17,9 @@ def test_one_users_endless_templates_leave_threads_for_others(start_portal):
         "Authorization": f"Bearer {portal.slipway('token', '--user', portal.add_user('busy'))}"
     }
     stuck = [http.client.HTTPConnection("127.0.0.1", portal.port) for _ in range(8)]
-    for connection in stuck:
-        connection.request("POST", "/api/v1/apps/endless/preview", "{}", headers)
+    for number, connection in enumerate(stuck):
+        another_cookie = {"Cookie": f"slipway_session={number}"}
+        connection.request("POST", "/api/v1/apps/endless/preview", "{}", headers | another_cookie)
 
     assert portal.api("POST", "apps/gpu-check/preview", json={"cluster": "local"}).json()["argv"]
     assert portal.stop() == 0
