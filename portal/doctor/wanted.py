@@ -1,6 +1,7 @@
 """The features, resources and slot attributes that the catalog's apps ask each cluster for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from apps_catalog.engine import files_of
@@ -22,7 +23,9 @@ _MOST_CHOICES = 100  # tried for each app on each cluster
 
 def wanted_by_apps(clusters: Sequence[Cluster]) -> dict[str, list[str]]:
     """No app gets site access here, so one that needs it adds nothing."""
-    surroundings = Surroundings(current_site(), User.current(), renderer(), ThisUser())
+    site = current_site()
+    site = replace(site, clusters={name: _for_anyone(x) for name, x in site.clusters.items()})
+    surroundings = Surroundings(site, User.current(), renderer(), ThisUser())
     wanted: dict[str, list[str]] = {cluster.id: [] for cluster in clusters}
     for app in _published():
         form = make_plan(app, {}, surroundings).form
@@ -32,6 +35,12 @@ def wanted_by_apps(clusters: Sequence[Cluster]) -> dict[str, list[str]]:
                     plan = make_plan(app, {**values, "cluster": cluster.id}, surroundings)
                     wanted[cluster.id] += _wanted(plan, cluster)
     return wanted
+
+
+def _for_anyone(cluster: Cluster) -> Cluster:
+    """The portal's own account is seldom among those that a cluster admits."""
+    job = {**cluster.section("job"), "acls": []}
+    return Cluster(cluster.id, {**cluster.config, "acls": [], "job": job})
 
 
 def _published() -> Iterator[App]:
@@ -52,6 +61,8 @@ def _choices(form: Form) -> Iterator[dict[str, str]]:
 
 
 def _wanted(plan: Plan, cluster: Cluster) -> tuple[str, ...]:
-    if plan.launchable and plan.command and plan.request and plan.cluster == cluster.id:
+    """A field that only a user can fill in, such as an account, hides nothing of the hardware."""
+    is_sound = all(x.field for x in plan.diagnostics if x.severity == "error")
+    if is_sound and plan.command and plan.request and plan.cluster == cluster.id:
         return scheduler_for(cluster).wanted_by(plan.request, plan.command)
     return ()
