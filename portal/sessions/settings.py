@@ -18,7 +18,8 @@ SLIPWAY_SUBMIT_SECONDS: float = env.float("SLIPWAY_SUBMIT_SECONDS", 60)
 # How long a job is looked for after a submission whose outcome is unknown.
 SLIPWAY_SEARCH_SECONDS: float = env.float("SLIPWAY_SEARCH_SECONDS", 120)
 
-SLIPWAY_KEEP_SESSIONS_DAYS: float = env.float("SLIPWAY_KEEP_SESSIONS_DAYS", 30)  # 0 is for ever
+# 0 is for ever. It is the default because a session's folder may hold its user's results.
+SLIPWAY_KEEP_SESSIONS_DAYS: float = env.float("SLIPWAY_KEEP_SESSIONS_DAYS", 0)
 SLIPWAY_CLEAN_UP_HOURS: float = env.float("SLIPWAY_CLEAN_UP_HOURS", 24)
 
 PERIODIC_TASKS = {
