@@ -49,11 +49,28 @@ def open_draft(app: App, user: Account) -> AppVersion:
     if draft is None:
         origin = app.current or drafts.first()
         files, layout = (files_of(origin), origin.layout) if origin else ({}, {})
-        return storing.create_version(app, files, author=user, based_on=app.current, layout=layout)
+        return storing.create_version(
+            app,
+            files,
+            author=user,
+            based_on=app.current,
+            layout=layout,
+            holds_others_work=bool(origin and not origin.scripts_reach(user)),
+        )
     if draft.based_on and draft.based_on_id != app.current_id and not has_changes(draft):
         reset(draft, draft.revision)
         _forget_steps(draft)  # undoing this would quietly take back another's version
     return draft
+
+
+@transaction.atomic
+def vouch_for(draft: AppVersion) -> None:
+    """Its author has read what others wrote in it, which may now run with the author's rights."""
+    if AppVersion.objects.filter(pk=draft.pk, holds_others_work=True).update(
+        holds_others_work=False
+    ):
+        audit.record(draft.author, "vouch for draft", draft, app=draft.app)
+    draft.holds_others_work = False
 
 
 def has_changes(draft: AppVersion) -> bool:
@@ -82,7 +99,18 @@ def change(draft: AppVersion, revision: int, changes: storing.Changes) -> None:
     _write(draft, changes)
     _remember(draft, draft.revision, {path: files.get(path) for path in changes}, undone=False)
     _forget_steps(draft, undone=True)
-    _forget_steps(draft, step__lte=draft.revision - _UNDO_STEPS)
+    if too_old := _steps(draft)[_UNDO_STEPS:]:
+        _forget_steps(draft, step__lte=too_old[0])
+
+
+@transaction.atomic
+def join_last_steps(draft: AppVersion) -> None:
+    """One undo then takes back both, as it should the keystrokes of one word."""
+    match _steps(draft):
+        case [last, earlier, *_]:
+            paths = draft.undo_entries.filter(step=earlier).values_list("path", flat=True)
+            _forget_steps(draft, step=last, path__in=list(paths))
+            draft.undo_entries.filter(step=last).update(step=earlier)
 
 
 @transaction.atomic
@@ -103,6 +131,7 @@ def reset(draft: AppVersion, revision: int) -> None:
         raise refusal("This app has no published version to go back to.")
     replace_files(draft, revision, files_of(current), current.layout)
     draft.based_on = current
+    draft.holds_others_work |= not current.scripts_reach(draft.author)
     draft.save()
 
 
@@ -150,7 +179,11 @@ def frozen(version: AppVersion) -> AppVersion:
     """What a session keeps: a version that will never change."""
     if not version.is_draft:
         return version
-    same = {"state": AppVersion.State.FROZEN, "author": version.author}
+    same = {
+        "state": AppVersion.State.FROZEN,
+        "author": version.author,
+        "holds_others_work": version.holds_others_work,
+    }
     copy = version.app.versions.filter(digest=version.digest, **same).first()
     copy = copy or storing.create_version(version.app, files_of(version), **same)
     if copy.digest != version.digest:
@@ -192,6 +225,12 @@ def _remember(draft: AppVersion, step: int, others: storing.Changes, *, undone: 
         if file:
             entry.content_id, entry.mode, entry.link = next(digests), file.mode, file.link or ""
     UndoEntry.objects.bulk_create(entries)
+
+
+def _steps(draft: AppVersion) -> list[int]:
+    """Those that can be undone, newest first."""
+    entries = draft.undo_entries.filter(undone=False).order_by("-step")
+    return list(entries.values_list("step", flat=True).distinct())
 
 
 def _forget_steps(draft: AppVersion, **which: object) -> None:

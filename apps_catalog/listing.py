@@ -71,6 +71,8 @@ def set_site_access(version: AppVersion, admin: Account | None, granted: bool) -
     if version.site_access != granted:
         version.site_access = granted
         version.save(update_fields=["site_access"])
+        if not granted:  # or an owner would get it back by restoring a twin
+            version.app.versions.filter(digest=version.digest).update(site_access=False)
         action = "grant site access" if granted else "withdraw site access"
         audit.record(admin, action, version, app=version.app)
 

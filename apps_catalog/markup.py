@@ -1,8 +1,9 @@
 """Markdown and HTML written by an app's author, made safe to put in a page."""
 
-from functools import lru_cache
+from threading import Lock
 
 import nh3
+from cachetools import LRUCache, cached
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -20,17 +21,29 @@ _CLEANER = nh3.Cleaner(
 )
 
 
+# A template can print another megabyte each time, so what is remembered is bounded by its size.
+_REMEMBERED_CHARACTERS = 4_000_000
+_ENTRY_CHARACTERS = 200
+
+
 def sanitized(html: str) -> SafeString:
     """The HTML without scripts, styles, forms or event handlers."""
     return mark_safe(_CLEANER.clean(html))
 
 
-@lru_cache(maxsize=2048)
 def markdown(text: str) -> SafeString:
-    return sanitized(_MARKDOWN.render(text))
+    return _remembered(text, False)[1]
 
 
-@lru_cache(maxsize=2048)
 def inline_markdown(text: str) -> SafeString:
     """For a label or a single line: no paragraph is put around it."""
-    return sanitized(_MARKDOWN.renderInline(text))
+    return _remembered(text, True)[1]
+
+
+@cached(
+    LRUCache(_REMEMBERED_CHARACTERS, lambda texts: _ENTRY_CHARACTERS + sum(map(len, texts))),
+    lock=Lock(),
+)
+def _remembered(text: str, is_inline: bool) -> tuple[str, SafeString]:
+    """With the source, which counts towards the size."""
+    return text, sanitized(_MARKDOWN.renderInline(text) if is_inline else _MARKDOWN.render(text))

@@ -58,6 +58,7 @@ def publish(
         message=message.strip(),
         override_reason=override_reason.strip() if problems else "",
         published_by_admin=is_admin(user),
+        holds_others_work=draft.holds_others_work,
         layout=draft.layout,
     )
     draft.based_on, draft.ready_for_review = version, False
@@ -80,6 +81,7 @@ def restore(version: AppVersion, user: Account, message: str = "") -> AppVersion
         author=user,
         publisher=user,
         message=message.strip() or f"Restore version {version.number}",
+        holds_others_work=not version.scripts_reach(user),
         # The same bytes keep what an admin granted them.
         published_by_admin=version.published_by_admin,
         site_access=version.site_access,

@@ -150,6 +150,7 @@ class Migration(migrations.Migration):
                 ("updated_at", models.DateTimeField(auto_now=True)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("ready_for_review", models.BooleanField(default=False)),
+                ("holds_others_work", models.BooleanField(default=False)),
                 ("message", models.TextField(blank=True)),
                 ("published_by_admin", models.BooleanField(default=False)),
                 (

@@ -31,6 +31,8 @@ class AppVersion(models.Model):
 
     revision = models.PositiveIntegerField(default=0)  # of a draft: goes up with every change
     ready_for_review = models.BooleanField(default=False)
+    # It began as a copy of someone else's files, which neither an admin nor its author vouched for.
+    holds_others_work = models.BooleanField(default=False)
 
     message = models.TextField(blank=True)
     publisher = models.ForeignKey(
@@ -84,12 +86,15 @@ class AppVersion(models.Model):
     def is_written_by(self, user: Account) -> bool:
         return self.author_id is not None and self.author_id == user.pk
 
+    def is_trusted_by(self, user: Account) -> bool:
+        return self.is_written_by(user) and not self.holds_others_work
+
     def scripts_reach(self, user: Account) -> bool:
         """Whether form.js and the scripts of view.html may run in this user's browser."""
-        return self.published_by_admin or self.is_written_by(user)
+        return self.published_by_admin or self.is_trusted_by(user)
 
     def has_site_access_for(self, user: Account) -> bool:
         if self.is_published:
             return self.site_access
         app = self.app
-        return app.drafts_have_site_access and self.is_written_by(user) and app.is_owned_by(user)
+        return app.drafts_have_site_access and self.is_trusted_by(user) and app.is_owned_by(user)

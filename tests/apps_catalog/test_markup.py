@@ -30,3 +30,14 @@ def test_inline_markdown_has_no_paragraph():
 def test_the_filter_is_not_escaped_again():
     page = Template("{% load markup %}{{ text|markdown }}").render(Context({"text": "*a* & b"}))
     assert page == "<p><em>a</em> &amp; b</p>\n"
+
+
+def test_long_texts_do_not_pile_up_in_memory():
+    def html_of(number):
+        return markdown(f"<div>{number} {'a' * 500_000}</div>")
+
+    first = html_of(0)
+    assert html_of(0) is first
+    for number in range(1, 10):
+        html_of(number)
+    assert html_of(0) is not first
