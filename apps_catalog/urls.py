@@ -1,4 +1,3 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-app_name = "catalog"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("studio/", include("apps_catalog.studio.urls"))]

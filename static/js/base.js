@@ -5,7 +5,7 @@ import { UNREACHABLE, explain, requestSucceeded, showTrouble } from "./trouble.j
 const MORPHS = { morph: "outerHTML", "morph:outerHTML": "outerHTML", "morph:innerHTML": "innerHTML" };
 
 // Whether a <details> is open is the user's choice, which an update must not undo.
-const keepOpenDetails = (name, element) => !(name === "open" && element.tagName === "DETAILS");
+export const keepOpenDetails = (name, element) => !(name === "open" && element.tagName === "DETAILS");
 
 htmx.defineExtension("morph", {
   isInlineSwap: (style) => MORPHS[style] === "outerHTML",
@@ -18,10 +18,11 @@ htmx.defineExtension("morph", {
     }),
 });
 
+// The cookie is newer than the page once the user has signed in again in another tab.
+export const csrfToken = () => /slipway_csrf=(\w+)/.exec(document.cookie)?.[1] ?? document.querySelector("meta[name=csrf-token]").content;
+
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  // The cookie is newer than the page once the user has signed in again in another tab.
-  const cookie = /slipway_csrf=(\w+)/.exec(document.cookie)?.[1];
-  detail.headers["X-CSRFToken"] = cookie ?? document.querySelector("meta[name=csrf-token]").content;
+  detail.headers["X-CSRFToken"] = csrfToken();
 });
 
 // 422 carries a form with its mistakes marked.

@@ -1,0 +1,1 @@
+"""The pages where authors build, check and publish apps."""

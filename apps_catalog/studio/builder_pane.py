@@ -1,0 +1,148 @@
+"""What the builder shows of a draft."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from apps_catalog import builder
+from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.engine import engine_app, surroundings_for
+from apps_catalog.field_rows import plain_option
+from apps_catalog.models import AppVersion
+from apps_catalog.people import Account
+from apps_catalog.studio import option_lines
+from apps_catalog.studio.palette import KINDS, OFFERS, OPTION_SOURCES, PALETTE
+from slipway.diagnostics import Refused
+from slipway.form.built_in import BUILT_IN
+from slipway.form.clusters import named_clusters
+from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.manifest import read_manifest
+from slipway.render.document import Node
+from slipway.render.yaml_scalars import as_text
+
+_TICKS = dict(zip(builder.CHECK_BOX_VALUES, ("ticked", "not ticked"), strict=True))
+
+
+@dataclass(frozen=True)
+class _Listed:
+    name: str
+    label: str
+    icon: str
+    is_beside: bool = False  # the field before it
+    effects: tuple[str, ...] = ()
+    has_rules: bool = False
+
+
+def context(draft: AppVersion, user: Account, selected: str) -> dict[str, Any]:
+    app, text = engine_app(draft, user), builder.reading(draft)
+    common = {"manifest": read_manifest(app), "form_file": app.find_yaml("form")}
+    try:
+        form = _Form(text)
+    except Refused as refusal:
+        fields = draft.fields.all()
+        listed = [_Listed(x.name, x.label or x.name, _icon(x.name, x.widget)) for x in fields]
+        return {**common, "fields": listed, "locked": draft.form_problem or str(refusal)}
+    rows = dict(draft.fields.values_list("name", "row"))
+    return {
+        **common,
+        "fields": list(form.listed(rows)),
+        "names": form.names,
+        "palette": PALETTE,
+        "clusters": _clusters(text, user),
+        "script_file": app.find(*(f"template/script.sh{end}" for end in (".j2", ".erb", ""))),
+        "chosen": form.details(selected) if selected in form.names else None,
+    }
+
+
+def _icon(name: str, widget: str) -> str:
+    return OFFERS[name].icon if name in OFFERS else KINDS.get(widget, KINDS["text_field"])[1]
+
+
+def _clusters(text: AppText, user: Account) -> list[tuple[str, str, bool]]:
+    """With the names and patterns that this site does not know, so that they are not lost."""
+    named = named_clusters(Node.of({"cluster": text.form.get(("cluster",))}))
+    around = surroundings_for(user)
+    titles = {name: each.title for name, each in around.site.clusters_for(around.user).items()}
+    names = dict.fromkeys([*(each for each in named if each != "*"), *titles])
+    return [(name, titles.get(name, name), name in named) for name in names]
+
+
+class _Form:
+    def __init__(self, text: AppText) -> None:
+        self._text = text
+        self.names = list(dict.fromkeys(text.form.names()))
+        self._fields = text.fields()
+        self._rules = text.rules()
+        self._connections = text.connections()
+
+    def listed(self, rows: dict[str, int]) -> Iterator[_Listed]:
+        for before, name in zip([None, *self.names], self.names, strict=False):
+            yield _Listed(
+                name,
+                self._label(name),
+                _icon(name, self._field(name).widget),
+                before is not None and rows.get(before) == rows.get(name),
+                tuple(self._sentence(each) for each in self._connected(name)),
+                any(rule.target == name for rule in self._rules),
+            )
+
+    def details(self, name: str) -> dict[str, Any]:
+        field, form = self._field(name), self._text.form
+        written = form.get(form.attributes_path(name))
+        written = written if isinstance(written, dict) else {"value": written}
+        built_in = BUILT_IN.get(name)
+        options = form.options(name)
+        return {
+            "name": name,
+            "field": field,
+            "written": {key: as_text(written.get(key)) for key in ("label", "value", "help")},
+            "label": self._label(name),
+            "kinds": None if built_in else KINDS,
+            "built_in": built_in,
+            "is_number": field.widget in NUMBER_WIDGETS,
+            "is_choice": field.widget in CHOICE_WIDGETS,
+            "options": option_lines.as_text(options),
+            "options_have_rules": any(plain_option(each)[2] for each in options),
+            "option_source": field.attributes.get("options_from"),
+            "option_sources": OPTION_SOURCES,
+            "rules": [(x, self._rule_sentence(x)) for x in self._rules if x.target == name],
+            "conditions": list(self._conditions(name)),
+            "connections": [(each, self._sentence(each)) for each in self._connected(name)],
+            "settings": {key: words for key, (words, _) in builder.SETTINGS.items()},
+            "boxes": [(x, self._label(x)) for x in self.names if x != name and self._is_box(x)],
+            "uses": self._text.uses(name),
+        }
+
+    def _field(self, name: str) -> Field:
+        return self._fields[name.lower()]
+
+    def _is_box(self, name: str) -> bool:
+        return self._field(name).widget == "check_box"
+
+    def _label(self, name: str) -> str:
+        label = self._field(name).label
+        return {"{queue}": "Queue", "{slots}": "Slots"}.get(label, label)
+
+    def _connected(self, name: str) -> list[Connection]:
+        return [each for each in self._connections if each.field == name.lower()]
+
+    def _sentence(self, connection: Connection) -> str:
+        return str(connection).replace(f"when {connection.field} is ticked", "when ticked", 1)
+
+    def _choices(self, source: str) -> dict[str, str]:
+        if self._is_box(source):
+            return _TICKS
+        options = map(plain_option, self._text.form.options(source))
+        return {value: label or "blank" for label, value, _ in options}
+
+    def _conditions(self, target: str) -> Iterator[tuple[str, str]]:
+        for source in self.names:
+            for value, words in self._choices(source).items() if source != target else ():
+                yield json.dumps([source, value]), f"{self._label(source)} is {words}"
+
+    def _rule_sentence(self, rule: Rule) -> str:
+        choices = self._choices(rule.source)
+        values = " or ".join(choices.get(value, value) for value in rule.values)
+        verb = "Shown only" if rule.action == "show" else "Hidden"
+        return f"{verb} when {self._label(rule.source)} is {values}"

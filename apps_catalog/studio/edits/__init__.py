@@ -1,0 +1,48 @@
+"""The changes that the editor's page can ask for, by name. Each is one step of undo."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+
+from apps_catalog import drafts
+from apps_catalog.studio.edits import examples, fields, files
+from apps_catalog.studio.edits.edit import Edit
+
+__all__ = ["ACTIONS", "Edit", "apply"]
+
+ACTIONS: dict[str, Callable[[Edit], None]] = {
+    "add_field": fields.add,
+    "remove_field": fields.remove,
+    "rename_field": fields.rename,
+    "move_field": fields.move,
+    "step_field": fields.step,
+    "set_beside": fields.set_beside,
+    "set_attribute": fields.set_attribute,
+    "set_options": fields.set_options,
+    "add_rule": fields.add_rule,
+    "remove_rule": fields.remove_rule,
+    "connect": fields.connect,
+    "disconnect": fields.disconnect,
+    "describe_app": fields.describe_app,
+    "set_clusters": fields.set_clusters,
+    "save_text": files.save_text,
+    "cure": files.cure,
+    "add_file": files.add,
+    "upload": files.upload,
+    "rename_file": files.rename,
+    "delete_file": files.delete,
+    "set_executable": files.set_executable,
+    "save_example": examples.save,
+    "delete_example": examples.delete,
+    "undo": lambda edit: drafts.undo(edit.draft, edit.revision),
+    "redo": lambda edit: drafts.redo(edit.draft, edit.revision),
+    "reset": lambda edit: drafts.reset(edit.draft, edit.revision),
+}
+
+
+@transaction.atomic
+def apply(action: str, edit: Edit) -> None:
+    """Keystrokes that the page says continue its last change are undone together with that."""
+    ACTIONS[action](edit)
+    if edit["continues"] and edit.draft.revision == edit.revision + 1:
+        drafts.join_last_steps(edit.draft)

@@ -1,0 +1,83 @@
+"""The ways to begin an app."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from apps_catalog import drafts, importing, sources
+from apps_catalog.builder import AppText
+from apps_catalog.engine import files_of
+from apps_catalog.models import App, AppVersion
+from apps_catalog.people import Account
+from apps_catalog.refusals import refusal
+from apps_catalog.starters import starter_apps
+from slipway.app import AppFile
+from slipway.diagnostics import Refused
+
+STARTER = "starter:"
+
+_BLANK = {
+    "form.yml": AppFile(b'cluster: "*"\nform:\n  - bc_num_hours\n'),
+    "submit.yml.j2": AppFile(b"batch_connect:\n  template: basic\n"),
+    "template/script.sh.j2": AppFile(
+        b"#!/bin/bash\n# What the job runs. It ends when this script does.\n"
+        b'echo "Running on $(hostname)"\nsleep 60\n',
+        0o755,
+    ),
+}
+
+
+def copyable_by(user: Account) -> list[App]:
+    return list(App.objects.launchable_by(user))
+
+
+def start(
+    user: Account, choices: Mapping[str, str], archive: UploadedFile | None
+) -> list[AppVersion]:
+    """An upload or a repository may hold several apps. Raises `Refused`."""
+    source, name = choices.get("source", ""), " ".join(choices.get("name", "").split())
+    if source in ("git", "upload"):
+        found = (
+            importing.fetch(choices.get("url", ""), user) if source == "git" else _unzip(archive)
+        )
+        with transaction.atomic():
+            return list(map(_as_others_work, importing.draft_source(found, user, name.lower())))
+    if not (name and name.isprintable()):
+        raise refusal("The app needs a name.", "Give it one such as GPU MATLAB.")
+    if source == "copy":
+        return [_copy(user, name, choices.get("app", ""))]
+    if source == "blank":
+        return [drafts.start(user, name.lower(), _named(_BLANK, name))]
+    if starter := starter_apps().get(source.removeprefix(STARTER)):
+        return [drafts.start(user, name.lower(), _named(starter.files, name))]
+    raise refusal("There is nothing of that kind to start from.", "Choose from the list.")
+
+
+def _unzip(archive: UploadedFile | None) -> sources.Source:
+    if not (archive and archive.file):
+        raise refusal("No file was chosen.", "Choose a zip of the app's folder.")
+    return sources.read_zip(archive.file, archive.name or "app.zip")
+
+
+@transaction.atomic
+def _copy(user: Account, name: str, slug: str) -> AppVersion:
+    original = next((app.current for app in copyable_by(user) if app.slug == slug), None)
+    if original is None:
+        raise refusal("There is no such app to copy.", "Choose one from the list.")
+    draft = drafts.start(user, name.lower(), _named(files_of(original), name), original.layout)
+    return draft if original.scripts_reach(user) else _as_others_work(draft)
+
+
+def _as_others_work(draft: AppVersion) -> AppVersion:
+    draft.holds_others_work = True
+    draft.save(update_fields=["holds_others_work"])
+    return draft
+
+
+def _named(files: Mapping[str, AppFile], name: str) -> dict[str, AppFile]:
+    text = AppText(files)
+    with suppress(Refused):  # a manifest that does not parse is copied as it is
+        text.set_manifest(name=name)
+    return {path: file for path, file in {**files, **text.changes()}.items() if file}

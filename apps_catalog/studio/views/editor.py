@@ -1,0 +1,111 @@
+"""The editor: builder or files, the live form and its Plan."""
+
+from typing import Any
+
+from csp.constants import UNSAFE_EVAL, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.conf import settings
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.module_loading import import_string
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from apps_catalog import drafts
+from apps_catalog.engine import files_of
+from apps_catalog.models import AppVersion, AuditEntry
+from apps_catalog.studio import edits
+from apps_catalog.studio.access import editable_app, own_draft, studio_view
+from apps_catalog.studio.trials import Trial
+from apps_catalog.studio.workspace import VOCABULARY, workspace
+
+_WITH_APP_SCRIPTS = csp_update({"script-src": [UNSAFE_EVAL], "style-src": [UNSAFE_INLINE]})
+
+
+@require_GET
+@studio_view
+def editor(request: HttpRequest, slug: str) -> HttpResponse:
+    app = editable_app(request, slug)
+    draft = drafts.open_draft(app, request.user)
+    sub_app = request.GET.get("sub_app", "")
+    sub_app = sub_app if sub_app in draft.sub_apps else next(iter(draft.sub_apps), "")
+    live = import_string(settings.SLIPWAY_LIVE_FORM)(request.user, draft, sub_app)
+    shown = workspace(draft, request.user, request.GET.dict())
+    context = {
+        **live,
+        "app": app,
+        "draft": draft,
+        "sub_app": sub_app,
+        "panes": shown.pop("parts"),
+        "studio": {
+            "urls": {x: reverse(f"studio:{x}", args=[draft.pk]) for x in ("look", "edit", "check")},
+            "vocabulary": VOCABULARY,
+            "subApp": sub_app,
+            "workspace": shown,
+        },
+        **_news(draft),
+    }
+    show = _WITH_APP_SCRIPTS(render) if context["script_urls"] else render
+    response: HttpResponse = show(request, "studio/editor.html", context)
+    return response
+
+
+@require_GET
+@studio_view
+def look(request: HttpRequest, pk: int) -> HttpResponse:
+    """With `since`, there is an answer only if the draft has left that revision."""
+    draft = own_draft(request, pk)
+    if request.GET.get("since") == str(draft.revision):
+        return HttpResponse(status=204)
+    return JsonResponse(workspace(draft, request.user, request.GET.dict()))
+
+
+@require_POST
+@sensitive_post_parameters("values")
+@studio_view
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    draft, said = own_draft(request, pk), request.POST
+    action, revision = said.get("edit", ""), said.get("revision", "")
+    if action not in edits.ACTIONS or not revision.isdecimal():
+        raise BadRequest("This is no edit of a draft. Reload the page.")
+    seen = draft.revision if said.get("overwrite") else int(revision[:9])
+    change = edits.Edit(draft, request.user, seen, said, request.FILES.getlist("upload"))
+    edits.apply(action, change)
+    saved = files_of(draft).get(change["path"])
+    return JsonResponse(
+        workspace(draft, request.user, {**request.GET.dict(), **change.show})
+        | {"note": change.note, "show": change.show, "savedDigest": saved and saved.digest}
+    )
+
+
+@require_http_methods(["GET", "POST"])
+@studio_view
+def check(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = own_draft(request, pk)
+    if request.method != "POST" and request.GET.get("revision") != str(draft.revision):
+        return render(request, "studio/check.html", {"is_overtaken": True})
+    progress = Trial("check", draft, request.user).start(afresh=request.method == "POST")
+    return render(request, "studio/check.html", {"draft": draft, "progress": progress})
+
+
+@require_POST
+@studio_view
+def vouch(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = own_draft(request, pk)
+    drafts.vouch_for(draft)
+    return redirect("studio:editor", draft.app.slug)
+
+
+def _news(draft: AppVersion) -> dict[str, Any]:
+    """What other people have done that the draft's author should know."""
+    others = draft.app.versions.filter(state=AppVersion.State.DRAFT).exclude(pk=draft.pk)
+    last = AuditEntry.objects.filter(app=draft.app, action__in=["end review", "publish"]).first()
+    was_sent_back = last and last.action == "end review" and not draft.ready_for_review
+    return {
+        "other_drafts": list(
+            filter(drafts.has_changes, others.select_related("author", "based_on"))
+        ),
+        "sent_back": last if last and was_sent_back and last.detail == draft.message else None,
+    }

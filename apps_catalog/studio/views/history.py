@@ -1,0 +1,103 @@
+"""An app's versions: who changed what, going back to one, and taking one away as files."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from io import BytesIO
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from apps_catalog import differences, drafts, publishing
+from apps_catalog.engine import engine_app, surroundings_for
+from apps_catalog.exporting import files, ood
+from apps_catalog.models import AppFile, AppVersion
+from apps_catalog.refusals import refusal
+from apps_catalog.storing import Files
+from apps_catalog.studio.access import editable_app, readable_version, studio_view
+from slipway.diagnostics import Refused
+
+_VERSIONS_PER_PAGE = 20
+_PUBLISHED = AppVersion.State.PUBLISHED
+
+
+@require_GET
+@studio_view
+def history(request: HttpRequest, slug: str) -> HttpResponse:
+    app = editable_app(request, slug)
+    versions = app.versions.select_related("author", "publisher", "based_on")
+    pages = Paginator(versions.filter(state=_PUBLISHED), _VERSIONS_PER_PAGE)
+    page = pages.get_page(request.GET.get("page"))
+    changed = list(filter(drafts.has_changes, versions.filter(state=AppVersion.State.DRAFT)))
+    listed = [*changed, *page]
+    around = surroundings_for(request.user)
+    context = {
+        "app": app,
+        "page": page,
+        "entries": list(zip(listed, _changed_paths(listed), strict=True)),
+        "clusters": around.site.clusters_for(around.user).values(),
+    }
+    return render(request, "studio/history.html", context)
+
+
+@require_GET
+@studio_view
+def version(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = readable_version(request, pk, state=_PUBLISHED)
+    context = {"version": shown, "changes": differences.between(shown.based_on, shown)}
+    return render(request, "studio/version.html", context)
+
+
+@require_POST
+@studio_view
+def restore(request: HttpRequest, pk: int) -> HttpResponse:
+    old = readable_version(request, pk, state=_PUBLISHED)
+    try:
+        new = publishing.restore(old, request.user)
+        messages.success(request, f"Version {old.number} is back, as version {new.number}.")
+    except Refused as refused:
+        messages.error(request, str(refused))
+    return redirect("studio:history", old.app.slug)
+
+
+@require_GET
+@studio_view
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    chosen = readable_version(request, pk)
+    return _zip(files.tree_of(chosen), chosen, str(chosen.number or "draft"))
+
+
+@require_GET
+@studio_view
+def export_for_ood(request: HttpRequest, pk: int) -> HttpResponseBase:
+    chosen, around = readable_version(request, pk), surroundings_for(request.user)
+    try:
+        cluster = around.site.clusters_for(around.user).get(request.GET.get("cluster", ""))
+        if cluster is None:
+            raise refusal("There is no such cluster.", "Choose one from the list.")
+        app = engine_app(chosen, request.user)
+        return _zip(ood.translate(app, cluster, around.inventory(cluster.id)), chosen, "ood")
+    except Refused as refused:
+        messages.error(request, str(refused))
+        return redirect("studio:history", chosen.app.slug)
+
+
+def _zip(tree: Files, of: AppVersion, ending: str) -> FileResponse:
+    content = BytesIO(files.as_zip(tree, of.app.slug))
+    return FileResponse(content, as_attachment=True, filename=f"{of.app.slug}-{ending}.zip")
+
+
+def _changed_paths(versions: Sequence[AppVersion]) -> list[list[str]]:
+    """For each version, in one query and without reading any file."""
+    wanted = {pk for each in versions for pk in (each.pk, each.based_on_id) if pk}
+    rows = AppFile.objects.filter(version__in=wanted)
+    listings: dict[int | None, set[tuple[object, ...]]] = defaultdict(set)
+    for pk, *file in rows.values_list("version", "path", "content", "mode", "link"):
+        listings[pk].add(tuple(file))
+    return [
+        sorted({str(file[0]) for file in listings[each.pk] ^ listings[each.based_on_id]})
+        for each in versions
+    ]

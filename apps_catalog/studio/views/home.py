@@ -1,0 +1,71 @@
+"""An author's drafts and apps, and the start of a new one."""
+
+from base64 import b64encode
+from functools import cache
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from apps_catalog import drafts
+from apps_catalog.models import App, AppVersion
+from apps_catalog.people import Account
+from apps_catalog.starters import starter_apps
+from apps_catalog.studio import starting
+from apps_catalog.studio.access import editable_app, studio_view
+from slipway.diagnostics import Refused
+from slipway.manifest import read_manifest
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@studio_view
+def home(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "studio/home.html", _context(request.user))
+    try:
+        made = starting.start(request.user, request.POST.dict(), request.FILES.get("archive"))
+    except Refused as refusal:
+        context = {**_context(request.user), "refusal": refusal, "said": request.POST}
+        return render(request, "studio/home.html", context, status=422)
+    for draft in filter(drafts.can_undo, made):
+        messages.info(request, f"This replaced your draft of {draft.app}. Undo takes that back.")
+    if len(made) == 1:
+        return redirect("studio:editor", made[0].app.slug)
+    messages.success(request, f"You have a draft of each of the {len(made)} apps.")
+    return redirect("studio:home")
+
+
+@require_POST
+@studio_view
+def delete_app(request: HttpRequest, slug: str) -> HttpResponse:
+    app = editable_app(request, slug)
+    drafts.abandon(app, request.user)
+    messages.success(request, f"{app} is deleted.")
+    return redirect("studio:home")
+
+
+def _context(user: Account) -> dict[str, Any]:
+    editable = App.objects.editable_by(user).filter(retired=False)
+    own = AppVersion.objects.filter(state=AppVersion.State.DRAFT, author=user, app__in=editable)
+    own = own.select_related("app", "based_on").order_by("-updated_at")
+    return {
+        "drafts": list(filter(drafts.has_changes, own)),
+        "apps": editable.filter(current__isnull=False).select_related("current__author"),
+        "copyable": starting.copyable_by(user),
+        "starters": _starters(),
+    }
+
+
+@cache
+def _starters() -> list[dict[str, Any]]:
+    """With their icons inline, as a site need not have the starters in its catalog."""
+    return [
+        {
+            "source": starting.STARTER + name,
+            "manifest": read_manifest(app),
+            "icon": b64encode(app.files["icon.svg"].content).decode(),
+        }
+        for name, app in starter_apps().items()
+    ]

@@ -1,0 +1,110 @@
+"""The last look at a draft: its check, what changes, and the decision."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from apps_catalog import differences, drafts, publishing
+from apps_catalog.models import AppVersion
+from apps_catalog.refusals import refusal
+from apps_catalog.roles import is_admin
+from apps_catalog.studio.access import readable_draft, studio_view
+from apps_catalog.studio.trials import Trial
+from slipway.diagnostics import Refused, has_errors
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@studio_view
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = readable_draft(request, pk)
+    context: dict[str, Any] = {"message": draft.message if draft.ready_for_review else ""}
+    if request.method == "POST":
+        try:
+            return _decide(request, draft)
+        except Refused as refused:
+            context = {"refusal": refused, "message": request.POST.get("message", "")}
+    context |= _verdict(request, draft) | _job_changes(request, draft)
+    context["changes"] = differences.between(draft.app.current, draft)
+    return render(request, "studio/review.html", context, status=422 if request.POST else 200)
+
+
+@require_GET
+@studio_view
+def verdict(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = readable_draft(request, pk)
+    return _overtaken(request, draft) or render(
+        request, "studio/verdict.html", _verdict(request, draft)
+    )
+
+
+@require_GET
+@studio_view
+def job_changes(request: HttpRequest, pk: int) -> HttpResponse:
+    draft = readable_draft(request, pk)
+    return _overtaken(request, draft) or render(
+        request, "studio/job_changes.html", _job_changes(request, draft)
+    )
+
+
+def _overtaken(request: HttpRequest, draft: AppVersion) -> HttpResponse | None:
+    """A page never shows one revision's text beside another's check."""
+    is_same = request.GET.get("revision") == str(draft.revision)
+    return None if is_same else render(request, "studio/overtaken.html", {"draft": draft})
+
+
+def _verdict(request: HttpRequest, draft: AppVersion) -> dict[str, Any]:
+    progress = Trial("check", draft, request.user).start()
+    return {
+        "draft": draft,
+        "progress": progress,
+        "has_errors": progress.report and has_errors(progress.report.diagnostics),
+        "may_publish": publishing.may_publish(draft, request.user),
+        "is_own": draft.is_written_by(request.user),
+    }
+
+
+def _job_changes(request: HttpRequest, draft: AppVersion) -> dict[str, Any]:
+    trial = Trial("compare", draft, request.user)
+    return {"draft": draft, "comparing": draft.app.current_id and trial.start()}
+
+
+@transaction.atomic
+def _decide(request: HttpRequest, draft: AppVersion) -> HttpResponse:
+    user, said = request.user, request.POST.dict()
+    decision, message = said.get("decision"), said.get("message", "").replace("\0", "").strip()
+    if not (draft.is_written_by(user) or is_admin(user)):
+        raise PermissionDenied("Only its author and the admins decide about a draft.")
+    revision = said.get("revision", "")
+    drafts.claim(draft, int(revision[:9]) if revision.isdecimal() else -1)
+    if decision == "publish":
+        version = _publish(request, draft, message)
+        messages.success(request, f"Version {version.number} of {draft.app} is published.")
+        return redirect("studio:history", draft.app.slug)
+    is_ready = decision == "ask"
+    if not message and (is_ready or not draft.is_written_by(user)):
+        raise refusal("This needs a message.", "Say what changed, or what should change.")
+    drafts.set_ready(draft, user, is_ready, message)
+    outcome = "waits for an admin's review" if is_ready else "is no longer in review"
+    messages.success(request, f"The draft of {draft.app} {outcome}.")
+    return redirect("studio:home")
+
+
+def _publish(request: HttpRequest, draft: AppVersion, message: str) -> AppVersion:
+    progress = Trial("check", draft, request.user).progress()
+    if not (progress and progress.report):
+        raise refusal("The check of this draft has not finished.", "Publish once it has.")
+    return publishing.publish(
+        draft,
+        draft.revision,
+        request.user,
+        message,
+        progress.report.diagnostics,
+        override_reason=request.POST.get("override_reason", "").replace("\0", ""),
+        # The box names the version that was read, so a still newer one is not replaced unseen.
+        replace_newer=request.POST.get("replaces") == str(draft.app.current_id),
+    )

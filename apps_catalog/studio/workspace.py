@@ -1,0 +1,76 @@
+"""All that the editor's page shows of a draft, which it gets anew after each change."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from apps_catalog import drafts
+from apps_catalog.engine import engine_app
+from apps_catalog.models import AppVersion
+from apps_catalog.people import Account
+from apps_catalog.studio import builder_pane
+from apps_catalog.studio.edits import examples
+from slipway.app import App
+from slipway.diagnostics import Refused
+from slipway.form.built_in import BUILT_IN
+from slipway.form.model import WIDGETS
+from slipway.form.option_sources import SOURCES
+from slipway.jobscript.settings import KEYS
+from slipway.limits import Limits
+from slipway.submit.resources import RESOURCE_KEYS
+from slipway.submit.script_keys import SCRIPT_KEYS
+
+# What the file editor completes, by the key that it stands under or after.
+VOCABULARY = {
+    "script": SCRIPT_KEYS,
+    "resources": RESOURCE_KEYS,
+    "batch_connect": sorted(KEYS),
+    "form": list(BUILT_IN),
+    "widget": WIDGETS,
+    "options_from": SOURCES,
+}
+
+
+def workspace(draft: AppVersion, user: Account, looking_at: Mapping[str, str]) -> dict[str, Any]:
+    """`looking_at` names the page's `pane`, its `selected` field and its `open` file."""
+    app = engine_app(draft, user)
+    path = looking_at.get("open", "")
+    if path not in app.files:
+        path = app.find_yaml("submit") or app.find_yaml("form") or min(app.files, default="")
+    pane = "files" if looking_at.get("pane") == "files" else "builder"
+    selected = looking_at.get("selected", "")
+    file = _file(app, path)
+    contexts = {
+        "heading": {"draft": draft, "has_changes": drafts.has_changes(draft)},
+        "examples": {"examples": examples.saved(app)},
+        pane: builder_pane.context(draft, user, selected)
+        if pane == "builder"
+        else {"paths": sorted(app.files, key=lambda each: ("/" in each, each)), "file": file},
+    }
+    return {
+        "revision": draft.revision,
+        "lookingAt": {"pane": pane, "selected": selected, "open": path},
+        "canUndo": drafts.can_undo(draft),
+        "canRedo": drafts.can_redo(draft),
+        "fieldNames": list(draft.fields.values_list("name", flat=True)),
+        "file": file,
+        "parts": {
+            name: render_to_string(f"studio/{name}.html", context)
+            for name, context in contexts.items()
+        },
+    }
+
+
+def _file(app: App, path: str) -> dict[str, Any] | None:
+    if not (file := app.files.get(path)):
+        return None
+    shown = {"path": path, "digest": file.digest, "isExecutable": bool(file.mode & 0o100)}
+    if file.link:
+        return {**shown, "why": f"This is a link to {file.link}."}
+    if b"\0" in file.content or len(file.content) > Limits.from_environment().template_bytes:
+        return {**shown, "why": "This is not text, or too long to edit here. Upload a new one."}
+    try:
+        return {**shown, "text": app.text(path)}
+    except Refused as refusal:
+        return {**shown, "why": str(refusal)}

@@ -1,0 +1,39 @@
+// Brings the server's parts of the page in, without taking the focus or the caret away.
+import { Idiomorph } from "../../vendor/idiomorph.js";
+import { keepOpenDetails } from "../base.js";
+import { look, lookingAt } from "./saving.js";
+
+let hasDroppedEdits = false;
+
+export function showPane(name) {
+  lookingAt.pane = name;
+  bootstrap.Tab.getOrCreateInstance(document.getElementById(`tab-${name}`)).show();
+}
+
+document.addEventListener("edits-dropped", () => (hasDroppedEdits = true));
+
+document.addEventListener("workspace", ({ detail }) => {
+  const focused = document.activeElement;
+  // What is being typed is newer than an answer to it, but not than a change from elsewhere.
+  const isOwn = "note" in detail || !(detail.hasChanged || hasDroppedEdits);
+  hasDroppedEdits = false;
+  for (const [name, html] of Object.entries(detail.parts ?? {})) {
+    Idiomorph.morph(document.getElementById(`studio-${name}`), html, {
+      morphStyle: "innerHTML",
+      ignoreActiveValue: isOwn && focused.matches("input, textarea"),
+      callbacks: { beforeAttributeUpdated: keepOpenDetails },
+    });
+  }
+  if (focused.id && document.activeElement === document.body) document.getElementById(focused.id)?.focus();
+  document.getElementById("undo").disabled = !detail.canUndo;
+  document.getElementById("redo").disabled = !detail.canRedo;
+
+  const url = new URL(location);
+  for (const [name, value] of Object.entries(lookingAt)) url.searchParams.set(name, value);
+  if (url.href !== location.href) history.replaceState(null, "", url);
+  document.dispatchEvent(new CustomEvent("panes-shown", { detail }));
+});
+
+for (const pane of ["builder", "files"]) {
+  document.getElementById(`tab-${pane}`).addEventListener("show.bs.tab", () => look({ pane }));
+}

@@ -1,0 +1,145 @@
+// Sends the draft's edits one at a time and in order, and none is dropped without a word.
+// When all are answered, the event "workspace" brings the page up to the draft.
+import { csrfToken } from "../base.js";
+import { UNREACHABLE, explain, requestSucceeded, showTrouble } from "../trouble.js";
+import { chooseInConflict, showNote, showSaving } from "./messages.js";
+
+const PAUSE_MS = 80; // between saves, so that fast typing goes in fewer
+const RETRY_MS = 2000;
+const WATCH_MS = 700; // for changes from another tab or a watched folder
+const ONE_STEP_MS = 2000; // keystrokes closer than this are undone together
+
+export const studio = JSON.parse(document.getElementById("studio-state").textContent);
+export const lookingAt = { ...studio.workspace.lookingAt };
+
+const waiting = [];
+const refused = new Set(); // the keys of texts that the page holds and the draft does not
+let { revision } = studio.workspace;
+let last = { key: null, at: 0 };
+let working = null;
+let wantsLook = false;
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * Resolves to the answer, or to null if it was refused or dropped. An edit replaces a waiting one
+ * of the same `key`. `body` gives its parameters, and is called when its turn comes.
+ */
+export function send(body, { key = null, onSaved = () => {}, isText = false } = {}) {
+  return new Promise((resolve) => {
+    if (key && waiting.at(-1)?.key === key && waiting.length > 1) waiting.pop().resolve(null);
+    waiting.push({ body, key, onSaved, isText, resolve });
+    showSaving("saving");
+    work();
+  });
+}
+
+/** Turns to another pane, field or file. */
+export function look(where) {
+  Object.assign(lookingAt, where);
+  wantsLook = true;
+  return work();
+}
+
+export const isSaving = () => waiting.length > 0;
+export const settled = () => working ?? Promise.resolve();
+
+export function announceWorkspace(workspace = studio.workspace) {
+  const hasChanged = workspace.revision !== studio.workspace.revision;
+  studio.workspace = workspace;
+  Object.assign(lookingAt, workspace.lookingAt);
+  document.dispatchEvent(new CustomEvent("workspace", { detail: { ...workspace, hasChanged } }));
+}
+
+function work() {
+  working ??= drain().finally(() => (working = null));
+  return working;
+}
+
+async function drain() {
+  do {
+    const workspace = waiting.length ? await save(waiting[0]) : await fetchWorkspace();
+    if (!workspace) continue;
+    if (waiting.length || wantsLook) {
+      document.dispatchEvent(new CustomEvent("draft-saved"));
+      await pause(PAUSE_MS);
+    } else announceWorkspace(workspace);
+  } while (waiting.length || wantsLook);
+  showSaving(refused.size ? "refused" : "saved");
+}
+
+async function fetchWorkspace() {
+  const isAsked = wantsLook;
+  wantsLook = false;
+  const answer = await request(studio.urls.look, isAsked ? {} : { since: revision });
+  if (answer.status !== 200) {
+    if (isAsked) showTrouble(answer.text, { passes: true });
+    return null;
+  }
+  // An edit that came meanwhile was made without this answer, so it must not take its revision.
+  if (waiting.length) return void (wantsLook ||= isAsked);
+  if (answer.json.revision !== revision) last.key = null;
+  revision = answer.json.revision;
+  return answer.json;
+}
+
+async function save(edit, overwrite = false) {
+  const body = edit.body();
+  body.set("revision", revision);
+  if (overwrite) body.set("overwrite", "1");
+  else if (edit.key && edit.key === last.key && Date.now() - last.at < ONE_STEP_MS) body.set("continues", "1");
+  const answer = await request(studio.urls.edit, {}, body);
+
+  if ([0, 401, 502, 503, 504].includes(answer.status)) {
+    showSaving("retrying");
+    showTrouble(answer.text, { passes: true });
+    await pause(RETRY_MS);
+    return null;
+  }
+  if (answer.status === 409 && !overwrite) {
+    if ((await chooseInConflict(answer.text)) === "mine") return save(edit, true);
+    return dropOwnEdits();
+  }
+  waiting.shift().resolve(answer.json ?? null);
+  return answer.json ? accept(edit, answer.json) : refuse(edit, answer.text);
+}
+
+function accept(edit, workspace) {
+  if (workspace.revision !== revision) last = { key: edit.key, at: Date.now() };
+  revision = workspace.revision;
+  refused.delete(edit.key);
+  if (!wantsLook) Object.assign(lookingAt, workspace.show);
+  edit.onSaved(workspace);
+  showNote(workspace.note);
+  return workspace;
+}
+
+function refuse(edit, why) {
+  if (edit.isText) refused.add(edit.key);
+  showNote(why, "error");
+  return null;
+}
+
+function dropOwnEdits() {
+  for (const each of waiting.splice(0)) each.resolve(null);
+  refused.clear();
+  document.dispatchEvent(new CustomEvent("edits-dropped"));
+  wantsLook = true;
+  return null;
+}
+
+async function request(url, query, body) {
+  const headers = { "HX-Request": "true", "X-CSRFToken": csrfToken() };
+  try {
+    const response = await fetch(`${url}?${new URLSearchParams({ ...lookingAt, ...query })}`, { method: body ? "POST" : "GET", headers, body });
+    const { status } = response;
+    if (response.ok) requestSucceeded();
+    if (status === 200) return { status, json: await response.json() };
+    return { status, text: explain(status, response.headers.get("Content-Type"), await response.text()) };
+  } catch {
+    return { status: 0, text: UNREACHABLE };
+  }
+}
+
+setInterval(() => document.hidden || work(), WATCH_MS);
+addEventListener("beforeunload", (event) => (waiting.length || refused.size) && event.preventDefault());
