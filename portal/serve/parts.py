@@ -4,10 +4,12 @@ import socket
 from importlib import import_module
 from typing import Any
 
+from celery import signals
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from portal.celery import app
+from portal.monitoring import heartbeat
 from portal.site import current_site
 
 _THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
@@ -61,10 +63,12 @@ def _serve(application: str, listener: socket.socket, **options: Any) -> None:
 def worker() -> None:
     """Not Celery's own program, which answers SIGHUP by running the whole command line again."""
     threads = _THREADS_PER_CLUSTER * (len(current_site().clusters) + 1)
+    signals.task_prerun.connect(heartbeat.touch)
     app.WorkController(concurrency=threads, without_mingle=True, without_gossip=True).start()
 
 
 def beat() -> None:
     from celery.beat import Service
 
-    Service(app).start()
+    signals.after_task_publish.connect(heartbeat.touch)
+    Service(app, scheduler_cls=app.conf.beat_scheduler).start()
