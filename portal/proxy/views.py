@@ -1,5 +1,6 @@
 """Connect, on the portal's side: each view is for the session's owner, but for watching."""
 
+from typing import cast
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from portal.accounts.models import User
 from portal.proxy.app_view import view_file
 from portal.proxy.entrance import DESKTOP_PATH, ENTER_PATH
 from portal.proxy.models import Ticket, ViewLink, Visitor
@@ -89,7 +91,7 @@ def ticket(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def _issue_ticket(request: HttpRequest, session: Session, link: ViewLink | None = None) -> Ticket:
     Ticket.objects.filter(issued_at__lt=timezone.now() - Ticket.LIFETIME).delete()
     visitor, _ = Visitor.objects.get_or_create(
-        sign_in_id=request.session.session_key, user=request.user
+        sign_in_id=request.session.session_key, user=cast(User, request.user)
     )
     return Ticket.objects.create(
         visitor=visitor, session=session, link=link, origin=portal_origin(request)

@@ -107,7 +107,7 @@ def test_a_watcher_sees_the_desktop_until_the_link_is_revoked(
 
 
 def test_jupyter_notebook_opens_in_one_click(portal, page, expected_errors):
-    expected_errors.append("/node/localhost/")
+    expected_errors.append("/node/localhost/")  # Notebook reports errors without a proxy too
     portal.sign_in(page).goto(f"{portal.url}/apps/jupyter/")
     page.get_by_label("Interface").select_option("Notebook")
     session = Launched(portal, page)

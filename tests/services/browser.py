@@ -63,7 +63,7 @@ def new_page(browser, expected_errors):
         context.set_default_timeout(_PATIENCE_MS)
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("console", note)
-        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on("weberror", lambda error: errors.append(f"{error.error} ({error.page.url})"))
         return context.new_page()
 
     yield open_page
