@@ -1,6 +1,7 @@
 """Durations and sizes, as schedulers write them and as people read them."""
 
 import re
+import time
 
 _POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4, "p": 5}
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?)\s*([kmgtp]?)(i?b)?", re.IGNORECASE | re.ASCII)
@@ -10,6 +11,12 @@ _CLOCK = re.compile(r"\d{1,12}(:\d{1,12}){0,3}", re.ASCII)
 def clock(seconds: int) -> str:
     """HH:MM:SS, with as many hours as it takes."""
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def local_time(moment: int, layout: str) -> str:
+    """A Unix time, kept within the years that `strftime` can write."""
+    latest = 253_402_000_000  # in the year 9999
+    return time.strftime(layout, time.localtime(min(max(moment, 0), latest)))
 
 
 def read_clock(text: str) -> int | None:

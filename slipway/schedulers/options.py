@@ -160,6 +160,11 @@ class CommandLine:
         return found.value if found else None
 
 
+def single_dashed(names: str, **traits: Any) -> Iterator[Option]:
+    """Options that are alike: "cwd V" gives -cwd and -V."""
+    return (Option((f"-{name}",), **traits) for name in names.split())
+
+
 def whole_number(text: str) -> int:
     """A `read` for counts."""
     digits = text.strip().removeprefix("+")

@@ -1,11 +1,11 @@
 """A job's `script` keys as the options of bsub, in Open OnDemand's spelling and order."""
 
 import math
-import time
 
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job
 from slipway.jobscript.files import LOG
+from slipway.schedulers.amounts import local_time
 from slipway.schedulers.hardware import Hardware
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import BSUB
@@ -45,7 +45,7 @@ def _script_keys(job: Job) -> Words:
         words.made_by("submit_as_hold", "-H")
     if job.rerunnable is not None:
         words.made_by("rerunnable", "-r" if job.rerunnable else "-rn")
-    words.option("-b", "start_time", _local_time)
+    words.option("-b", "start_time", lambda moment: local_time(moment, "%Y:%m:%d:%H:%M"))
     words.option("-W", "wall_time", lambda seconds: str(seconds // 60 or int(seconds > 0)))
     # -L starts from a login's environment, which would lose the app's variables.
     if job.origin("shell_path").file or not (job.job_environment or job.copy_environment):
@@ -73,11 +73,6 @@ def _environment(job: Job, words: Words) -> None:
     if job.copy_environment is not None:
         passed = ["all", *names] if job.copy_environment else names or ["none"]
         words.made_by("copy_environment", "-env", ",".join(passed))
-
-
-def _local_time(moment: int) -> str:
-    latest = 253_402_000_000  # in the year 9999
-    return time.strftime("%Y:%m:%d:%H:%M", time.localtime(min(max(moment, 0), latest)))
 
 
 def _is_placed(job: Job) -> bool:

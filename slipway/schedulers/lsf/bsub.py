@@ -2,19 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from slipway.job import Word
 from slipway.schedulers.lsf import values
 from slipway.schedulers.lsf.requirement import read_requirement
-from slipway.schedulers.options import Argument, Option, OptionTable, whole_number
+from slipway.schedulers.options import Argument, OptionTable, single_dashed, whole_number
 
 _ATTACHED = re.compile(r"-[nMWc]\d|-[RqPJG].")
 INTERACTIVE = ("I", "Ip", "Is", "IS", "ISp", "ISs", "IX")
-
-
-def _options(names: str, **traits: Any) -> Iterator[Option]:
-    return (Option((f"-{name}",), **traits) for name in names.split())
 
 
 class _Bsub(OptionTable):
@@ -31,23 +26,23 @@ BSUB = _Bsub(
     "bsub",
     "words",
     [
-        *_options("n nnodes", read=values.read_tasks, may_be_empty=False),
-        *_options("W We c", read=values.read_run_time, may_be_empty=False),
-        *_options("M v", read=values.read_size, may_be_empty=False),
-        *_options("R", read=read_requirement, repeats=True),
-        *_options("gpu", read=values.read_gpus),
-        *_options("sp", read=whole_number),
-        *_options("q", may_be_empty=False),
-        *_options("cwd E e eo Ep env i is J Jd o oo outdir", free_text=True),
-        *_options("a data f", repeats=True, free_text=True),
-        *_options(
+        *single_dashed("n nnodes", read=values.read_tasks, may_be_empty=False),
+        *single_dashed("W We c", read=values.read_run_time, may_be_empty=False),
+        *single_dashed("M v", read=values.read_size, may_be_empty=False),
+        *single_dashed("R", read=read_requirement, repeats=True),
+        *single_dashed("gpu", read=values.read_gpus),
+        *single_dashed("sp", read=whole_number),
+        *single_dashed("q", may_be_empty=False),
+        *single_dashed("cwd E e eo Ep env i is J Jd o oo outdir", free_text=True),
+        *single_dashed("a data f", repeats=True, free_text=True),
+        *single_dashed(
             "alloc_flags app b C clusters cn_cu cn_mem core_isolation csm D datagrp eptl ext "
             "extsched F freq G g hostfile jobaff jsdl jsdl_strict jsm json k L ln_mem ln_slots Lp "
             "m mig network notify P p pack ptl Q rcacct rnc S s sla smt stage step_cgroup T t U u "
             "w wa wt yaml"
         ),
-        *_options(" ".join(INTERACTIVE), takes="nothing"),
-        *_options("ar B datachk H h hl K N Ne r rn ti tty ul V x XF Zs", takes="nothing"),
+        *single_dashed(" ".join(INTERACTIVE), takes="nothing"),
+        *single_dashed("ar B datachk H h hl K N Ne r rn ti tty ul V x XF Zs", takes="nothing"),
     ],
     exclusive=[("-n", "-nnodes")],
 )

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import bad_value, exclusive_options
+from slipway.checks.rules.arguments import bad_value, exclusive_options, job_not_followed
 from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.diagnostics import Diagnostic, Severity
+from slipway.diagnostics import Diagnostic
 from slipway.job import Job
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import INTERACTIVE
 from slipway.schedulers.lsf.requirement import reserved_memory
 from slipway.schedulers.mistakes import mistakes_in
-from slipway.schedulers.slurm.rules import job_not_followed
 
-_WAITS: tuple[Severity, str] = ("warning", "makes bsub stay with the job, so the launch times out")
-_EFFECTS: dict[str, tuple[Severity, str]] = {
-    **dict.fromkeys(("-h", "-V"), ("error", "makes bsub queue no job")),
-    **{f"-{name}": _WAITS for name in ("K", *INTERACTIVE)},
-    "-pack": ("error", "cannot be used with a job script"),
+_EFFECTS = {
+    **dict.fromkeys(("-h", "-V"), job_not_followed.QUEUES_NOTHING),
+    **{f"-{name}": job_not_followed.WAITS for name in ("K", *INTERACTIVE)},
+    "-pack": job_not_followed.TAKES_NO_SCRIPT,
 }
 _TOO_LITTLE_MB = 64  # no session starts in this
 
@@ -25,7 +23,7 @@ def lsf_mistakes(job: Job, asked: Asked) -> list[Diagnostic]:
     return [
         *mistakes_in(asked.line),
         *_beyond_lsf(job),
-        *_not_followed(asked),
+        *job_not_followed.find(asked.line, _EFFECTS),
         *_second_span(asked),
         *_forgotten_units(asked),
     ]
@@ -38,14 +36,6 @@ def _beyond_lsf(job: Job) -> Iterator[Diagnostic]:
     if job.job_environment and job.shell_path and job.origin("shell_path").file:
         because = "with shell_path, LSF starts the job from a login's environment"
         yield ignored(job, "job_environment", because, "Remove shell_path.")
-
-
-def _not_followed(asked: Asked) -> Iterator[Diagnostic]:
-    for argument in asked.line.arguments:
-        if argument.spelling in _EFFECTS:
-            severity, effect = _EFFECTS[argument.spelling]
-            message = f"{argument.spelling} {effect}."
-            yield job_not_followed.RULE.at(argument.origin, severity, message, "Remove it.")
 
 
 def _second_span(asked: Asked) -> Iterator[Diagnostic]:

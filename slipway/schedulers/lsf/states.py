@@ -66,7 +66,9 @@ def _status(record: Record) -> JobStatus:
             return replace(job, state="queued", reason=_why_it_waits(record.get("PEND_REASON", "")))
         case "PSUSP":
             return replace(job, state="held", reason="The job is held until bresume releases it.")
-        case "RUN" | "USUSP" | "SSUSP":
+        case "USUSP" | "SSUSP":
+            return replace(job, state="held", reason="The job is suspended.")
+        case "RUN":
             left = re.match(r"(\d{1,9}):(\d\d?)\b", record.get("TIME_LEFT", ""))
             seconds = int(left[1]) * 3600 + int(left[2]) * 60 if left else None
             given = Request(nodes=len(cores), cores=sum(cores.values())) if cores else None

@@ -1,7 +1,6 @@
 """What PBS and Torque share: qsub, qstat and qdel behave alike on both."""
 
 import re
-import time
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import ClassVar
 
 from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.job import Job, Word
+from slipway.schedulers.amounts import local_time
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
 from slipway.schedulers.pbs.listing import read_listing
 from slipway.schedulers.pbs.states import Endings, owner, read_status
@@ -93,7 +93,7 @@ def mail_points(job: Job) -> str:
 
 
 def spell_start(unix_time: int) -> str:
-    return time.strftime("%Y%m%d%H%M.%S", time.localtime(unix_time))
+    return local_time(unix_time, "%Y%m%d%H%M.%S")
 
 
 def variable_list(variables: Mapping[str, str]) -> tuple[str, dict[str, str]]:

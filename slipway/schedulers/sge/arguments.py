@@ -113,12 +113,7 @@ def _resources(
         gpus = f"{wanted.gpus / cores:.6g}" if settings.gpus_per_core else str(wanted.gpus)
         yield "gpus", settings.gpu_resource, gpus, "DOUBLE"
     if wanted.gpus and wanted.gpu_type:
-        yield "gpu_type", settings.gpu_type_resource, _one_value(wanted.gpu_type), ""
+        yield "gpu_type", settings.gpu_type_resource, wanted.gpu_type, ""
     for feature in wanted.features:
         name, _, value = feature.partition("=")
-        yield "features", name.replace(" ", "_"), _one_value(value) or "TRUE", ""
-
-
-def _one_value(text: str) -> str:
-    """A space would start another resource."""
-    return f'"{text}"' if " " in text else text
+        yield "features", name, value or "TRUE", ""

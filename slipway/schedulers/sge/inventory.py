@@ -89,7 +89,9 @@ def read_inventory(
 
 
 def _is_load(resource: Element) -> bool:
-    return resource.get("type", "")[1:] in ("l", "L") and resource.get("name") not in _STEADY_LOADS
+    """So is what is left of a cluster's licences, since no host's jobs account for the rest."""
+    source = resource.get("type", "")
+    return source.endswith(("l", "L", "gc")) and resource.get("name") not in _STEADY_LOADS
 
 
 def _values(instances: Iterable[Element], name: str) -> list[str]:
@@ -98,7 +100,7 @@ def _values(instances: Iterable[Element], name: str) -> list[str]:
 
 def _queue(name: str, instances: list[Element], pe_list: str) -> Queue:
     """Where its hosts differ, it allows what any of them allows."""
-    longest = max(map(_time_limit, _values(instances, "h_rt")))
+    longest = max(lenient(read_seconds, each) or math.inf for each in _values(instances, "h_rt"))
     environments = set(re.split(r"[\s,\]]+", re.sub(r"\[[^=\[]*=", " ", pe_list))) - {"", "NONE"}
     return Queue(
         name,
@@ -106,13 +108,6 @@ def _queue(name: str, instances: list[Element], pe_list: str) -> Queue:
         max_seconds=None if longest == math.inf else int(longest),
         attributes={"pe_list": " ".join(sorted(environments))},
     )
-
-
-def _time_limit(text: str) -> float:
-    """qstat puts the days first: 2:00:00:00."""
-    days, _, rest = text.partition(":") if text.count(":") == 3 else ("0", "", text)
-    seconds = lenient(read_seconds, rest)
-    return math.inf if seconds is None else (lenient(read_amount, days) or 0) * 86400 + seconds
 
 
 def _node(

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import bad_value, given_twice
+from slipway.checks.rules.arguments import bad_value, given_twice, job_not_followed
 from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.diagnostics import Diagnostic, Severity
-from slipway.job import Job
+from slipway.diagnostics import Diagnostic
+from slipway.job import Job, Resources
 from slipway.schedulers.mistakes import mistakes_in
-from slipway.schedulers.options import CommandLine
 from slipway.schedulers.pbs.resource_mistakes import unreadable
 from slipway.schedulers.sge.asked import STANDARD_TYPES, Asked, Given
 from slipway.schedulers.sge.values import READERS, read_value
-from slipway.schedulers.slurm.rules import job_not_followed
+from slipway.schedulers.words import origin_of
 
-_QUEUES_NOTHING: tuple[Severity, str] = ("error", "makes qsub queue no job")
-_WAITS: tuple[Severity, str] = ("warning", "makes qsub stay with the job, so the launch times out")
-_EFFECTS: dict[str, tuple[Severity, str]] = {
-    **dict.fromkeys(("-help", "-verify", "-w v", "-w p"), _QUEUES_NOTHING),
-    **dict.fromkeys(("-sync y", "-sync yes"), _WAITS),
-    "-clear": ("warning", "drops all options before it, with the session's folder and log"),
+_EFFECTS = {
+    **dict.fromkeys(("-help", "-verify", "-w v", "-w p"), job_not_followed.QUEUES_NOTHING),
+    **dict.fromkeys(("-sync y", "-sync yes"), job_not_followed.WAITS),
+    "-clear": job_not_followed.Effect(
+        "warning", "drops all options before it, with the session's folder and log"
+    ),
 }
 _NAMES_OF_OTHERS = {"walltime": "-l h_rt=HH:MM:SS", "select": "-pe NAME SLOTS"}
 
@@ -33,7 +32,7 @@ def sge_mistakes(job: Job, asked: Asked) -> list[Diagnostic]:
     if job.qos:
         fix = "Choose a queue or a project instead."
         found.append(ignored(job, "qos", "Grid Engine has no QoS", fix))
-    return [*found, *_not_followed(asked.line)]
+    return [*found, *job_not_followed.find(asked.line, _EFFECTS), *_spaces(job)]
 
 
 def _about_resource(given: Given, asked: Asked) -> Iterator[Diagnostic]:
@@ -54,9 +53,10 @@ def _about_resource(given: Given, asked: Asked) -> Iterator[Diagnostic]:
         yield given_twice.replaced(given.name, given, later)
 
 
-def _not_followed(line: CommandLine) -> Iterator[Diagnostic]:
-    for argument in line.arguments:
-        if str(argument) in _EFFECTS:
-            severity, effect = _EFFECTS[str(argument)]
-            message = f"{argument} {effect}."
-            yield job_not_followed.RULE.at(argument.origin, severity, message, "Remove it.")
+def _spaces(job: Job) -> Iterator[Diagnostic]:
+    wanted = job.resources or Resources()
+    for key, texts in (("gpu_type", [wanted.gpu_type or ""]), ("features", wanted.features)):
+        for text in (each for each in texts if " " in each):
+            message = f"{text} has a space, where Grid Engine would start another resource."
+            origin = origin_of(job, f"resources.{key}")
+            yield bad_value.RULE.at(origin, "error", message, "Spell it as `qhost -F` does.")

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from slipway.job import Word
-from slipway.schedulers.options import Argument, BadValue, Option, OptionTable, whole_number
+from slipway.schedulers.options import (
+    Argument,
+    BadValue,
+    OptionTable,
+    single_dashed,
+    whole_number,
+)
 from slipway.schedulers.pbs.options import matching
 from slipway.schedulers.sge.values import read_parallel, read_resource_list
 
@@ -39,10 +44,6 @@ def _yes_or_no(text: str) -> bool:
     return text[0] in "yY"
 
 
-def _options(names: str, **traits: Any) -> Iterator[Option]:
-    return (Option((f"-{name}",), **traits) for name in names.split())
-
-
 class _Qsub(OptionTable):
     """A few of its options take several words."""
 
@@ -73,20 +74,24 @@ QSUB = _Qsub(
     "qsub",
     "words",
     [
-        *_options("clear cwd h hard help notify soft terse V verify", takes="nothing"),
-        *_options("b he j now pty r R shell tcon", read=_yes_or_no, may_be_empty=False),
-        *_options("A C e i o S wd", free_text=True),
-        *_options("ac dc sc v xd xdv", free_text=True, repeats=True),
-        *_options("@ adds clearp clears hold_jid hold_jid_ad jsv mods rou scope", repeats=True),
-        *_options("M masterq q", repeats=True, may_be_empty=False),
-        *_options("ar binding c ckpt display jc mbind ot P par si sync umask w"),
-        *_options("l masterl", read=read_resource_list, repeats=True),
-        *_options("js tc", read=whole_number),
-        *_options("a dl", read=_MOMENT),
-        *_options("m", read=_MAIL, repeats=True),
-        *_options("N", read=_job_name, may_be_empty=False, free_text=True),
-        *_options("p", read=_priority),
-        *_options("pe", read=read_parallel, may_be_empty=False),
-        *_options("t", read=_TASKS),
+        *single_dashed("clear cwd h hard help notify soft terse V verify", takes="nothing"),
+        *single_dashed("b he j now pty r R shell tcon", read=_yes_or_no, may_be_empty=False),
+        *single_dashed("A C S wd", free_text=True),
+        *single_dashed("e i o", free_text=True, may_be_empty=False),
+        *single_dashed("ar", may_be_empty=False),
+        *single_dashed("ac dc sc v xd xdv", free_text=True, repeats=True),
+        *single_dashed(
+            "@ adds clearp clears hold_jid hold_jid_ad jsv mods rou scope", repeats=True
+        ),
+        *single_dashed("M masterq q", repeats=True, may_be_empty=False),
+        *single_dashed("binding c ckpt display jc mbind ot P par si sync umask w"),
+        *single_dashed("l masterl", read=read_resource_list, repeats=True),
+        *single_dashed("js tc", read=whole_number),
+        *single_dashed("a dl", read=_MOMENT),
+        *single_dashed("m", read=_MAIL, repeats=True, may_be_empty=False),
+        *single_dashed("N", read=_job_name, may_be_empty=False, free_text=True),
+        *single_dashed("p", read=_priority, may_be_empty=False),
+        *single_dashed("pe", read=read_parallel, may_be_empty=False),
+        *single_dashed("t", read=_TASKS),
     ],
 )

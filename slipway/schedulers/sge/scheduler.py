@@ -33,6 +33,8 @@ _JOB_ID = re.compile(r"^(?:Your job(?:-array)? )?(\d+)(?:\.[\d:-]+)?(?: \(.*)?$"
 # The request may have reached qmaster before any of these.
 _IN_DOUBT = re.compile(r"failed receiving gdi|timeout|got read error", re.IGNORECASE)
 _UNREACHABLE = re.compile(r"commlib error|unable to (contact|send message to) qmaster")
+# -w v pretends that the cluster is idle by forgetting all that its hosts have measured.
+_LOAD = re.compile(r"requests unknown resource \(((?:mem|swap|virtual|(?:np_)?load)_\w+|cpu)\)")
 _ALREADY_ENDED = re.compile(r"does not exist|already in deletion")
 _MOST_NAMED = 1000  # more users or jobs could overflow one argument
 
@@ -116,6 +118,8 @@ class GridEngine(Scheduler):
         said = _refusal(answer)
         if _IN_DOUBT.search(said) or _UNREACHABLE.search(said):
             raise CommandError(said)
+        if load := _LOAD.search(said):
+            return Finding(True, f"Grid Engine would accept this job, but cannot try {load[1]}.")
         return Finding(False, f"Grid Engine would not run this job: {said}")
 
     def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:

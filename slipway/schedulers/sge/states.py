@@ -56,7 +56,9 @@ def _status(job_id: str, rows: list[Element]) -> JobStatus:
 def _state(job_id: str, letters: str) -> JobStatus:
     if "E" in letters:
         return JobStatus(job_id, "held", reason="Grid Engine could not start the job.")
-    if "q" not in letters:  # also while it is suspended or being deleted: it holds its node
+    if not set(letters).isdisjoint("sST"):
+        return JobStatus(job_id, "held", reason="The job is suspended.")
+    if "q" not in letters:  # also while it is being deleted, as it still holds its node
         return JobStatus(job_id, "running")
     if "h" in letters:
         return JobStatus(job_id, "held", reason="The job is held until it is released with qrls.")
@@ -88,7 +90,7 @@ def _detailed(job: JobStatus, details: Element, messages: list[str]) -> JobStatu
     if error := details.findtext(".//QIM_message"):
         cause = error.rpartition("]: ")[2].removeprefix("error: ").strip()
         return replace(job, reason=f"Grid Engine could not start the job: {cause}.")
-    if details.find("JB_jid_predecessor_list/*") is not None:
+    if details.find("JB_jid_predecessor_list/*") is not None and not job.hosts:
         return replace(job, state="queued", reason=_why_it_waits(["job dependencies"]))
     if _moment(details.findtext("JB_execution_time")) > time.time() and job.state == "queued":
         messages = ["execution time not reached"]

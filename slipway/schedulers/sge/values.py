@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from slipway.schedulers.amounts import read_clock, read_megabytes
 from slipway.schedulers.options import BadValue
 
-_NUMBER = r"(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})"
-_SIZE = re.compile(rf"({_NUMBER})([kmgtKMGT]?)", re.ASCII)
+_NUMBER = r"(?:(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:[eE][+-]?\d\d?)?)"
+_SIZE = re.compile(rf"(0[xX][0-9a-fA-F]{{1,16}}|{_NUMBER})([kmgtKMGT]?)", re.ASCII)
 _TIME = re.compile(rf"{_NUMBER}|{_NUMBER}?:{_NUMBER}?:{_NUMBER}?", re.ASCII)
 _RANGE = re.compile(r"(\d{1,9})?(?:-(\d{1,9})?(?::\d{1,9})?)?", re.ASCII)
-_RESOURCE = re.compile(r"""(?:[^\s,"']|"[^"]*"|'[^']*'|["'])+""")
 MEGABYTE = 1024**2
 
 
@@ -32,7 +31,7 @@ def read_bytes(text: str) -> float:
         meant = read_megabytes(text) if text[-1:].isalpha() else None
         fix = f"Write {spell_size(meant)}." if meant else "Write a number and a unit: 4G."
         raise BadValue("is no size: it takes a number, then K, M, G or T with no B", fix)
-    number, unit = float(found[1]), found[2]
+    number, unit = (float.fromhex if "x" in text.lower() else float)(found[1]), found[2]
     if not unit and 0 < number < MEGABYTE:
         fix = f"Add the unit, as in {found[1]}{'G' if number <= 512 else 'M'}."
         raise BadValue(f"has no unit, so it means {found[1]} bytes", fix, "warning", number)
@@ -84,20 +83,20 @@ READERS: dict[str, Callable[[str], float]] = {
 
 
 def read_resource_list(text: str) -> dict[str, str]:
-    """Commas and spaces both separate resources."""
+    """Commas and spaces both separate resources, even between quotes."""
     resources = {}
-    for item in _RESOURCE.findall(text):
+    for item in text.replace(",", " ").split():
         name, equals, value = item.partition("=")
-        resources[name] = value.strip("\"'") if equals else "TRUE"
+        resources[name] = value if equals else "TRUE"
     return resources
 
 
 def read_parallel(text: str) -> Parallel:
     """`text` is both words of -pe, with a space between them."""
-    environment, _, slots = text.partition(" ")
+    environment, space, slots = text.partition(" ")
     ranges = [_RANGE.fullmatch(each) for each in slots.split(",")]
-    if not environment:
-        raise BadValue("names no parallel environment", 'Write "-pe", "smp", "4".')
+    if space and not (environment and slots):  # qsub lets an empty item pass
+        raise BadValue("has an empty item", 'Write it as "-pe", "smp", "4".', "warning")
     if not slots.strip("-") or not all(ranges):
         raise BadValue("has no number of slots", "End it with an item such as 4, or 2-8.")
     ends = [int(end) for each in ranges if each for end in (each[1] or 1, each[2]) if end]

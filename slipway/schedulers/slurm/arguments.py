@@ -1,11 +1,10 @@
 """A job's `script` keys as the options of sbatch, in Open OnDemand's spelling and order."""
 
-import time
 from collections.abc import Iterator
 
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
-from slipway.schedulers.amounts import clock
+from slipway.schedulers.amounts import clock, local_time
 from slipway.schedulers.words import Words
 
 
@@ -29,7 +28,7 @@ def options_for(job: Job) -> Words:
     words.option("--reservation", "reservation_id")
     words.option("-p", "queue_name")
     words.option("--priority", "priority")
-    words.option("--begin", "start_time", _local_time)
+    words.option("--begin", "start_time", lambda moment: local_time(moment, "%Y-%m-%dT%H:%M:%S"))
     words.option("-A", "accounting_id")
     words.option("-t", "wall_time", clock)
     words.option("-a", "job_array_request")
@@ -79,8 +78,3 @@ def _export(job: Job, words: Words) -> None:
         words.made_by(key, "--export", ",".join(names))
     else:
         words.added("The job starts from a login's environment.", "--export", "NONE")
-
-
-def _local_time(moment: int) -> str:
-    latest = 253_402_000_000  # in the year 9999
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(min(max(moment, 0), latest)))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import resources_conflict
+from slipway.checks.rules.arguments import job_not_followed, resources_conflict
 from slipway.diagnostics import Diagnostic, Severity
 from slipway.job import Job
 from slipway.schedulers.mistakes import mistakes_in
 from slipway.schedulers.options import CommandLine
 from slipway.schedulers.slurm.arguments import resource_options
-from slipway.schedulers.slurm.rules import environment_lost, job_not_followed, needs_gpus
+from slipway.schedulers.slurm.rules import environment_lost, needs_gpus
 from slipway.schedulers.slurm.shape import Shape
 
 # For each option that `resources` makes, the others that ask for the same thing.
@@ -18,6 +18,19 @@ _RIVALS = {
     "--mem": ("--mem-per-cpu", "--mem-per-gpu"),
     "--gres": ("--gpus", "--gpus-per-node", "--gpus-per-task"),
     "--constraint": (),
+}
+_EFFECTS = {
+    **dict.fromkeys(
+        ("--test-only", "--help", "--usage", "--version"), job_not_followed.QUEUES_NOTHING
+    ),
+    "--wrap": job_not_followed.TAKES_NO_SCRIPT,
+    "--wait": job_not_followed.WAITS,
+    "--quiet": job_not_followed.Effect("warning", "keeps sbatch from giving the job's id"),
+    "--clusters": job_not_followed.Effect(
+        "warning",
+        "may send the job to a cluster that Slipway does not watch",
+        "Give that cluster a file of its own, with its name as v2.job.cluster.",
+    ),
 }
 
 
@@ -33,7 +46,7 @@ def slurm_mistakes(job: Job, line: CommandLine, shape: Shape) -> list[Diagnostic
     return [
         *conflicts,
         *general,
-        *job_not_followed.find(line),
+        *job_not_followed.find(line, _EFFECTS),
         *needs_gpus.find(line, shape),
         *environment_lost.find(job, line),
     ]
