@@ -106,9 +106,12 @@ class Portal:
         if self.process:
             self.stop()
             print(self.log)  # pytest shows it beside a failure
-        # Jobs outlive the portal by design. Those of this one work in its sessions folder.
-        for process in psutil.process_iter(["cwd"]):
-            if Path(process.info["cwd"] or "/").is_relative_to(self.sessions):
+        # Jobs outlive the portal by design. Those of this one work in its sessions folder, or
+        # name it in their tag.
+        for process in psutil.process_iter(["cwd", "environ"]):
+            tag = (process.info["environ"] or {}).get("SLIPWAY_JOB_TAG", "")
+            folders = (process.info["cwd"] or "/", tag.partition(":")[2])
+            if any(Path(folder).is_relative_to(self.sessions) for folder in folders):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
 

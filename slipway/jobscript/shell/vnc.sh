@@ -74,10 +74,16 @@ stop_vnc() {
 # In random order, so that jobs which start together seldom try the same one. From 100 to 199
 # the port would be one of X11's own.
 free_displays() {
-  local number
+  local number lock socket
   for number in $(shuf -i 1-99) $(shuf -i 200-999); do
-    [[ -e /tmp/.X$number-lock || -e /tmp/.X11-unix/X$number ]] && continue
-    port_used $((5900 + number)) || port_used $((6000 + number)) || echo "$number"
+    if port_used $((5900 + number)) || port_used $((6000 + number)); then continue; fi
+    lock=/tmp/.X$number-lock socket=/tmp/.X11-unix/X$number
+    # A job of this user's that was killed outright, as for its memory, could not clean up.
+    if [[ -O $lock && ! -e /proc/$(tr -dc 0-9 < "$lock") ]] && ! grep -q "$socket$" /proc/net/unix
+    then
+      rm -f "$socket" "$lock"
+    fi
+    [[ -e $lock || -e $socket ]] || echo "$number"
   done 2> /dev/null | head -n 5
 }
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -121,3 +122,14 @@ def test_turbovnc_is_driven_through_vncserver_and_renews_the_password(run_job, t
     assert job.connection.values["spassword"] == before.values["spassword"]
     job.cancel()
     assert_nothing_is_left(job, before)
+
+
+def test_a_display_is_used_again_after_a_job_that_could_not_clean_up(run_job):
+    killed = run_job(template="vnc")
+    display = killed.connection.values["display"]
+    server = int(Path(f"/tmp/.X{display}-lock").read_text())
+    os.kill(server, signal.SIGKILL)
+    wait_for(lambda: not psutil.pid_exists(server))  # its job reaps it; init may not
+    os.killpg(killed.process.pid, signal.SIGKILL)
+    same_display = f'shuf() {{ [[ $2 == 1-99 ]] && echo {display} || command shuf "$@"; }}'
+    assert run_job(template="vnc", header=same_display).connection.values["display"] == display
