@@ -64,7 +64,7 @@ def masked(plan: Plan) -> Plan:
     command = plan.command and replace(
         plan.command,
         argv=tuple(MASK if word in fed else mask(word) for word in plan.command.argv),
-        stdin=throughout(plan.command.stdin),
+        stdin=plan.command.stdin and MASK,  # a submit description has escapes of its own
         environment=dict.fromkeys(plan.command.environment, MASK),
     )
     fields = tuple(

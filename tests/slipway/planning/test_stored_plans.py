@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from slipway.plan import MASK, Plan
 
 FILES = {
@@ -29,6 +31,16 @@ def test_the_session_folder_gets_oods_files_and_scripts_that_run(engine):
     assert staged["job_script_content.sh"].content.decode() == plan.script
     assert json.loads(staged["job_script_options.json"].content)["wall_time"] == 3600
     assert json.loads(staged["user_defined_context.json"].content)["key"] == MASK
+
+
+@pytest.mark.parametrize("password", ['hunter"2', "hunter$(2)"])
+def test_a_masked_plan_holds_no_password_that_htcondor_escaped(engine, password):
+    submit = "script:\n  job_environment:\n    KEY: {{ key }}\n"
+    files = {"form.yml": FILES["form.yml"], "submit.yml.j2": submit}
+    plan = engine.plan(files, {"key": password}, cluster="htcondor")
+
+    assert "hunter" in plan.command.stdin
+    assert b"hunter" not in plan.masked().dumps()
 
 
 def test_a_masked_plan_holds_no_password_even_where_a_template_changed_it(engine):
