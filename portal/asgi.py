@@ -23,9 +23,10 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     scope = scope | {"headers": [pair for pair in scope["headers"] if b"_" not in pair[0]]}
     headers = {name.decode("latin-1"): text.decode("latin-1") for name, text in scope["headers"]}
     if refusal := _too_big(scope["path"], int(headers.get("content-length", 0))):
-        plain = [(b"content-type", b"text/plain; charset=utf-8")]
-        await send({"type": "http.response.start", "status": 413, "headers": plain})
-        await send({"type": "http.response.body", "body": refusal.encode()})
+        await _refuse(send, 413, refusal)
+        return
+    if "\0" in scope["path"]:  # PostgreSQL answers a query for such a name with an error
+        await _refuse(send, 400, "An address cannot hold a NUL character.")
         return
     cookie = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
     # Only what signs the request in: the API ignores cookies, so one could be new each time.
@@ -34,6 +35,12 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
             await _django(scope, receive, send)
     else:
         await _django(scope, receive, send)
+
+
+async def _refuse(send: Any, status: int, text: str) -> None:
+    plain = [(b"content-type", b"text/plain; charset=utf-8")]
+    await send({"type": "http.response.start", "status": status, "headers": plain})
+    await send({"type": "http.response.body", "body": text.encode()})
 
 
 def _too_big(path: str, size: int) -> str | None:

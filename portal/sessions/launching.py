@@ -52,7 +52,7 @@ def launch(
             sub_app=sub_app or "",
             values={name: values[name] for name in form.by_name.keys() & values.keys() - secret},
             stored_plan=plan.dumps(),
-            title=form.title or version.app.name,
+            title=states.storable(form.title) or version.app.name,
             cluster=cluster,
             folder=plan.folder,
             template=plan.template or "",
@@ -130,4 +130,4 @@ def _choice(field: Field) -> tuple[str, str]:
     else:
         labels = {option.value: option.label for option in field.options}
         shown = ", ".join(labels.get(value, value) for value in field.value.splitlines())
-    return field.label or field.name, shown[:200]
+    return states.storable(field.label or field.name), states.storable(shown[:200])

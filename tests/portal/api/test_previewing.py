@@ -57,6 +57,10 @@ def test_odd_text_anywhere_launches_nothing(api, app, key, text):
     assert api("POST", "sessions", order).status_code in (404, 422)
 
 
+def test_half_a_surrogate_pair_in_a_fields_name_launches_nothing(api, app):
+    assert api("POST", "sessions", {"app": "count", "values": {"\ud800": ""}}).status_code == 422
+
+
 @pytest.mark.parametrize("query", ["limit=0", "limit=1001", f"offset={10**30}", "offset=first"])
 def test_a_page_out_of_range_is_refused(api, query):
     assert api("GET", f"apps?{query}").status_code == 422

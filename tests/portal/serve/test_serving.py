@@ -45,6 +45,10 @@ def test_forms_work_through_a_tunnel_with_another_port(portal):
     assert "Copy your new token" in answer.text
 
 
+def test_a_nul_in_an_address_reaches_no_view(portal):
+    assert requests.get(f"{portal.url}/apps/a%00/icon/").status_code == 400
+
+
 def test_a_foreign_host_name_is_refused(portal):
     assert requests.get(portal.url, headers={"Host": "elsewhere.invalid"}).status_code == 400
 

@@ -9,6 +9,7 @@ from portal.sessions import launching, pausing, tasks
 from portal.sessions.models import Session
 from portal.site import current_site
 from slipway.diagnostics import Refused
+from tests.portal.sessions.sleeper import APP
 
 
 def test_the_worker_stages_the_folder_and_runs_exactly_the_plans_command(launches, slurm):
@@ -89,3 +90,9 @@ def test_a_password_is_kept_only_in_the_plan(launches, caplog):
     assert "key:********" in session.reason
     assert (session.values, session.choices) == ({"partition": "debug"}, [["Partition", "debug"]])
     assert "open-sesame" not in caplog.text + str(list(session.events.values()))
+
+
+def test_a_session_keeps_no_nul_which_postgresql_would_refuse(launches):
+    form = APP["form.yml"].replace("label: Partition", r'label: "Part\0"') + r'title: "Nap\0"'
+    session = launches.launch(files={"form.yml": form})
+    assert (session.title, session.choices) == ("Nap", [("Part", "batch")])
