@@ -13,6 +13,7 @@ from pydantic import ConfigDict
 from portal.sessions import models
 
 Slug = Annotated[str, Field(pattern=r"^[^\x00]+$", description="The app's slug.")]
+_Name = Annotated[str, Field(max_length=1000)]  # a constraint also refuses half a surrogate pair
 _Scalar = str | bool | int | float
 
 
@@ -26,7 +27,7 @@ class Choices(Schema):
     model_config = ConfigDict(extra="forbid")  # a misspelt key must not launch the defaults
 
     cluster: str | None = Field(None, description="Wins over the clusters that the app names.")
-    values: dict[str, _Scalar | list[_Scalar] | None] = Field(
+    values: dict[_Name, _Scalar | list[_Scalar] | None] = Field(
         default_factory=dict, description="By field name. Other fields take their defaults."
     )
     sub_app: str | None = None
@@ -92,7 +93,7 @@ class Session(Schema):
 
     @staticmethod
     def resolve_connect_url(session: models.Session) -> str | None:
-        if not session.is_running:
+        if not session.can_connect:
             return None
         return settings.SLIPWAY_ORIGIN + reverse("connect:open", args=[session.id])
 

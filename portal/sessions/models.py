@@ -113,6 +113,11 @@ class Session(models.Model):
         return self.state == State.RUNNING
 
     @property
+    def can_connect(self) -> bool:
+        """A scheduler that gives no answer does not stop a job that was running."""
+        return self.is_running or (self.state == State.UNKNOWN and self.ready_at is not None)
+
+    @property
     def was_refused(self) -> bool:
         """It failed before it had a job."""
         return self.state == State.FAILED and not self.job_id

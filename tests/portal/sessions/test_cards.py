@@ -102,6 +102,14 @@ def test_there_is_no_way_out_of_the_folder(client, session, path):
     assert part(client, "files", session, path=path).status_code == 404
 
 
+def test_connect_stays_while_the_scheduler_gives_no_answer(client, session):
+    connect = reverse("connect:open", args=[session.pk])
+    Session.objects.update(state="unknown")
+    assert connect not in client.get(session.get_absolute_url()).text
+    Session.objects.update(ready_at=session.created_at)
+    assert connect in client.get(session.get_absolute_url()).text
+
+
 def test_only_an_ended_session_can_be_removed_and_its_folder_goes_with_it(client, session):
     remove = reverse("sessions:remove", args=[session.pk])
     Session.objects.update(state="unknown")
