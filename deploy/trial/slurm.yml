@@ -1,0 +1,7 @@
+v2:
+  metadata:
+    title: Trial Slurm
+  login:
+    host: slurm
+  job:
+    adapter: slurm
