@@ -1,16 +1,13 @@
 import io
-import os
 import stat
-import subprocess
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from apps_catalog import importing, listing, sources
 from apps_catalog.exporting.files import as_zip
 from slipway.diagnostics import Refused
+from tests.services.git_server import serving_git
 
 
 def read(entries, links=(), system=3):
@@ -77,36 +74,8 @@ def test_what_is_no_zip_or_no_app_says_so():
 
 @pytest.fixture
 def git_server(repository):
-    """git's own HTTP backend on loopback, where moved.git redirects to shell.git."""
-
-    class Backend(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path, _, query = self.path.partition("?")
-            if "moved" in path:
-                moved = self.path.replace("moved", "shell")
-                self.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: {moved}\r\n\r\n".encode())
-                return
-            request = {
-                "PATH": os.environ["PATH"],
-                "GIT_PROJECT_ROOT": str(repository.parent),
-                "GIT_HTTP_EXPORT_ALL": "1",
-                "REQUEST_METHOD": self.command,
-                "PATH_INFO": path,
-                "QUERY_STRING": query,
-                "CONTENT_TYPE": self.headers.get("Content-Type", ""),
-            }
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            answer = subprocess.run(
-                ["git", "http-backend"], input=body, env=request, stdout=subprocess.PIPE
-            )
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer.stdout)
-
-        do_POST = do_GET
-
-    with HTTPServer(("127.0.0.1", 0), Backend) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving_git(repository.parent) as host:
+        yield host
 
 
 @pytest.mark.parametrize(("limit", "amount"), [("APP_FILES", "2"), ("SOURCE_BYTES", "20000")])

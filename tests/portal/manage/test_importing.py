@@ -1,10 +1,13 @@
 import io
+import subprocess
 import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps_catalog.models import App, GitHost
+from tests.services.git_server import serving_git
+from tests.services.portal import write_files
 
 APPS = {"apps/good/form.yml": "form: []\n", "apps/broken/form.yml": "form: [\n"}
 
@@ -29,6 +32,18 @@ def test_each_app_of_a_zip_is_reported(client, audited):
     page = client.post("/manage/import/", {"archive": _zip(mended), "site_access": "on"})
     assert _results(page) == {"good": "unchanged", "broken": "updated"}
     assert {action for action, _ in audited()} == {"import", "grant site access"}
+
+
+def test_a_git_url_is_imported_without_its_password(client, tmp_path, audited):
+    folder = write_files(tmp_path / "solver", {"form.yml": "form: []\n"})
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
+    for words in (["init"], ["add", "."], [*identity, "commit", "-m", "First"]):
+        subprocess.run(["git", *words], cwd=folder, check=True, capture_output=True)
+    with serving_git(tmp_path) as host:
+        page = client.post("/manage/import/", {"url": f"http://name:hush@{host}/solver"})
+    assert _results(page) == {"solver": "new"}
+    assert audited() == {("import", f"Import from http://{host}/solver")}
+    assert "hush" not in page.text
 
 
 @pytest.mark.parametrize(
