@@ -1,14 +1,37 @@
 """The few rows that every keystroke needs. The ORM takes longer to write a query than to run it."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
 
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 _Row = TypeVar("_Row", bound=Model)
+_Conversion = tuple[int, Callable[..., Any], Any]  # a position in the row, a converter, its column
 
 
 def row_with(model: type[_Row], column: str, value: object) -> _Row | None:
     """The row whose unique `column` holds this text or number. `column` is never a user's text."""
-    columns = ", ".join(f'"{field.column}"' for field in model._meta.concrete_fields)
-    sql = f'SELECT {columns} FROM "{model._meta.db_table}" WHERE "{column}" = %s'
-    return next(iter(model._default_manager.raw(sql, [value])), None)
+    database = connections[DEFAULT_DB_ALIAS]
+    select, names, conversions = _reading(model)
+    with database.cursor() as cursor:
+        cursor.execute(f'{select} WHERE "{column}" = %s', [value])
+        if not (values := list(cursor.fetchone() or ())):
+            return None
+    for position, convert, expression in conversions:
+        values[position] = convert(values[position], expression, database)
+    return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+
+@cache
+def _reading(model: type[Model]) -> tuple[str, list[str], list[_Conversion]]:
+    database, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    fields = model._meta.concrete_fields
+    conversions = [
+        (position, convert, column)
+        for position, column in enumerate(field.get_col(table) for field in fields)
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database)
+    ]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    return f'SELECT {columns} FROM "{table}"', [field.attname for field in fields], conversions

@@ -4,16 +4,16 @@ import asyncio
 from typing import Any
 from weakref import WeakValueDictionary
 
-from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.http import parse_cookie
 
+from portal.serve.handover import Handover
 from portal.site import current_site
 from slipway.diagnostics import Refused
 
 _wsgi: Any = get_wsgi_application()
-_django = WSGIMiddleware(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
+_django = Handover(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
 _TAKE_APPS = ("/studio/", "/manage/")
 _shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 

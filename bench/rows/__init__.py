@@ -1,1 +1,1 @@
-"""Each row is a module whose `measure(run)` yields lines of the table. Its docstring is its method."""
+"""Each row is a module with `measure(run)`, which yields lines. Its docstring is its method."""

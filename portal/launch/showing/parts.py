@@ -14,7 +14,8 @@ from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
 from portal.launch.showing import problems
 from portal.launch.showing.arguments import argument_lines
-from slipway.plan import MASK, Plan
+from portal.launch.showing.given import given
+from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
 
@@ -50,7 +51,7 @@ def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
         },
         "yaml": {"file": plan.submit_file, "text": plan.submit_yaml},
         "script": {"text": plan.script},
-        "values": {"given": _given(plan), "output": plan.output},
+        "values": {"given": given(plan), "output": plan.output},
     }
     return {name: Part(name, context) for name, context in contexts.items()}
 
@@ -86,9 +87,3 @@ def _summary(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
         "verdict": plan.verdict,
         "taken_at": plan.verdict and datetime.fromtimestamp(plan.verdict.taken_at, UTC),
     }
-
-
-def _given(plan: Plan) -> list[tuple[str, str, str]]:
-    fields = plan.form.fields if plan.form else ()
-    secret = {each.name for each in fields if each.widget == "password_field" and each.value}
-    return [(x.name, MASK if x.name in secret else x.shown, x.type) for x in plan.given]

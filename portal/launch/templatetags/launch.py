@@ -3,8 +3,10 @@
 from django import template
 
 from portal.launch.showing.code import code_lines
+from portal.launch.showing.given import given_rows
 from portal.launch.showing.icons import nearest_icon
 
 register = template.Library()
 register.filter(code_lines)
+register.filter(given_rows)
 register.filter(nearest_icon)
