@@ -61,7 +61,7 @@ def publish(
         holds_others_work=draft.holds_others_work,
         layout=draft.layout,
     )
-    draft.based_on, draft.ready_for_review = version, False
+    draft.based_on, draft.ready_for_review, draft.message = version, False, ""
     draft.revision += 1
     draft.save()
     return version

@@ -1,6 +1,7 @@
 """What the builder shows of a draft."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -83,7 +84,8 @@ class _Form:
                 self._label(name),
                 _icon(name, self._field(name).widget),
                 before is not None and rows.get(before) == rows.get(name),
-                tuple(self._sentence(each) for each in self._connected(name)),
+                tuple(map(self._sentence, self._connected(name)))
+                or ("built in",) * (name in BUILT_IN),
                 any(rule.target == name for rule in self._rules),
             )
 
@@ -128,7 +130,8 @@ class _Form:
         return [each for each in self._connections if each.field == name.lower()]
 
     def _sentence(self, connection: Connection) -> str:
-        return str(connection).replace(f"when {connection.field} is ticked", "when ticked", 1)
+        words = str(connection).replace(f"when {connection.field} is ticked", "when ticked", 1)
+        return re.sub(r"memory to \{value\}([MG])$", r"memory, in \1B", words)
 
     def _choices(self, source: str) -> dict[str, str]:
         if self._is_box(source):

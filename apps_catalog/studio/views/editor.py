@@ -101,11 +101,17 @@ def vouch(request: HttpRequest, pk: int) -> HttpResponse:
 def _news(draft: AppVersion) -> dict[str, Any]:
     """What other people have done that the draft's author should know."""
     others = draft.app.versions.filter(state=AppVersion.State.DRAFT).exclude(pk=draft.pk)
-    last = AuditEntry.objects.filter(app=draft.app, action__in=["end review", "publish"]).first()
-    was_sent_back = last and last.action == "end review" and not draft.ready_for_review
     return {
         "other_drafts": list(
             filter(drafts.has_changes, others.select_related("author", "based_on"))
         ),
-        "sent_back": last if last and was_sent_back and last.detail == draft.message else None,
+        "sent_back": _sent_back(draft),
     }
+
+
+def _sent_back(draft: AppVersion) -> AuditEntry | None:
+    """An admin's answer, which is the draft's message until it is sent again or published."""
+    if draft.ready_for_review or not draft.message:
+        return None
+    answers = draft.app.audit_entries.filter(action="end review", detail=draft.message)
+    return answers.exclude(actor=draft.author).first()

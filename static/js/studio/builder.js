@@ -9,6 +9,9 @@ const DIRECTIONS = { ArrowUp: "up", ArrowDown: "down" };
 builder.addEventListener("click", ({ target }) => {
   const name = target.closest("[data-select]")?.dataset.select;
   if (name) look({ selected: name === lookingAt.selected ? "" : name });
+  if (!target.closest("#to-palette")) return;
+  builder.querySelector(".palette:last-child").scrollIntoView({ block: "nearest" });
+  builder.querySelector(".palette button:enabled").focus();
 });
 
 builder.addEventListener("keydown", (event) => {
@@ -19,10 +22,10 @@ builder.addEventListener("keydown", (event) => {
   send(() => formData({ edit: "step_field", field, direction }));
 });
 
-async function dropped({ item, oldIndex, newIndex }) {
+function dropped({ item, oldIndex, newIndex }) {
   if (oldIndex === newIndex) return;
   const body = formData({ edit: "move_field", field: item.dataset.field, before: item.nextElementSibling?.dataset.field ?? "" });
-  if (!(await send(() => body))) look({}); // puts the list back
+  send(() => body);
 }
 
 document.addEventListener("panes-shown", ({ detail }) => {

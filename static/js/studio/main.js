@@ -8,3 +8,5 @@ import "./preview.js";
 import { announceWorkspace } from "./saving.js";
 
 announceWorkspace();
+// Until now, a click or a keystroke would have been lost.
+for (const part of document.querySelectorAll(".workbench, .studio-actions")) part.inert = false;

@@ -3,6 +3,7 @@ import { Idiomorph } from "../../vendor/idiomorph.js";
 import { keepOpenDetails } from "../base.js";
 import { look, lookingAt } from "./saving.js";
 
+const halfFilled = new WeakSet(); // forms that wait for their button
 let hasDroppedEdits = false;
 
 export function showPane(name) {
@@ -10,6 +11,8 @@ export function showPane(name) {
   bootstrap.Tab.getOrCreateInstance(document.getElementById(`tab-${name}`)).show();
 }
 
+document.addEventListener("input", ({ target }) => target.form && halfFilled.add(target.form));
+document.addEventListener("reset", ({ target }) => halfFilled.delete(target));
 document.addEventListener("edits-dropped", () => (hasDroppedEdits = true));
 
 document.addEventListener("workspace", ({ detail }) => {
@@ -21,7 +24,7 @@ document.addEventListener("workspace", ({ detail }) => {
     Idiomorph.morph(document.getElementById(`studio-${name}`), html, {
       morphStyle: "innerHTML",
       ignoreActiveValue: isOwn && focused.matches("input, textarea"),
-      callbacks: { beforeAttributeUpdated: keepOpenDetails },
+      callbacks: { beforeAttributeUpdated: keepOpenDetails, beforeNodeMorphed: (node) => !(halfFilled.has(node) && node.parentNode.open) },
     });
   }
   if (focused.id && document.activeElement === document.body) document.getElementById(focused.id)?.focus();

@@ -117,6 +117,7 @@ function accept(edit, workspace) {
 function refuse(edit, why) {
   if (edit.isText) refused.add(edit.key);
   showNote(why, "error");
+  wantsLook = true; // puts the controls back
   return null;
 }
 

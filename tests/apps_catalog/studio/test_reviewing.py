@@ -1,0 +1,89 @@
+import pytest
+from django.urls import reverse
+
+from apps_catalog import draft_files, drafts, publishing, tasks
+from apps_catalog.studio.trials import Trial
+
+# An error that the form's defaults do not show.
+BROKEN = "script:\n  resources:\n    memory: {{ 'lots' if gpu else '1G' }}\n"
+
+
+@pytest.fixture
+def review(client, editor):
+    """Opens the review as this user, and gives a function that decides on what it showed."""
+    editor.do("add_field", offer="gpu")
+    url = reverse("studio:review", args=[editor.draft.pk])
+
+    def open_as(user):
+        client.force_login(user)
+        page = client.get(url)
+        seen = {"revision": page.context["draft"].revision, "message": "With a GPU"}
+
+        def decide(decision, **said):
+            client.force_login(user)
+            return client.post(url, {**seen, "decision": decision, **said}, follow=True)
+
+        return page, decide
+
+    return open_as
+
+
+def current(app):
+    app.refresh_from_db()
+    return app.current
+
+
+def test_the_review_shows_what_changes_in_the_text_and_for_jobs(review, author, app):
+    page, decide = review(author)
+    assert "+  - gpu" in page.text
+    assert "With gpu ticked:</b> <code>adds --gres gpu:1" in page.text
+    assert "Otherwise the same" in page.text
+    assert "needs a message" in decide("publish", message=" ").text
+    assert "Version 2 of Shell is published" in decide("publish").text
+    assert current(app).message == "With a GPU"
+
+
+def test_only_an_admin_with_a_reason_publishes_errors(review, editor, author, admin, app):
+    editor.write("submit.yml.j2", BROKEN)
+    assert "has errors" in review(author)[1]("publish", override_reason="Please").text
+    _, decide = review(admin)
+    assert "has errors" in decide("publish").text
+    assert "Published with errors: Known" in decide("publish", override_reason="Known").text
+    assert (current(app).author, current(app).publisher) == (author, admin)
+
+
+def test_a_draft_that_changed_after_its_review_is_not_published(review, editor, admin, app):
+    _, decide = review(admin)
+    editor.write("form.js", "unread()")
+    assert "changed elsewhere" in decide("publish").text
+    assert current(app).number == 1
+
+
+def test_nothing_is_published_before_its_check_has_ended(review, author, app, monkeypatch):
+    monkeypatch.setattr(Trial, "run", lambda trial: None)
+    assert "has not finished" in review(author)[1]("publish").text
+    assert current(app).number == 1
+
+
+def test_a_check_of_an_earlier_revision_is_dropped(editor, author):
+    editor.do("add_field", offer="gpu")
+    tasks.try_draft("check", editor.draft.pk, editor.draft.revision - 1, str(author.pk))
+    assert Trial("check", editor.draft, author).progress() is None
+
+
+def test_anothers_newer_version_is_replaced_only_knowingly(review, author, admin, app):
+    theirs = drafts.open_draft(app, admin)
+    draft_files.add(theirs, theirs.revision, "README.md")
+    newer = publishing.publish(theirs, theirs.revision, admin, "Explain it", [])
+    page, decide = review(author)
+    assert "Replace version 2 by admin" in page.text
+    assert "published after this draft was started" in decide("publish").text
+    decide("publish", replaces=newer.pk)
+    assert current(app).number == 3
+
+
+def test_a_draft_that_is_sent_back_tells_its_author_why(review, client, author, admin):
+    assert "In review" in review(author)[1]("ask").text
+    review(admin)[1]("end", message="Limit the GPUs.")
+    client.force_login(author)
+    assert "admin ended the review. Limit the GPUs." in client.get("/studio/apps/shell/").text

@@ -1,0 +1,38 @@
+"""The studio's editor, as an author uses it."""
+
+from playwright.sync_api import expect
+
+
+def start(page, portal, name, source="Blank app"):
+    page.goto(f"{portal.url}/studio/")
+    page.locator(".source", has_text=source).first.click()
+    page.locator("#start-name").fill(name)
+    page.get_by_role("button", name="Start building").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def add_field(page, offer, name):
+    page.get_by_role("button", name=f"Add {offer}", exact=True).click()
+    inspector = page.locator(f"#inspector-{name}")
+    expect(inspector).to_be_visible()
+    return inspector
+
+
+def open_file(page, path):
+    page.get_by_role("tab", name="Files").click()
+    page.locator(".file-list").get_by_text(path, exact=True).click()
+    text = page.get_by_role("textbox", name=path, exact=True)
+    expect(text).to_be_visible()
+    return text
+
+
+def saved(page):
+    expect(page.locator("#saving")).to_have_text("Saved")
+
+
+def live_form(page):
+    return page.locator("#form-fields")
+
+
+def command(page):
+    return page.locator("#plan-command")
