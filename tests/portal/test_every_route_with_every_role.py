@@ -115,6 +115,7 @@ def _session(user, version, **columns):
 
 @pytest.fixture
 def visits(users, admin, monkeypatch):
+    monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "1000")
     member, owner = users["session's owner"], users["app's owner"]
     files = {name: AppFile(text.encode()) for name, text in APP.items()}
     version = import_app(App("solver", files)).version
@@ -163,8 +164,7 @@ def _faults(visits, row):
 
 
 @pytest.mark.parametrize("namespace", sorted({row.name.partition(":")[0] for row in TABLE}))
-def test_a_route_admits_its_roles_and_changes_nothing_for_others(visits, namespace, monkeypatch):
-    monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "1000")
+def test_a_route_admits_its_roles_and_changes_nothing_for_others(visits, namespace):
     rows = [row for row in TABLE if row.name.startswith(f"{namespace}:")]
     faults = [fault for row in rows for fault in _faults(visits, row)]
     assert not faults, "\n".join(faults)
