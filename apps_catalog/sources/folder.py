@@ -3,11 +3,12 @@
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from apps_catalog.field_rows import is_form
 from apps_catalog.names import link_leaves
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
@@ -15,6 +16,8 @@ from slipway.app import App
 from slipway.app_folder import read_app
 from slipway.diagnostics import Refused
 from slipway.limits import Limits
+
+_PASSENGER_STARTS = ("config.ru", "passenger_wsgi.py", "app.js")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def read_unpacked(root: Path, name: str, limits: Limits) -> Source:
 
 def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
     paths = []
-    for entry in _walk(root):
+    passenger_apps = _passenger_apps(root)
+    for entry in _walk(root, passenger_apps):
         paths.append(path := entry.relative_to(root).as_posix())
         contents.check_count(len(paths), limits)
         if entry.is_symlink():
@@ -70,7 +74,7 @@ def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
     manifests = [each for each in map(PurePosixPath, paths) if each.name == "manifest.yml"]
     taken = set(folders)
     skipped = [str(each.parent) for each in manifests if taken.isdisjoint(each.parents)]
-    return Source(tuple(apps), tuple(skipped))
+    return Source(tuple(apps), (*(each.name for each in passenger_apps), *skipped))
 
 
 def _read_app(folder: Path, name: str, boundary: Path, limits: Limits) -> App:
@@ -81,9 +85,28 @@ def _read_app(folder: Path, name: str, boundary: Path, limits: Limits) -> App:
         raise Refused(replace(found, message=f"{name}: {found.message}")) from None
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def _passenger_apps(root: Path) -> list[Path]:
+    """OOD keeps its own web apps beside the interactive ones, and their tests hold forms."""
+    if _has_form(root):
+        return []
+    return [
+        folder
+        for folder in sorted(root.glob("*"))
+        if not folder.is_symlink()
+        and os.access(folder / "manifest.yml", os.R_OK)
+        and any((folder / name).exists() for name in _PASSENGER_STARTS)
+        and not _has_form(folder)
+    ]
+
+
+def _has_form(folder: Path) -> bool:
+    return any(is_form(entry.name) for entry in folder.glob("*"))
+
+
+def _walk(root: Path, left_out: Collection[Path] = ()) -> Iterator[Path]:
     for folder, folders, files in os.walk(root):
-        folders[:] = sorted(name for name in folders if not contents.is_litter(name))
+        wanted = (name for name in folders if Path(folder, name) not in left_out)
+        folders[:] = sorted(name for name in wanted if not contents.is_litter(name))
         yield from (Path(folder, name) for name in [*folders, *sorted(files)])
 
 

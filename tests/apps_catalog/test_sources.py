@@ -103,3 +103,17 @@ def test_nobody_names_a_path_of_the_server_in_the_browser(admin, make_folder):
     for url in (str(folder), folder.as_uri()):
         with pytest.raises(Refused, match="not the URL"):
             importing.fetch(url, admin)
+
+
+def test_a_web_app_of_ood_is_skipped_with_all_that_it_holds():
+    source = read(
+        {
+            "desktop/form.yml": "form: []",
+            "dashboard/manifest.yml": "name: Dashboard",
+            "dashboard/config.ru": "",
+            "dashboard/test/fixture/form.yml": "form: []",
+        }
+    )
+
+    assert [found.app.name for found in source.apps] == ["desktop"]
+    assert source.skipped == ("dashboard",)
