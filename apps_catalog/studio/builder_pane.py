@@ -22,6 +22,7 @@ from slipway.manifest import read_manifest
 from slipway.render.document import Node
 from slipway.render.yaml_scalars import as_text
 
+_LIKELY_SETTINGS = {"check_box": "gpus", **dict.fromkeys(NUMBER_WIDGETS, "cores")}
 _TICKS = dict(zip(builder.CHECK_BOX_VALUES, ("ticked", "not ticked"), strict=True))
 
 
@@ -112,6 +113,7 @@ class _Form:
             "conditions": list(self._conditions(name)),
             "connections": [(each, self._sentence(each)) for each in self._connected(name)],
             "settings": {key: words for key, (words, _) in builder.SETTINGS.items()},
+            "likely_setting": _LIKELY_SETTINGS.get(field.widget, "argument"),
             "boxes": [(x, self._label(x)) for x in self.names if x != name and self._is_box(x)],
             "uses": self._text.uses(name),
         }

@@ -34,7 +34,7 @@ def copyable_by(user: Account) -> list[App]:
 
 
 def start(
-    user: Account, choices: Mapping[str, str], archive: UploadedFile | None
+    user: Account, choices: Mapping[str, str], archive: "UploadedFile[bytes] | None"
 ) -> list[AppVersion]:
     """An upload or a repository may hold several apps. Raises `Refused`."""
     source, name = choices.get("source", ""), " ".join(choices.get("name", "").split())
@@ -55,7 +55,7 @@ def start(
     raise refusal("There is nothing of that kind to start from.", "Choose from the list.")
 
 
-def _unzip(archive: UploadedFile | None) -> sources.Source:
+def _unzip(archive: "UploadedFile[bytes] | None") -> sources.Source:
     if not (archive and archive.file):
         raise refusal("No file was chosen.", "Choose a zip of the app's folder.")
     return sources.read_zip(archive.file, archive.name or "app.zip")

@@ -41,7 +41,7 @@ def workspace(draft: AppVersion, user: Account, looking_at: Mapping[str, str]) -
     pane = "files" if looking_at.get("pane") == "files" else "builder"
     selected = looking_at.get("selected", "")
     file = _file(app, path)
-    contexts = {
+    contexts: dict[str, dict[str, Any]] = {
         "heading": {"draft": draft, "has_changes": drafts.has_changes(draft)},
         "examples": {"examples": examples.saved(app)},
         pane: builder_pane.context(draft, user, selected)

@@ -14,6 +14,15 @@ def portal(start_portal, slurm):
     slurm.cancel_all()
 
 
+def launch(page, slurm):
+    """What scontrol shows of the job."""
+    earlier = set(slurm.jobs())
+    page.get_by_role("button", name="Launch").click()
+    page.wait_for_url("**/sessions/")
+    [job_id] = wait_for(lambda: set(slurm.jobs()) - earlier, "the job")
+    return dict(word.partition("=")[::2] for word in slurm.show_job(job_id).split())
+
+
 def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_page, slurm):
     page = portal.sign_in(new_page(), portal.add_user("author", "author"))
     start(page, portal, "GPU job")
@@ -28,6 +37,9 @@ def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_
     live_form(page).get_by_label("Use a GPU").check()
     expect(command(page)).to_contain_text("--gres gpu:1")
     assert_accessible(page)
+    editor = page.url
+    assert launch(page, slurm)["MinMemoryNode"] == "3G"  # the draft, as its author
+    page.goto(editor)
     page.get_by_role("link", name="Review and publish").click()
     page.get_by_label("Message").fill("A job with a GPU")
     expect(page.get_by_text("No findings")).to_be_visible()
@@ -53,9 +65,6 @@ def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_
     page.get_by_role("link", name="GPU job").click()
     page.get_by_label("Use a GPU").check()
     page.get_by_label("Memory (GB)").fill("5")
-    earlier = set(slurm.jobs())
-    page.get_by_role("button", name="Launch").click()
-    [job_id] = wait_for(lambda: set(slurm.jobs()) - earlier, "the job")
-    job = dict(word.partition("=")[::2] for word in slurm.show_job(job_id).split())
+    job = launch(page, slurm)
     assert job["MinMemoryNode"] == "5G"
     assert job["TresPerNode"].endswith("gpu:1")

@@ -23,7 +23,7 @@ class Edit:
     user: Account
     revision: int  # the one that the page has
     said: QueryDict
-    uploads: Sequence[UploadedFile] = ()
+    uploads: Sequence["UploadedFile[bytes]"] = ()
     note: str = ""
     show: dict[str, str] = field(default_factory=dict)
 

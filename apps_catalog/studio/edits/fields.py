@@ -7,6 +7,7 @@ from django.core.exceptions import BadRequest
 
 from apps_catalog.builder import AppText, Connection, Rule
 from apps_catalog.builder.visibility import Action
+from apps_catalog.field_rows import plain_option
 from apps_catalog.refusals import refusal
 from apps_catalog.studio import option_lines
 from apps_catalog.studio.edits.edit import Edit
@@ -14,6 +15,7 @@ from apps_catalog.studio.palette import OFFERS, Offer
 from slipway.diagnostics import Refused
 from slipway.form.fields import as_number
 from slipway.form.model import NUMBER_WIDGETS, Field
+from slipway.render.yaml_scalars import as_text
 
 _TEXTS = ("label", "help", "value", "widget", "options_from")
 _NUMBERS = ("min", "max", "step")
@@ -84,9 +86,17 @@ def set_attribute(edit: Edit) -> None:
 
 
 def set_options(edit: Edit) -> None:
+    """A default whose option is reworded follows it. One whose option is removed goes too."""
+    name = edit["field"]
     with edit.building() as app:
-        options = option_lines.read(edit["value"], app.form.options(edit["field"]))
-        app.form.set_options(edit["field"], options)
+        written = app.form.options(name)
+        options = option_lines.read(edit["value"], written)
+        before, after = [plain_option(each)[1] for each in written], [each[1] for each in options]
+        app.form.set_options(name, options)
+        default = as_text(app.form.get((*app.form.attributes_path(name), "value")))
+        if default in before and default not in after:
+            reworded = after[before.index(default)] if len(after) == len(before) else None
+            app.form.set_attribute(name, "value", reworded)
 
 
 def add_rule(edit: Edit) -> None:

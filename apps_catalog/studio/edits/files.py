@@ -42,9 +42,12 @@ def upload(edit: Edit) -> None:
     replaced = []
     for file in edit.uploads:
         path = posixpath.join(edit["folder"].strip(), file.name or "")
+        revision = edit.draft.revision
         if path in files_of(edit.draft):
             replaced.append(path)
-        draft_files.upload(edit.draft, edit.draft.revision, path, file.read())
+        draft_files.upload(edit.draft, revision, path, file.read())
+        if edit.draft.revision > revision > edit.revision:
+            drafts.join_last_steps(edit.draft)
         edit.show["open"] = path
     if replaced:
         edit.note = f"Replaced {', '.join(replaced)}. Undo takes that back."

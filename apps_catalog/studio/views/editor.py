@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from csp.constants import UNSAFE_EVAL, UNSAFE_INLINE
-from csp.decorators import csp_update
 from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -15,13 +13,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from apps_catalog import drafts
 from apps_catalog.engine import files_of
+from apps_catalog.form_scripts import allow_form_scripts
 from apps_catalog.models import AppVersion, AuditEntry
 from apps_catalog.studio import edits
 from apps_catalog.studio.access import editable_app, own_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from apps_catalog.studio.workspace import VOCABULARY, workspace
-
-_WITH_APP_SCRIPTS = csp_update({"script-src": [UNSAFE_EVAL], "style-src": [UNSAFE_INLINE]})
 
 
 @require_GET
@@ -47,9 +44,10 @@ def editor(request: HttpRequest, slug: str) -> HttpResponse:
         },
         **_news(draft),
     }
-    show = _WITH_APP_SCRIPTS(render) if context["script_urls"] else render
-    response: HttpResponse = show(request, "studio/editor.html", context)
-    return response
+    page = render(request, "studio/editor.html", context)
+    if context["script_urls"]:
+        allow_form_scripts(request, page)
+    return page
 
 
 @require_GET

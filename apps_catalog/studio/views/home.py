@@ -42,7 +42,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def delete_app(request: HttpRequest, slug: str) -> HttpResponse:
     app = editable_app(request, slug)
     drafts.abandon(app, request.user)
-    messages.success(request, f"{app} is deleted.")
+    outcome = "is retired, as sessions were launched from it" if app.retired else "is deleted"
+    messages.success(request, f"{app} {outcome}.")
     return redirect("studio:home")
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
 from apps_catalog import differences, drafts, publishing
-from apps_catalog.models import AppVersion
+from apps_catalog.models import App, AppVersion
 from apps_catalog.refusals import refusal
 from apps_catalog.roles import is_admin
 from apps_catalog.studio.access import readable_draft, studio_view
@@ -30,6 +30,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
             context = {"refusal": refused, "message": request.POST.get("message", "")}
     context |= _verdict(request, draft) | _job_changes(request, draft)
     context["changes"] = differences.between(draft.app.current, draft)
+    context["unreviewed"] = _unreviewed(draft.app) if is_admin(request.user) else []
     return render(request, "studio/review.html", context, status=422 if request.POST else 200)
 
 
@@ -49,6 +50,12 @@ def job_changes(request: HttpRequest, pk: int) -> HttpResponse:
     return _overtaken(request, draft) or render(
         request, "studio/job_changes.html", _job_changes(request, draft)
     )
+
+
+def _unreviewed(app: App) -> list[differences.FileChange]:
+    """What owners have published since an admin last did. An admin's Publish lets that in too."""
+    reviewed = app.versions.filter(published_by_admin=True).first()
+    return differences.between(reviewed, app.current) if app.current else []
 
 
 def _overtaken(request: HttpRequest, draft: AppVersion) -> HttpResponse | None:

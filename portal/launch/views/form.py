@@ -4,8 +4,6 @@ import uuid
 from typing import Any
 
 import msgspec
-from csp.constants import UNSAFE_EVAL, UNSAFE_INLINE
-from csp.decorators import csp_update
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,6 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from apps_catalog.form_scripts import allow_form_scripts
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.opening import Opening, open_form
@@ -30,8 +29,6 @@ from portal.sessions.models import Session, State
 from slipway.diagnostics import Refused
 
 _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
-# Real form.js files bundle libraries that add styles and compile templates.
-_WITH_APP_SCRIPTS = csp_update({"script-src": [UNSAFE_EVAL], "style-src": [UNSAFE_INLINE]})
 
 
 @require_GET
@@ -134,7 +131,7 @@ def _page(
     }
     page = render(request, "launch/launch.html", context, status=status)
     if context["script_urls"]:
-        _WITH_APP_SCRIPTS(lambda _: page)(request)
+        allow_form_scripts(request, page)
     return page
 
 

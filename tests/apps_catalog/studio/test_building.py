@@ -90,3 +90,11 @@ _WORDS = st.text(st.characters(exclude_categories=["Cc", "Zl", "Zp", "Cs"]), max
 def test_options_that_were_not_touched_come_back_from_their_lines(options):
     text = option_lines.as_text(options)
     assert option_lines.as_text(option_lines.read(text, options)) == text
+
+
+def test_a_default_follows_its_option_and_goes_with_it(editor):
+    editor.do("add_field", offer="drop_down")
+    editor.do("set_options", field="drop_down", value="Small | s\nSecond")
+    assert editor.draft.fields.get(name="drop_down").default == "s"
+    editor.do("set_options", field="drop_down", value="Second")
+    assert editor.draft.fields.get(name="drop_down").default == ""

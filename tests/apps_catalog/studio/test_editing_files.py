@@ -1,7 +1,7 @@
-import io
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from slipway.checks.examples import read_examples
 from slipway.limits import Limits
@@ -17,8 +17,7 @@ def test_a_file_is_added_renamed_made_executable_and_deleted(editor):
 
 
 def test_an_upload_that_is_no_text_is_kept_but_not_opened(editor):
-    image = io.BytesIO(b"\x89PNG\0")
-    image.name = "icon.png"
+    image = SimpleUploadedFile("icon.png", b"\x89PNG\0")
     assert "not text" in editor.do("upload", upload=image)["file"]["why"]
     assert editor.app.files["icon.png"].content == b"\x89PNG\0"
 
@@ -75,3 +74,13 @@ def test_an_example_keeps_its_arguments_and_saving_it_again_replaces_it(editor):
     for name in ("Small", "Big"):
         editor.do("delete_example", name=name)
     assert "examples.yml" not in editor.app.files
+
+
+def test_files_that_were_uploaded_together_are_undone_together(editor, files):
+    uploads = [SimpleUploadedFile(name, b"true") for name in ("before.sh", "script.sh")]
+    assert (
+        "Replaced template/script.sh"
+        in editor.do("upload", upload=uploads, folder="template")["note"]
+    )
+    editor.do("undo")
+    assert editor.app.files == files

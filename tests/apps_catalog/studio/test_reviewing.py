@@ -87,3 +87,11 @@ def test_a_draft_that_is_sent_back_tells_its_author_why(review, client, author, 
     review(admin)[1]("end", message="Limit the GPUs.")
     client.force_login(author)
     assert "admin ended the review. Limit the GPUs." in client.get("/studio/apps/shell/").text
+
+
+def test_an_admin_is_also_shown_what_owners_published_unreviewed(review, editor, author, admin):
+    editor.write("form.js", "unread()")
+    review(author)[1]("publish")
+    editor.draft.refresh_from_db()
+    editor.do("describe_app", key="name", value="A small change")
+    assert "+unread()" in review(admin)[0].text

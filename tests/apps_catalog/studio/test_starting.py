@@ -56,3 +56,10 @@ def test_a_refusal_says_why_and_keeps_what_was_typed(start, app, said, why):
     assert why in page.text
     assert f'value="{said["name"]}"' in page.text
     assert not AppVersion.objects.filter(state="draft")
+
+
+def test_an_app_is_deleted_only_before_it_is_published(start, client, app):
+    start(source="blank", name="Unwanted")
+    assert "Unwanted is deleted" in client.post("/studio/apps/unwanted/delete/", follow=True).text
+    assert client.post(f"/studio/apps/{app.slug}/delete/").status_code == 403
+    assert list(AppVersion.objects.all()) == [app.current]
