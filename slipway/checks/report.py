@@ -13,7 +13,7 @@ _GRANTS = {
     "needs-initializer": "SLIPWAY_INITIALIZERS",
     "needs-site-access": "site access",
 }
-_LACKING = ("not-supported", "unknown-adapter")
+_LACKING = ("not-supported", "unsupported", "unknown-adapter")
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ class Reviewed:
         same = (
             each for each in self.outline.uses if (each.name, each.line) == (use.name, use.line)
         )
-        return [each.literal for each in same if each.operator in EQUALITIES]
+        return [
+            each.literal for each in same if each.operator in EQUALITIES and each.kind == use.kind
+        ]
 
     def origin(self, use: Use) -> Origin:
         return Origin(self.file, use.line, (use.name,))
@@ -52,10 +54,27 @@ class Reviewed:
                 return Replacement(before + old + after, before + new + after)
         return None
 
-    @property
-    def form_can_vary(self) -> bool:
-        """Whether another user or sub-app may get other fields and options than these."""
-        return bool(self.app.sub_apps or language_of(self.form.file))
+
+def options_can_vary(app: App, form: Form, field: Field) -> bool:
+    """Whether a generated form may give another user other options or limits than these."""
+    file = field.origin.file or form.file
+    if not language_of(file) or file not in app.files:
+        return False
+    source = app.text(file)
+    is_written_out = all(option.value in source for option in field.options)
+    return not is_written_out or _has_code_near(source, field)
+
+
+def _has_code_near(source: str, field: Field) -> bool:
+    """Whether a tag stands inside the field's own attributes."""
+    lines = source.split("\n")[(field.origin.line or 1) - 1 :]
+    depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
+    for number, line in enumerate(lines):
+        if any(tag in line for tag in ("<%", "{%", "{{")):
+            return True
+        if number and line.strip() and not line.startswith(" " * (depth + 1)):
+            break
+    return False
 
 
 def possible_values(field: Field) -> tuple[str, ...]:

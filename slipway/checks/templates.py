@@ -9,14 +9,18 @@ from slipway.checks.reviewed import Reviewed
 from slipway.checks.rules.jinja import mismatched_types
 from slipway.checks.rules.ruby import (
     check_box_always_true,
+    condition_always_true,
     no_such_option,
     text_compared_with_number,
     unknown_name,
 )
 from slipway.diagnostics import Diagnostic
+from slipway.form.definition import Definition
 from slipway.form.model import Form
-from slipway.render.outline import Outline
+from slipway.render.outline import Branch, Outline
 from slipway.render.rendered import Role
+from slipway.submit.staging import template_folder
+from slipway.submit.submit_file import submit_paths
 from slipway.surroundings import Surroundings
 
 _RULES = {
@@ -24,6 +28,7 @@ _RULES = {
         unknown_name.find,
         text_compared_with_number.find,
         check_box_always_true.find,
+        condition_always_true.find,
         no_such_option.find,
     ),
     "jinja": (unknown_name.find, mismatched_types.find, no_such_option.find),
@@ -63,7 +68,24 @@ def fields_named(
     outline = _outline(app, file, role, surroundings) if language_of(file) else Outline()
     if outline is None or outline.dynamic:
         return None
-    return frozenset(use.name for use in outline.uses)
+    return frozenset(use.name.lower() for use in outline.uses)
+
+
+def template_roles(app: App, definition: Definition) -> dict[str, Role]:
+    """The templates that make the job."""
+    submit = filter(language_of, submit_paths(app, definition.root))
+    roles: dict[str, Role] = dict.fromkeys(submit, "submit")
+    return roles | dict.fromkeys(template_folder(app).templates, "template")
+
+
+def branches_by_file(
+    app: App, definition: Definition, surroundings: Surroundings
+) -> dict[str, tuple[Branch, ...]]:
+    return {
+        file: outline.branches
+        for file, role in template_roles(app, definition).items()
+        if (outline := _outline(app, file, role, surroundings))
+    }
 
 
 def _outline(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:

@@ -13,6 +13,7 @@ from slipway.checks.report import Coverage, Found, Report
 from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
 from slipway.checks.rules.scripts import shell_syntax, unquoted_text
 from slipway.checks.silencing import is_silenced
+from slipway.checks.templates import branches_by_file
 from slipway.diagnostics import SEVERITIES, Diagnostic
 from slipway.form.definition import Definition
 from slipway.manifest import read_manifest
@@ -66,9 +67,10 @@ class _Check:
         self._trials = trials
         self._deadline = deadline
         self._found: dict[_Key, list[Found]] = {}
-        self._never_run: dict[str, set[int]] = {}
+        self._tried = unreached_branch.Tried()
         self._whole_form: set[Diagnostic] = set()
         self._definition: Definition | None = None
+        self._lacks_a_grant = False  # then the form is not what users at the site get
         self.explored = 0
         self.coverage: Coverage = "all"
 
@@ -79,6 +81,7 @@ class _Check:
             return [self._as_found(each, {}) for each in self._diagnostics({})]
         if not all(space.is_small for space in spaces):
             self.coverage = "pairs"
+            self._tried.most_fields = 2
         total = sum(space.size for space in spaces) if self.coverage == "all" else None
         for space, values in ((each, values) for each in spaces for values in each):
             diagnostics = self._diagnostics(values, trace=True)
@@ -101,10 +104,10 @@ class _Check:
     def _diagnostics(self, values: Values, trace: bool = False) -> list[Diagnostic]:
         plan, planning = self._trials.run(values, trace)
         self._definition = planning.filled.definition if planning.filled else None
-        for file, rendered in planning.rendered.items() if trace else ():
-            if rendered.text is not None:
-                not_run = set(rendered.lines_not_run)
-                self._never_run[file] = self._never_run.get(file, not_run) & not_run
+        self._lacks_a_grant |= any(each.rule.startswith("needs-") for each in plan.diagnostics)
+        if trace and plan.form:
+            whole = (each for each in planning.rendered.values() if each.text is not None)
+            self._tried.add(plan.form.context, {each.file: each.lines_not_run for each in whole})
         app = self._trials.app
         return [
             *(found for found in plan.diagnostics if found.rule != "invalid-value"),
@@ -139,13 +142,13 @@ class _Check:
         return "raise" in line or "fail" in line
 
     def _as_found(self, found: Diagnostic, values: Values) -> Found:
-        if self._is_deliberate(found) and values:
+        if self._is_deliberate(found) and (values or self._lacks_a_grant):
             fix = "If the form cannot allow these values, say so with limits or dynamic rules."
             found = dataclasses.replace(found, severity="warning", fix=fix)
         if blank := " and ".join(name for name, value in values.items() if not value):
             found = dataclasses.replace(
                 found,
-                message=f"{found.message} This happens when {blank} is left blank.",
+                message=f"{found.message.rstrip('.')}. This happens when {blank} is left blank.",
                 fix=f"Make {blank} required, or allow for a blank in the template.",
                 replacement=None,
             )
@@ -159,7 +162,7 @@ class _Check:
         broken = any(each.diagnostic.rule.startswith(("template-", "needs-")) for each in found)
         if self.coverage != "some" and not broken:
             explained = {(each.diagnostic.file, each.diagnostic.line) for each in found}
-            most_fields = None if self.coverage == "all" else 2
-            for each in unreached_branch.find(app, self._definition, self._never_run, most_fields):
+            branches = branches_by_file(app, self._definition, around)
+            for each in unreached_branch.find(app, self._definition, branches, self._tried):
                 if (each.file, each.line) not in explained:
                     yield each

@@ -19,6 +19,13 @@ OTHER_WIDGETS = {
     **dict.fromkeys(("month_field", "week_field", "color_field"), "text_field"),
 }
 
+FIELD_KEYS = (
+    *("widget", "label", "help", "header", "value", "options", "options_from", "exclude_options"),
+    *("min", "max", "step", "pattern", "required", "readonly", "fixed", "multiple", "display"),
+    *("checked", "checked_value", "unchecked_value", "selected", "include_blank", "cacheable"),
+    *("hide_by_default", "hide_when_empty", "html_options", "placeholder"),
+)
+
 
 def as_number(text: str) -> Number | None:
     if not NUMBER.fullmatch(text := text.strip()):

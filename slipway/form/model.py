@@ -72,6 +72,12 @@ class Field:
         return self.value.splitlines() if self.multiple else [self.value]
 
     @property
+    def html_attributes(self) -> Mapping[str, Any]:
+        """Its attributes, with those under `html_options` over them."""
+        inner = self.attributes.get("html_options")
+        return {**self.attributes, **inner} if isinstance(inner, dict) else self.attributes
+
+    @property
     def is_free_text(self) -> bool:
         """Whether the value is the user's own words, not a number or a choice of the author's."""
         if self.fixed or self.widget in NUMBER_WIDGETS or self.widget == "check_box":

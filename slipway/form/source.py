@@ -1,6 +1,6 @@
 """The form's YAML: rendered if it is a template, with a sub-app merged over it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from cachetools import LRUCache, cached
@@ -67,10 +67,19 @@ def _parsed(parts: tuple[Rendered, ...], limits: Limits) -> FormSource:
         try:
             document, _ = read_document(SourceMap(part.file, part.text, part.pieces), limits)
         except Refused as refusal:
-            diagnostics.append(refusal.diagnostic)
+            diagnostics = _with_refusal(diagnostics, refusal.diagnostic)
             root = None
         else:
             diagnostics += review_document(document, "warning")
             root = root.merged(document.root)
     output = "".join(part.output for part in parts)
     return FormSource(tuple(part.file for part in parts), root, output, tuple(diagnostics))
+
+
+def _with_refusal(diagnostics: list[Diagnostic], refusal: Diagnostic) -> list[Diagnostic]:
+    """A form that went on without its site may well have written an error where data belongs."""
+    missed = next((found for found in diagnostics if found.rule.startswith("needs-")), None)
+    if not missed or refusal.rule != "yaml-syntax":
+        return [*diagnostics, refusal]
+    others = [found for found in diagnostics if found is not missed]
+    return [replace(missed, severity="error"), *others, replace(refusal, severity="note")]

@@ -1,5 +1,6 @@
 """What a browser would refuse, refused on the server too."""
 
+import json
 import re
 from collections.abc import Callable
 from datetime import date
@@ -33,7 +34,7 @@ def validate(field: Field) -> Diagnostic | None:
 
 
 def _shown(value: str) -> str:
-    return f'"{value[:40]}{"…" if len(value) > 40 else ""}"'
+    return json.dumps(value[:40] + "…" * (len(value) > 40), ensure_ascii=False)
 
 
 def _blank(field: Field) -> _Problem:
@@ -119,7 +120,7 @@ def _resolution(field: Field) -> _Problem:
 
 
 def _text(field: Field) -> _Problem:
-    said = {**field.attributes, **(field.attributes.get("html_options") or {})}
+    said = field.html_attributes
     shortest, longest = (as_number(str(said.get(key))) for key in ("minlength", "maxlength"))
     if longest is not None and len(field.value) > longest:
         return f"can have at most {longest} characters", None

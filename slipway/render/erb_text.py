@@ -51,12 +51,22 @@ def _named(sign: str) -> str:
 
 def _suspects(source: SourceMap, fields: Mapping[str, Field]) -> Iterator[tuple[Field, Piece, str]]:
     risky = [field for field in fields.values() if _SYNTAX.search(field.value)]
-    for piece, text in source.values() if risky else ():
+    for piece, text in source.values(markup=True) if risky else ():
         for field in risky:
-            # The second test catches text whose way through the template was not followed.
-            is_fed = field.name in piece.fields or (len(field.value) > 2 and field.value in text)
-            if is_fed and _SYNTAX.search(text):
-                yield field, piece, text
+            if field.name in piece.fields:
+                if _SYNTAX.search(text):
+                    yield field, piece, text
+            else:
+                yield from _unfollowed(field, piece, text)
+
+
+def _unfollowed(field: Field, piece: Piece, text: str) -> Iterator[tuple[Field, Piece, str]]:
+    """Text whose way was not followed, as through a nested template, is found by its look."""
+    whole = field.value.strip()
+    for part in [whole] if whole in text else dict.fromkeys(whole.split()):
+        if len(part) > 2 and _SYNTAX.search(part):
+            for place in re.finditer(re.escape(part), text):
+                yield field, piece._replace(start=piece.start + place.start()), part
 
 
 def _is_intact(document: Document, value: str, piece: Piece, text: str) -> bool:

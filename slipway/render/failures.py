@@ -1,5 +1,8 @@
 """Turns what went wrong in a worker into a diagnostic: the cause, then the cure."""
 
+import posixpath
+import re
+
 from slipway.app import App, language_of
 from slipway.diagnostics import Diagnostic, Origin, Replacement, Severity, found_at, nearest
 from slipway.limits import Limits
@@ -7,6 +10,7 @@ from slipway.render.process import MAX_PROCESSES, Stopped
 from slipway.render.protocol import Failure
 
 _LONGEST_MESSAGE = 2000
+_BESIDE_THE_APP = re.compile(r"/run/slipway/(?:[^/]+/(?=\.\./))?(.*)")
 _SITE_ACCESS = "site access (`--site-access` on the command line)"
 _LIMITS = {
     "time": ("render_seconds", "The time that {} takes"),
@@ -64,6 +68,10 @@ def explain(
         cure = Replacement(subject, near)
         fix = did_you_mean(subject, near)
         return found_at(origin, "unknown-name", severity, message, fix, replacement=cure)
+    if failure.kind == "path" and app.root and (inside := _BESIDE_THE_APP.match(subject)):
+        message = f"The template reads {inside[1]}, which lies outside the app's own folder."
+        fix = f"An admin can add {posixpath.dirname(app.root)} to SLIPWAY_READ_ONLY_PATHS."
+        return found_at(origin, "needs-read-only-path", severity, message, fix)
     if failure.kind in _NEEDS:
         rule, cause, fix = _NEEDS[failure.kind]
         return found_at(origin, rule, severity, cause.format(subject=subject, message=message), fix)
@@ -77,6 +85,9 @@ def explain(
         language = "Ruby" if language_of(file) == "erb" else "Jinja"
         message = f"{language} cannot read this template: {message}"
         return found_at(origin, "template-syntax", severity, message)
+    if language_of(file) == "jinja" and "'NoneType'" in message:
+        fix = "A number field that is left blank is none. Test it first, or make it required."
+        return found_at(origin, "template-raised", severity, message, fix)
     return found_at(origin, "template-raised", severity, message)
 
 

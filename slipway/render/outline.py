@@ -11,7 +11,12 @@ class Use(Struct, frozen=True):
     # read: anywhere. guarded: in a way that expects it to be missing. condition: alone, as a test.
     # built_in: the language has that name too, so it need not be a field.
     # operation: with a literal on the other side of `operator` ("when" and "in" among them).
-    kind: Literal["read", "guarded", "built_in", "condition", "operation"]
+    # converted: the same, once it is made a number. calculation: with something that is no
+    # literal, and then `literal` is the name of the field on the other side, if that is one.
+    # slip: a literal that a condition assigns (`=`) or takes alone (`||`), and does not compare.
+    kind: Literal[
+        "read", "guarded", "built_in", "condition", "operation", "converted", "calculation", "slip"
+    ]
     name: str
     line: int
     written: str = ""  # the name as the template spells it here, such as `context.cores`
@@ -20,8 +25,23 @@ class Use(Struct, frozen=True):
     literal: str | int | float | bool | None = None
     literal_code: str = ""
     literal_first: bool = False
+    is_symbol: bool = False
+
+
+class Branch(Struct, frozen=True):
+    """Lines that run or not by the form's fields alone, with all the conditions on the way."""
+
+    kind: Literal["if", "else", "fallback"]  # fallback: the `else` that ends a chain of cases
+    statement: int  # the line of the first `if`, or of the `case`
+    line: int  # of its own condition
+    first: int
+    last: int
+    fields: tuple[str, ...]
+    numbers: tuple[int | float, ...] = ()  # that the fields are compared with
+    matches_text: bool = False  # a condition looks at parts of a value
 
 
 class Outline(Struct, frozen=True):
     uses: tuple[Use, ...] = ()
     dynamic: bool = False  # it may read fields that it does not name
+    branches: tuple[Branch, ...] = ()

@@ -58,8 +58,8 @@ class SourceMap:
         fields = dict.fromkeys(name for piece, _ in inside for name in piece.fields)
         return Origin(self.file, self.line(start), tuple(fields))
 
-    def values(self) -> Iterator[tuple[Piece, str]]:
-        """What each expression put into the text."""
+    def values(self, markup: bool = False) -> Iterator[tuple[Piece, str]]:
+        """What each expression put into the text; with `markup`, all but the template's own."""
         for index, piece in enumerate(self.pieces):
-            if piece.kind == "value":
+            if piece.kind == "value" or (markup and piece.kind == "markup"):
                 yield piece, self.text[piece.start : self._starts[index + 1]]

@@ -1,15 +1,20 @@
 """YAML's syntax errors, retold with their cause and cure on the template's own line."""
 
 import re
+from dataclasses import replace
 
 import yaml
 
+from slipway.app import language_of
+from slipway.checks.rules.ruby import idle_tag
 from slipway.checks.rules.yaml import list_indentation
 from slipway.diagnostics import Diagnostic, found_at
 from slipway.limits import Limits
 from slipway.render.source_map import SourceMap
 
 _TAB_INDENT = re.compile(r" *\t")
+_TIGHT_DASH = re.compile(r""" *-["']""")
+_TAG = re.compile(r"^[^#\n]*?(<%.{0,200}?(%>|$)|\{%.{0,200}?%\})", re.MULTILINE)
 _CURES = {
     "mapping values are not allowed": (
         "Check the indentation of this line and the one above, or quote a value that holds ': '."
@@ -38,13 +43,21 @@ def explain(error: yaml.YAMLError, source: SourceMap, limits: Limits) -> Diagnos
     position = error.problem_mark.index
     if "nesting depth" in problem:  # libyaml reads ahead, and reached its own limit before ours
         return limits.exceeded("yaml_depth", "The nesting of the YAML", source.origin(position))
+    if not language_of(source.file) and (tag := _TAG.search(source.text)):
+        return replace(
+            idle_tag.in_plain_file(source.origin(tag.start(1)), tag[1]), severity="error"
+        )
     if _TAB_INDENT.match(source.text, source.text.rfind("\n", 0, position) + 1):
         message = "This line is indented with a tab, and YAML allows only spaces there."
         return found_at(source.origin(position), "yaml-syntax", "error", message, "Use spaces.")
     if found := list_indentation.around(source, position, "error", "so the YAML does not parse"):
         return found
-    if error.context_mark and any(words in problem for words in _NOTICED_LATE):
+    lacks_a_comma = "expected ','" in problem and source.text.startswith(('"', "'"), position)
+    if error.context_mark and not lacks_a_comma and any(each in problem for each in _NOTICED_LATE):
         position = error.context_mark.index
+    if _TIGHT_DASH.match(source.text, source.text.rfind("\n", 0, position) + 1):
+        message = "This list item has no space after its dash."
+        return found_at(source.origin(position), "yaml-syntax", "error", message, "Add one.")
     cure = next((cure for words, cure in _CURES.items() if words in problem), None)
     message = f"This is not valid YAML: {' '.join(filter(None, [problem, error.context]))}."
     return found_at(source.origin(position), "yaml-syntax", "error", message, cure)

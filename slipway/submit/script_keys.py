@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from slipway.app import language_of
-from slipway.checks.rules.yaml import ignored_key, not_a_number, retyped_value
+from slipway.checks.rules.yaml import ignored_key, not_a_number, not_true_or_false, retyped_value
 from slipway.diagnostics import Diagnostic, Origin, found_at
 from slipway.form.fields import as_number, is_on
 from slipway.form.model import Field
@@ -66,7 +66,10 @@ class ScriptKeys:
         if key in _NUMBERS:
             return self._number(key, node)
         if key in _SWITCHES:
-            return is_on(node) if _is_jinja(node) else node.value is not False
+            if _is_jinja(node):
+                return is_on(node)
+            self.findings += not_true_or_false.find(key, node)
+            return node.value is not False
         readers: dict[str, Callable[[Node], Any]] = {
             "job_environment": self._environment,
             "native": self._native,

@@ -1,7 +1,7 @@
 """The values worth trying in each field."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
 
 from slipway.app import App, language_of
@@ -11,7 +11,7 @@ from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
 # A finding that needs made-up text counts only if it shows with each of these.
 SAMPLES = ("example", "1", "4G", "01:00:00", "/tmp", "--nice")
 _SAMPLE_BY_WIDGET = {"email_field": "user@example.org", "resolution_field": "1280x800"}
-_MOST_THRESHOLDS = 6
+_MOST_THRESHOLDS = 9
 
 
 class Special(Enum):
@@ -24,7 +24,9 @@ class Special(Enum):
 Candidate = str | Special
 
 
-def candidates(field: Field, app: App, is_steered: bool) -> list[Candidate]:
+def candidates(
+    field: Field, app: App, is_steered: bool, compared_with: Collection[float]
+) -> list[Candidate]:
     """The first is what a user who changes as little as possible would post."""
     if field.fixed or field.readonly or field.widget in ("hidden_field", "file_field"):
         return []
@@ -35,7 +37,7 @@ def candidates(field: Field, app: App, is_steered: bool) -> list[Candidate]:
     elif field.widget in CHOICE_WIDGETS:
         found += [option.value for option in field.options if not option.hidden]
     elif field.widget in NUMBER_WIDGETS:
-        found += [Special.LOWEST, Special.HIGHEST, *_thresholds(field, app)]
+        found += [Special.LOWEST, Special.HIGHEST, *_thresholds(field, app, compared_with)]
     elif not is_filled:
         found.append(_SAMPLE_BY_WIDGET.get(field.widget, Special.SAMPLE))
     can_be_blank = field.widget not in ("check_box", "range_field", *CHOICE_WIDGETS)
@@ -59,17 +61,13 @@ def limit_value(field: Field, which: Special) -> str:
     return str(round(lowest + (field.max - lowest) // step * step, 9))
 
 
-def _thresholds(field: Field, app: App) -> list[str]:
+def _thresholds(field: Field, app: App, known: Collection[float]) -> list[str]:
     """The numbers that templates compare this field with, and their neighbours."""
     compared = re.compile(
         rf"\b{re.escape(field.name)}(?:\.to_[if])? *[<>=!]=? *\"?([0-9]{{1,9}})\b"
     )
-    numbers = {
-        int(digits) + offset
-        for text in _template_texts(app)
-        for digits in compared.findall(text)
-        for offset in (-1, 0, 1)
-    }
+    written = (digits for text in _template_texts(app) for digits in compared.findall(text))
+    numbers = {int(each) + offset for each in (*known, *written) for offset in (-1, 0, 1)}
     lowest = 1 if field.min is None else field.min
     inside = (n for n in sorted(numbers) if lowest < n and (field.max is None or n < field.max))
     return list(map(str, inside))[:_MOST_THRESHOLDS]

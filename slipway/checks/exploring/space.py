@@ -2,31 +2,37 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from slipway.app import App
 from slipway.checks.exploring.candidates import SAMPLES, Candidate, Special, candidates, limit_value
 from slipway.checks.exploring.pairs import covering_pairs
+from slipway.checks.rules.forms.site_attribute import site_fields
 from slipway.form.definition import Definition
 from slipway.form.dynamics import apply_rules
 from slipway.form.validation import validate
+from slipway.render.outline import Branch
 
 Values = dict[str, str]
 _MOST_FOR_ALL = 512
 
 
 class Space:
-    def __init__(self, app: App, definition: Definition) -> None:
+    def __init__(self, app: App, definition: Definition, branches: Collection[Branch]) -> None:
         self._definition = definition
         steered = {effect.target for _, effect in definition.directives.all_effects()}
         steered |= set(definition.directives.conditions)
         form = definition.form
-        self.choices = {
-            field.name: found
-            for field in form.fields
-            if not (field.name == "cluster" and len(form.clusters) > 1)
-            and (found := candidates(field, app, field.name in steered))
-        }
+        self.choices: dict[str, list[Candidate]] = {}
+        of_the_site = {field.name for field in site_fields(definition)}
+        for field in form.fields:
+            numbers = [n for each in branches if field.name in each.fields for n in each.numbers]
+            found = candidates(field, app, field.name in steered, numbers)
+            # At the site these have options or limits, and are never blank.
+            if field.name in of_the_site or (field.open_ended and not field.options):
+                found = [each for each in found if each is Special.SAMPLE]
+            if found and not (field.name == "cluster" and len(form.clusters) > 1):
+                self.choices[field.name] = found
         self._base: Values = {"cluster": definition.cluster or ""} if len(form.clusters) > 1 else {}
         self.made_up = {name for name, found in self.choices.items() if Special.SAMPLE in found}
         self.sample = SAMPLES[0]

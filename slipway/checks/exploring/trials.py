@@ -6,6 +6,7 @@ from collections.abc import Callable
 from slipway.app import App
 from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
+from slipway.checks.templates import branches_by_file
 from slipway.plan import Plan
 from slipway.planning import Planning
 from slipway.surroundings import Surroundings
@@ -33,7 +34,9 @@ class Trials:
             return []
         clusters = first.form.clusters if len(first.form.clusters) > 1 else ()
         forms = [self.run({"cluster": name})[1].filled for name in clusters] or [first]
-        spaces = [Space(self.app, filled.definition) for filled in forms if filled]
+        by_file = branches_by_file(self.app, first.definition, self.surroundings)
+        branches = [each for in_file in by_file.values() for each in in_file]
+        spaces = [Space(self.app, filled.definition, branches) for filled in forms if filled]
         for space in spaces:
             if space.made_up & space.least().keys():
                 space.sample = min(SAMPLES, key=self._faults_with(space))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jinja2 import Environment, nodes
 from msgspec.structs import replace
 
+from slipway.render.jinja.branches import branches
 from slipway.render.jinja.instrument import CONTEXT, field_of, walk
 from slipway.render.jinja.names import GLOBALS
 from slipway.render.outline import Outline, Use
@@ -27,7 +28,8 @@ _OF_JINJA = (
 
 
 def outline(environment: Environment, source: str) -> Outline:
-    every = list(walk(environment.parse(source)))
+    tree = environment.parse(source)
+    every = list(walk(tree))
     own = {name for node in every for name in _defined_by(node)}
     expected = {*GLOBALS, *_OF_JINJA, *environment.globals}
     guarded = {
@@ -41,7 +43,7 @@ def outline(environment: Environment, source: str) -> Outline:
             )
             uses.append(replace(use, kind="built_in") if name in expected else use)
         uses += [use for use in _operations(node) if use.name not in own]
-    return Outline(tuple(uses), _is_dynamic(every))
+    return Outline(tuple(uses), _is_dynamic(every), tuple(branches(tree.body, own)))
 
 
 def _is_dynamic(every: list[nodes.Node]) -> bool:

@@ -8,7 +8,10 @@ module Slipway
     module InKernel
       private
 
-      def `(command) = Commands.run(:`, [command]) { [super, $?] }.first
+      def `(command)
+        known = Account.answer(command) if CONFINED
+        known ? super("echo #{known.shellescape}") : Commands.run(:`, [command]) { [super, $?] }.first
+      end
 
       ruby2_keywords def system(*arguments)
         super.tap { |succeeded| Commands.judge(arguments, succeeded) }

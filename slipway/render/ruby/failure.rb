@@ -2,6 +2,7 @@ module Slipway
   # An exception as the portal wants it: its kind, the app's own line, and what it is about.
   class Failure
     UNCLOSED = /end-of-input, (expecting|assuming)|expected an `end`/
+    OF_THE_DASHBOARD = /\A(AccountCache|ClusterCache|SmartAttributes|OodApp|\w+Router|Application(Helper|Controller))\z/
 
     def initialize(error, template, folder, fields, site)
       @error = error
@@ -49,6 +50,8 @@ module Slipway
     def unknown_name
       name = @error.name.to_s
       if @error.message.start_with?("uninitialized constant")
+        return { kind: "unsupported", subject: name } if name.match?(OF_THE_DASHBOARD)
+
         # A constant that is merely similar is more likely the site's own than misspelt.
         known = (@fields + Object.constants).select { |each| each.to_s.casecmp?(name) }
         @site.failure || { kind: "constant", subject: name, known: known }

@@ -3,7 +3,10 @@ module Slipway
   class Outline
     include Tree
 
-    OPERATORS = %i[== != < > <= >= + - * / eql? ===].freeze
+    OPERATORS = %i[== != < > <= >= + - * / eql? equal? ===].freeze
+    CALCULATING = %i[< > <= >= + - * /].freeze
+    OF_NUMBERS = %i[zero? positive? negative? even? odd? times round ceil floor].freeze
+    TO_NUMBER = %i[to_i to_f].freeze
     STILL_TEXT = %i[to_s strip].freeze
     BLANK_TESTS = %i[present? blank? empty? presence].freeze
     GUARDS = (BLANK_TESTS + %i[nil? try respond_to?]).freeze
@@ -20,9 +23,10 @@ module Slipway
       @dynamic = false
       survey(template.tree)
       visit(template.tree, [])
+      @branches = Branches.new(template, @variables) { |node| field(node) }.all
     end
 
-    def to_h = { uses: @uses, dynamic: @dynamic }
+    def to_h = { uses: @uses, dynamic: @dynamic, branches: @branches }
 
     private
 
@@ -37,9 +41,10 @@ module Slipway
         @own_methods << value.to_s.chop if node.type == :ATTRASGN && name.type == :SELF
         parameters(node).each { |parameter| assigned[parameter] << nil }
       end
-      @aliases = assigned.filter_map do |variable, (value, *others)|
-        [variable, field(value)] if others.empty? && value.is_a?(Tree::Node)
-      end.to_h.compact
+      @variables = assigned.filter_map do |variable, (value, *others)|
+        [variable, value] if others.empty? && value.is_a?(Tree::Node)
+      end.to_h
+      @aliases = @variables.transform_values { |value| field(value) }.compact
     end
 
     def parameters(node)
@@ -61,6 +66,7 @@ module Slipway
       @dynamic ||= dynamic?(node, ancestors.last)
       name = named(node)
       record(name, node, ancestors) if name
+      slips(node.children.first) if %i[IF UNLESS].include?(node.type)
       ancestors.push(node)
       branches(node).each { |child| visit(child, ancestors) }
       ancestors.pop
@@ -85,6 +91,30 @@ module Slipway
       @uses << use.merge(kind: "condition", **test) if test
       node, parent = parent, outer.last if method_on?(parent, node, STILL_TEXT)
       operations(node, parent, outer).each { |found| @uses << use.merge(kind: "operation", **found) }
+      calculations(node, parent).each { |found| @uses << use.merge(kind: "calculation", **found) }
+      return unless method_on?(parent, node, TO_NUMBER) && same?(parent, ancestors.last)
+
+      operations(parent, outer.last, outer[...-1]).each { |found| @uses << use.merge(kind: "converted", **found) }
+    end
+
+    def slips(test)
+      return unless test.is_a?(Tree::Node)
+
+      parts = branches(test)
+      if Tree::ASSIGNMENTS.include?(test.type) && @role == "submit"
+        slip("=", test.children.first.to_s, test.children.first.to_s, parts.last, test)
+      elsif test.type == :OR && parts[-2].type == :OPCALL && parts[-2].children[1] == :==
+        subject = parts[-2].children.first
+        slip("||", named(subject), code_of(subject), parts.last, test)
+      end
+      parts.each { |part| slips(part) } if %i[AND OR BEGIN].include?(test.type)
+    end
+
+    def slip(operator, name, written, value, whole)
+      return unless name && literal(value) && !code_of(whole).empty?
+
+      @uses << { kind: "slip", name: name, line: whole.first_lineno, written: written, operator: operator,
+                 code: code_of(whole), literal_code: code_of(value) }
     end
 
     def kind_of_read(node, parent)
@@ -107,7 +137,7 @@ module Slipway
     # The field alone decides a branch, and nothing in that branch looks at it more closely.
     def condition(name, node, ancestors)
       outer = ancestors.dup
-      test = method_on?(outer.last, node, BLANK_TESTS) ? outer.pop : node
+      test = method_on?(outer.last, node, BLANK_TESTS + TO_NUMBER + STILL_TEXT) ? outer.pop : node
       whole = test
       whole = outer.pop while logical?(outer.last, whole)
       branch = outer.last
@@ -126,6 +156,8 @@ module Slipway
         choices(operator).filter_map { |choice| operation("when", choice, choice) }
       elsif method_on?(parent, node, OPERATORS)
         [operation(operator, items(arguments).first, parent)].compact
+      elsif method_on?(parent, node, %i[between? clamp])
+        [operation(operator, items(arguments).first, parent)].compact
       elsif method_on?(parent, node, [:in?])
         items(items(arguments).first).filter_map { |item| operation("in", item, parent) }
       elsif parent.type == :LIST && items(parent).one?
@@ -135,28 +167,49 @@ module Slipway
       end
     end
 
+    def calculations(node, parent)
+      _, operator, arguments = parent.children
+      return [{ operator: operator.to_s, code: code_of(parent) }] if method_on?(parent, node, OF_NUMBERS)
+      return [] unless method_on?(parent, node, CALCULATING)
+
+      operand = items(arguments).first
+      operand && !literal(operand) ? [{ operator: operator.to_s, code: code_of(parent), literal: named(operand) }] : []
+    end
+
     def as_argument(call)
       return [] unless Tree::CALLS.include?(call.type)
 
       receiver, operator = call.children
-      return items(receiver).filter_map { |item| operation("in", item, call) } if operator == :include?
+      receiver = receiver.children.first if receiver.type == :BEGIN
+      return [] unless receiver
+      return [*items(receiver), receiver].filter_map { |item| member(item, receiver, call) } if operator == :include?
 
       found = operation(operator, receiver, call) if OPERATORS.include?(operator)
       found ? [found.merge(literal_first: true)] : []
     end
 
+    def member(item, list, call) = (operation("in", item, call) if !same?(item, list) || range_start(item))
+
+    def range_start(node)
+      return literal(node.children.first) if %i[DOT2 DOT3].include?(node&.type)
+
+      literal(node).begin if literal(node).is_a?(Range)
+    end
+
     def choices(clause) = clause&.type == :WHEN ? items(clause.children[0]) + choices(clause.children[2]) : []
 
     def operation(operator, operand, whole)
-      value = { TRUE: true, FALSE: false }.fetch(operand&.type) { literal(operand) }
+      value = { TRUE: true, FALSE: false }.fetch(operand&.type) { range_start(operand) || literal(operand) }
+      is_symbol = value.is_a?(Symbol)
       case value
+      when Symbol then value = Slipway.text(value.to_s)
       when String then value = Slipway.text(value)
       when Integer, Float then return unless value.abs < 2**53
       when true, false then nil
       else return
       end
-      { operator: operator.to_s.sub(/\A(eql\?|===)\z/, "=="), literal: value, line: operand.first_lineno,
-        literal_code: code_of(operand), code: code_of(whole) }
+      { operator: operator.to_s.sub(/\A(eql\?|equal\?|===)\z/, "=="), literal: value, line: operand.first_lineno,
+        literal_code: code_of(operand), code: code_of(whole), is_symbol: is_symbol }
     end
 
     def code_of(node)

@@ -64,6 +64,8 @@ module Slipway
 
       def method_missing(name, *arguments)
         return super if name.end_with?("=")
+        # Older versions of OOD kept a field's capitals.
+        return __value(name.downcase) if @table.key?(name.downcase)
 
         Kernel.raise NoMethodError.new("undefined method `#{name}'", name, receiver: self)
       end

@@ -21,6 +21,7 @@ module Slipway
 
     def site_access? = @setup["site_access"]
 
+    def app_root = @setup["root"]
     def user = copy("user")
     def group_ids = copy("group_ids")
     def clusters = copy("clusters")

@@ -15,6 +15,7 @@ def plain_name(text: str) -> str:
 
 
 def _job_name(text: str) -> str:
+    text = text.lstrip()  # `-N name` in one item, as apps in daily use write it
     if text != plain_name(text):
         raise BadValue(
             f"is no job name: PBS takes up to {_LONGEST_NAME} letters, digits and _ . + -, "

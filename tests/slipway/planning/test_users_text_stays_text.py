@@ -79,3 +79,22 @@ def test_a_refusal_shows_the_line_and_never_the_password(engine):
     assert (found.line, found.field) == (2, "key")
     assert '"' not in found.message
     assert not plan.launchable
+
+
+NESTED = {
+    "form.yml": "form: [note]\n",
+    "part.erb": 'script:\n  native:\n    - --comment\n    - "<%= note %>"\n',
+    "submit.yml.erb": '<%= ERB.new(File.read("#{__dir__}/part.erb")).result(binding) %>',
+}
+
+
+@pytest.mark.parametrize("text", ['a"\n    - "--exclusive', 'a"\n  qos: "high', 'a", "b', r"a\tb"])
+def test_text_cannot_leave_its_scalar_through_a_nested_template(engine, text):
+    plan = engine.plan(NESTED, {"note": text})
+
+    assert not plan.launchable
+    assert [(found.rule, found.field) for found in plan.diagnostics] == [("text-changed", "note")]
+
+
+def test_harmless_text_passes_through_a_nested_template(engine):
+    assert engine.plan(NESTED, {"note": "it's: #1"}).native == ["--comment", "it's: #1"]

@@ -14,6 +14,8 @@ RULE = Rule(
     good=example("--nodes", "1"),
 )
 
+_MOST_NAMED = 3
+
 
 def find(argument: Argument, before: Argument | None, table: OptionTable) -> Diagnostic | None:
     if argument.text is None or argument.text.strip():
@@ -30,7 +32,8 @@ def find(argument: Argument, before: Argument | None, table: OptionTable) -> Dia
 
 def blaming_fields(found: Diagnostic, fields: tuple[str, ...], *, blank: bool) -> Diagnostic:
     """Names the fields that a bad value was made from."""
-    if not fields:
+    # A value that is put together in a loop has every field behind it, which tells nothing.
+    if not fields or len(fields) > _MOST_NAMED:
         return found
     names = listed(list(fields), "or")
     if not blank:

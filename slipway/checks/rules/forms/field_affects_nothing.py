@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from slipway.app import App, language_of
-from slipway.checks.templates import fields_named
-from slipway.diagnostics import Diagnostic
+from slipway.checks.rules.forms.site_attribute import site_fields
+from slipway.checks.templates import fields_named, template_roles
+from slipway.diagnostics import Diagnostic, Replacement, nearest
 from slipway.form.built_in import BUILT_IN
 from slipway.form.definition import Definition
+from slipway.form.model import Field
 from slipway.jobscript.files import CONTEXT
 from slipway.rule import Rule
-from slipway.submit.staging import template_folder
-from slipway.submit.submit_file import submit_paths
 from slipway.surroundings import Surroundings
 
 RULE = Rule(
@@ -28,10 +28,11 @@ def find(app: App, definition: Definition, surroundings: Surroundings) -> Iterat
     used |= {effect.only_if[0] for _, effect in directives.all_effects() if effect.only_if}
     for by_option in directives.conditions.values():
         used |= {each.field for conditions in by_option.values() for each in conditions}
+    used |= {field.name for field in site_fields(definition)}
 
-    submit, folder = submit_paths(app, definition.root), template_folder(app)
-    for path in filter(language_of, [*submit, *folder.templates]):
-        named = fields_named(app, path, "submit" if path in submit else "template", surroundings)
+    roles = template_roles(app, definition)
+    for path, role in roles.items():
+        named = fields_named(app, path, role, surroundings)
         if named is None or CONTEXT.encode() in app.files[path].content:
             return  # it may read any field
         used |= named
@@ -40,17 +41,29 @@ def find(app: App, definition: Definition, surroundings: Surroundings) -> Iterat
         file.content
         for path, file in app.files.items()
         if path in definition.form.scripts
-        or (language_of(path) and path not in (*submit, *folder.templates, definition.form.file))
+        or (language_of(path) and path not in (*roles, definition.form.file))
         or (path.lower().startswith("template/") and CONTEXT.encode() in file.content)
     )
     for field in definition.form.fields:
-        is_asked = not (field.fixed or field.readonly or field.widget == "hidden_field")
-        is_for_people = field.display or (field.widget == "check_box" and field.required)
-        is_used = field.name in used or field.name.encode() in others
-        if is_asked and not is_for_people and not is_used:
-            yield RULE.at(
-                field.origin,
-                "warning",
-                f"Nothing uses {field.name}, so the user's choice has no effect on the job.",
-                "Use it in the submit file or a script, or take it out of `form`.",
-            )
+        if _is_asked(field) and field.name not in used and field.name.encode() not in others:
+            yield _finding(field, definition)
+
+
+def _is_asked(field: Field) -> bool:
+    """Authors also use fields to show a notice, or to have terms accepted."""
+    said = field.html_attributes
+    looks = f"{said.get('class')} {said.get('style')}".replace(" ", "")
+    is_notice = said.get("disabled") or "d-none" in looks or "display:none" in looks
+    is_for_people = field.display or (field.widget == "check_box" and field.required)
+    is_closed = field.fixed or field.readonly or field.widget == "hidden_field"
+    return not (is_notice or is_for_people or is_closed)
+
+
+def _finding(field: Field, definition: Definition) -> Diagnostic:
+    message = f"Nothing uses {field.name}, so the user's choice has no effect on the job."
+    meant = {*BUILT_IN, *definition.form.unlisted} - definition.form.by_name.keys()
+    if not field.attributes and (near := nearest(field.name, sorted(meant))):
+        cure = Replacement(field.name, near)
+        return RULE.at(field.origin, "warning", message, f"Did you mean {near}?", cure)
+    fix = "Use it in the submit file or a script, or take it out of `form`."
+    return RULE.at(field.origin, "warning", message, fix)

@@ -1,10 +1,15 @@
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from slipway.app import App
+from slipway.checks.reviewed import options_can_vary
 from slipway.diagnostics import Diagnostic, Origin
 from slipway.form.definition import Definition
+from slipway.form.fields import as_number
 from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.render.outline import Branch
 from slipway.rule import Rule
 
 _SUBMIT = """\
@@ -16,73 +21,98 @@ script:
 """
 RULE = Rule(
     "unreached-branch",
-    "No value that the form allows makes this condition true, so the lines under it never run. "
-    "Only conditions on choices, check boxes and numbers are judged.",
+    "No value that the form allows leads to this `if`, `when` or `else`, so the lines under it "
+    "never run. Only conditions on choices, check boxes and numbers are judged. An `else` that "
+    "ends a chain of cases is a usual precaution, and draws only a note.",
     bad={
         "form.yml": "attributes:\n  bc_num_hours: {max: 24}\nform: [bc_num_hours]\n",
         "submit.yml.erb": _SUBMIT % 48,
     },
     good={"submit.yml.erb": _SUBMIT % 12},
 )
+_GUARD = re.compile(r"\b(raise|fail|abort)\b")
+_MOST_SHOWN = 8
 
-_BRANCH = re.compile(r"^\s*(?:<%-?|\{%-?)?\s*(if|elsif|elif|unless)\b(.*?)(?:-?%[>}])?\s*$")
-_TEXT = re.compile(r""""[^"#]*"|'[^']*'""")
-_WORD = re.compile(r"[A-Za-z_]\w*\??")
-_PLAIN_WORDS = {
-    *("and", "or", "not", "in", "then", "true", "false", "context"),
-    *("to_i", "to_f", "to_s", "eql?", "include?", "start_with?", "end_with?", "zero?", "positive?"),
-}
+
+@dataclass
+class Tried:
+    """What the sets of values have covered so far."""
+
+    never_run: dict[str, set[int]] = field(default_factory=dict)  # lines, by file
+    values: dict[str, set[str]] = field(default_factory=dict)  # by field
+    most_fields: float = math.inf  # how many fields were tried in every combination
+
+    def add(self, values: Mapping[str, str], lines_not_run: Mapping[str, Collection[int]]) -> None:
+        for name, value in values.items():
+            self.values.setdefault(name, set()).add(value)
+        for file, lines in lines_not_run.items():
+            self.never_run[file] = self.never_run.get(file, set(lines)).intersection(lines)
 
 
 def find(
-    app: App,
-    definition: Definition,
-    never_run: Mapping[str, Collection[int]],
-    most_fields: int | None,
+    app: App, definition: Definition, branches: Mapping[str, Collection[Branch]], tried: Tried
 ) -> Iterator[Diagnostic]:
-    """`most_fields` is how many fields were tried in every combination, if not all of them."""
     fields = definition.form.by_name
-    for file, dead in never_run.items():
-        lines = app.text(file).split("\n")
-        for first in sorted(line for line in dead if line > 1 and line - 1 not in dead):
-            if not (branch := _BRANCH.match(lines[first - 2])):
+    for file, dead in tried.never_run.items():
+        for branch in branches.get(file, ()):
+            if branch.first not in dead or branch.statement in dead:
                 continue
-            code = _TEXT.sub("", branch[2])
-            names = sorted(set(_WORD.findall(code)) - _PLAIN_WORDS)
-            last = next(line for line in range(first, len(lines) + 2) if line + 1 not in dead)
-            is_guard = any("raise" in line for line in lines[first - 1 : last])
-            if is_guard or not names or re.search(r"[-+*/%]", code):
+            body = app.text(file).split("\n")[branch.first - 1 : branch.last]
+            if _GUARD.search("\n".join(body)) or len(branch.fields) > tried.most_fields:
                 continue
-            if len(names) > (most_fields or len(names)) or (most_fields and branch[1] != "if"):
-                continue
-            if all(name in fields and _is_fully_tried(fields[name], code) for name in names):
-                span = (
-                    f"line {first} never runs"
-                    if first == last
-                    else f"lines {first}-{last} never run"
-                )
-                yield RULE.at(
-                    Origin(file, first - 1),
-                    "warning",
-                    f"No value of {' and '.join(names)} leads here, so {span}.",
-                    " ".join(_possible(fields[name]) for name in names),
-                )
+            if all(
+                name in fields and _is_fully_tried(fields[name], branch, app, definition, tried)
+                for name in branch.fields
+            ):
+                yield _finding(file, branch, [fields[name] for name in branch.fields])
 
 
-def _is_fully_tried(field: Field, code: str) -> bool:
-    if field.fixed or field.open_ended or field.multiple or field.name == "cluster":
+def _finding(file: str, branch: Branch, fields: list[Field]) -> Diagnostic:
+    span = f"lines {branch.first}-{branch.last} never run"
+    if branch.first == branch.last:
+        span = f"line {branch.first} never runs"
+    place = "here" if branch.kind == "if" else "to the `else` of this condition"
+    return RULE.at(
+        Origin(file, branch.line),
+        "note" if branch.kind == "fallback" else "warning",
+        f"No value of {' and '.join(branch.fields)} leads {place}, so {span}.",
+        " ".join(map(_possible, fields)),
+    )
+
+
+def _is_fully_tried(
+    field: Field, branch: Branch, app: App, definition: Definition, tried: Tried
+) -> bool:
+    form = definition.form
+    if (
+        field.fixed
+        or field.readonly
+        or field.open_ended
+        or field.multiple
+        or field.name == "cluster"
+    ):
         return False
-    if field.widget in NUMBER_WIDGETS:
-        return field.min is not None and field.max is not None and code.count(field.name) == 1
-    is_from_site = "options_from" in field.attributes
-    return field.widget in (*CHOICE_WIDGETS, "check_box") and not is_from_site
+    if any(field.name.encode() in app.files[path].content for path in form.scripts):
+        return False  # the app's own script may give it other values
+    if "options_from" in field.attributes or options_can_vary(app, form, field):
+        return False
+    if field.widget not in NUMBER_WIDGETS:
+        return field.widget in (*CHOICE_WIDGETS, "check_box")
+    steering = [
+        each for _, each in definition.directives.all_effects() if each.target == field.name
+    ]
+    if field.min is None or field.max is None or branch.matches_text:
+        return False
+    if steering and tried.most_fields < math.inf:
+        return False  # the fields that set its limits would have to be in the pair too
+    limits = [field.min, field.max, *filter(None, (as_number(each.argument) for each in steering))]
+    near = {number + offset for number in branch.numbers for offset in (-1, 0, 1)}
+    return all(str(n) in tried.values[field.name] for n in near if min(limits) <= n <= max(limits))
 
 
 def _possible(field: Field) -> str:
     if field.widget in NUMBER_WIDGETS:
         return f"{field.name} goes from {field.min} to {field.max}."
-    values = [option.value for option in field.options] or [
-        field.checked_value,
-        field.unchecked_value,
-    ]
-    return f"{field.name} can be: {', '.join(values[:8])}{', …' * (len(values) > 8)}."
+    values = [each.value for each in field.options] or [field.unchecked_value, field.checked_value]
+    shown = ", ".join(f'"{value}"' for value in values[:_MOST_SHOWN])
+    return f"{field.name} can be: {shown}{', …' * (len(values) > _MOST_SHOWN)}."

@@ -23,7 +23,9 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
         values = possible_values(field)
         if field.widget != "check_box" or not values:
             continue
-        if use.operator and not all(value.strip() for value in values):
+        if use.operator in (*_ASKS_IF_BLANK, "present?", "presence") and not all(
+            value.strip() for value in values
+        ):
             continue
         always = "false" if use.operator in _ASKS_IF_BLANK else "true"
         message = (

@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterator
 
 from slipway.app import language_of
-from slipway.checks.reviewed import EQUALITIES, Reviewed, outcome, possible_values
+from slipway.checks.reviewed import EQUALITIES, Reviewed, options_can_vary, outcome, possible_values
 from slipway.diagnostics import Diagnostic, Severity, nearest
 from slipway.form.model import Field
 from slipway.render.outline import Use
@@ -29,7 +29,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
         text, values = use.literal, possible_values(field)
         if use.operator not in EQUALITIES or not isinstance(text, str) or not text.strip():
             continue
-        if not values or text in values or field.name == "cluster":
+        if not values or text in values or use.is_symbol or field.name == "cluster":
             continue
         if not (is_jinja and field.widget == "check_box") and (
             found := _judge(template, use, field)
@@ -70,22 +70,7 @@ def _digits(text: str) -> list[str]:
 
 def _may_be_offered(template: Reviewed, text: str, field: Field) -> bool:
     """Whether a generated form or a sub-app may offer it to someone else."""
-    if not template.form_can_vary:
-        return False
-    if template.app.sub_apps:
+    app, form = template.app, template.form
+    if app.sub_apps or options_can_vary(app, form, field):
         return True
-    source = template.app.text(template.form.file)
-    is_written_out = all(option.value in source for option in field.options)
-    return text in source or not is_written_out or _has_code_near(source, field)
-
-
-def _has_code_near(source: str, field: Field) -> bool:
-    """Whether a tag stands inside the field's own attributes."""
-    lines = source.split("\n")[(field.origin.line or 1) - 1 :]
-    depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
-    for number, line in enumerate(lines):
-        if any(tag in line for tag in ("<%", "{%", "{{")):
-            return True
-        if number and line.strip() and not line.startswith(" " * (depth + 1)):
-            break
-    return False
+    return bool(language_of(form.file)) and text in app.text(form.file)

@@ -29,7 +29,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
         if use.kind in ("read", "guarded") and not is_known:
             uses.setdefault(use.name, []).append(use)
     for name, found in uses.items():
-        if not _may_exist_elsewhere(template, name):
+        if name.lower() in template.form.by_name or not _may_exist_elsewhere(template, name):
             yield _report(template, found[0], any(use.kind == "guarded" for use in found))
 
 
@@ -47,6 +47,19 @@ def _report(template: Reviewed, use: Use, is_guarded: bool) -> Diagnostic:
     is_nil = template.role == "submit" and language_of(template.file) == "erb"
     result = "so it is always nil" if is_nil else "so it is not defined"
     origin = template.origin(use)
+    if (
+        not is_nil
+        and language_of(template.file) == "erb"
+        and use.name.lower() in template.form.by_name
+    ):
+        lower = use.name.lower()
+        message = f"context.{use.name} works here, but current Open OnDemand knows only {lower}."
+        cure = template.replacement(use, use.name, lower)
+        return RULE.at(origin, "warning", message, f"Write: context.{lower}", cure)
+    if is_nil and use.name in ("context", "session"):
+        message = f"A submit file has no `{use.name}`, {result}."
+        fix = "Write a field's name alone. The session's folder is `staged_root`."
+        return RULE.at(origin, "note" if is_guarded else "warning", message, fix)
     if use.name in template.form.unlisted:
         message = f"{use.name} is under `attributes` but not listed under `form`, {result}."
         fix = f"Add {use.name} to the `form` list in {template.form.file}."

@@ -22,6 +22,12 @@ def find(
         if name in fields_read or field.fixed or field.hidden:
             continue
         for key, ours, theirs in _overridden(settings, submit):
+            if ours.entries and theirs.value is None:
+                message = f"`{key}:` has nothing under it here, which drops what {name} set."
+                yield RULE.at(
+                    theirs.origin, "warning", message, f"Write `{key}:` only with its keys."
+                )
+                continue
             was = " ".join(item.text for item in ours.items) if not ours.entries else key
             yield RULE.at(
                 theirs.origin,

@@ -24,6 +24,9 @@ def find(
 
 def finding(key: str, node: Node, place: str, near: str | None, cure: str | None) -> Diagnostic:
     origin = (node.key or node).origin
+    if key[:1].isspace() and not key[0].isascii():
+        message = f"This line is indented with U+{ord(key[0]):04X}, which YAML takes for a letter."
+        return RULE.at(origin, "warning", message, "Indent it with plain spaces.")
     message = f"{key} is no key of {place}, so it is ignored."
     if near and not cure:
         return RULE.at(origin, "warning", message, f"Write: {near}", Replacement(key, near))

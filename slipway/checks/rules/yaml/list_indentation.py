@@ -43,8 +43,8 @@ def around(source: SourceMap, position: int, severity: Severity, result: str) ->
     if not odd:
         return None
     message = (
-        f"This list item is indented by {len(odd[1])} spaces and the rest of its list by {usual}, "
-        f"{result}."
+        f"This list item is indented by {len(odd[1])} space{'s' * (len(odd[1]) != 1)} "
+        f"and the rest of its list by {usual}, {result}."
     )
     origin = source.origin(odd.end(1))
     if source.line(odd.start()) != origin.line:

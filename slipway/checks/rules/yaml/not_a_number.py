@@ -14,10 +14,10 @@ _MEANINGS = {"wall_time": "seconds", "start_time": "seconds since 1970"}
 
 def finding(key: str, node: Node, number: int) -> Diagnostic:
     unit = _MEANINGS.get(key)
+    counted = f"{number} {unit}" if unit else number
     return RULE.at(
         node.origin,
         "warning",
-        f'{key} takes a whole number, so "{node.text}" counts as {number} {unit or ""}'.rstrip()
-        + ".",
+        f'{key} takes a whole number, so "{node.text[:40]}" counts as {counted}.',
         f"Give it in {unit}." if unit else "Give digits only.",
     )
