@@ -1,4 +1,7 @@
-"""The few rows that every keystroke needs. The ORM takes longer to write a query than to run it."""
+"""The few rows that a keystroke or a click waits for.
+
+The ORM takes longer to write such a query than the database takes to run it.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -11,12 +14,14 @@ _Row = TypeVar("_Row", bound=Model)
 _Conversion = tuple[int, Callable[..., Any], Any]  # a position in the row, a converter, its column
 
 
-def row_with(model: type[_Row], column: str, value: object) -> _Row | None:
-    """The row whose unique `column` holds this text or number. `column` is never a user's text."""
+def row_with(model: type[_Row], name: str, value: object) -> _Row | None:
+    """The row whose unique field of that name holds this value."""
     database = connections[DEFAULT_DB_ALIAS]
+    field: Any = model._meta.get_field(name)
     select, names, conversions = _reading(model)
+    stored = field.get_db_prep_value(value, database)
     with database.cursor() as cursor:
-        cursor.execute(f'{select} WHERE "{column}" = %s', [value])
+        cursor.execute(f'{select} WHERE "{field.column}" = %s', [stored])
         if not (values := list(cursor.fetchone() or ())):
             return None
     for position, convert, expression in conversions:

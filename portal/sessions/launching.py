@@ -7,11 +7,12 @@ from functools import partial
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from apps_catalog import audit, drafts
 from apps_catalog.engine import engine_app
+from apps_catalog.lookup import row_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
 from portal.sessions import notes, pausing, states, tasks, turns
@@ -38,7 +39,7 @@ def launch(
     with transaction.atomic():
         # One launch of a user at a time, so that neither a double click nor a burst slips through.
         User.objects.select_for_update().values("pk").get(pk=user.pk)
-        if first := Session.objects.filter(pk=plan.session_id).first():
+        if first := row_with(Session, "id", plan.session_id):
             if first.user_id != user.pk:
                 raise _refusal("session-id", "This form is someone else's.", "Open it again.")
             return first
@@ -67,13 +68,14 @@ def launch(
 def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
     """The session once the scheduler has taken or refused it, or as it is when time is up."""
     deadline = time.monotonic() + seconds
-    pending = Session.objects.filter(pk=session.pk, state=State.SUBMITTING)
-    pause = 0.005
+    pause = 0.001
     with turns.thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
-        while may_wait and pending.exists() and time.monotonic() < deadline:
+        while True:
+            session = row_with(Session, "id", session.pk) or session
+            if not may_wait or session.state != State.SUBMITTING or time.monotonic() > deadline:
+                return session
             time.sleep(pause)
-            pause = min(pause * 1.2, 0.2)
-    return Session.objects.get(pk=session.pk)
+            pause = min(pause * 1.1, 0.2)
 
 
 def cancel(session: Session, actor: User | None = None) -> Session:
@@ -104,14 +106,12 @@ def _launchable(plan: Plan) -> tuple[Form, str]:
 
 def _check_limits(user: User) -> None:
     limits = current_site().limits
-    live = Q(state__in=LIVE)
-    recent = Q(created_at__gt=timezone.now() - timedelta(minutes=1))
-    counts = Session.objects.filter(live | recent, user=user).aggregate(
-        live=Count("pk", filter=live), recent=Count("pk", filter=recent)
-    )
-    if counts["live"] >= limits.live_sessions:
+    minute_ago = timezone.now() - timedelta(minutes=1)
+    own = Session.objects.filter(Q(state__in=LIVE) | Q(created_at__gt=minute_ago), user=user)
+    rows = list(own.order_by().values_list("state", "created_at"))  # the limits keep these few
+    if sum(state in LIVE for state, _ in rows) >= limits.live_sessions:
         raise Refused(limits.exceeded("live_sessions", "The number of your live sessions"))
-    if counts["recent"] >= limits.launches_per_minute:
+    if sum(created_at > minute_ago for _, created_at in rows) >= limits.launches_per_minute:
         what = "The number of your launches in the last minute"
         raise Refused(limits.exceeded("launches_per_minute", what))
 

@@ -103,19 +103,16 @@ def record_attempt(session: Session) -> bool:
 @transaction.atomic
 def record_job(session: Session, job_id: str) -> None:
     """In any state: the job of a session that was given up is then cancelled."""
-    row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
-    if row.job_id:
-        return
-    job_id = storable_id(job_id)
-    text = f"Submitted as job {job_id}."
-    if row.state == State.SUBMITTING:
-        row.state, row.reason = State.QUEUED, ""
-    else:
+    job_id, row = storable_id(job_id), Session.objects.filter(pk=session.pk)
+    awaited = row.filter(job_id="", state=State.SUBMITTING)
+    if awaited.update(job_id=job_id, state=State.QUEUED, reason=""):
+        session.events.create(state=State.QUEUED, text=f"Submitted as job {job_id}.")
+    elif row.filter(job_id="").update(job_id=job_id):
         text = f"Job {job_id} turned up late, and is being cancelled."
-    row.job_id = job_id
-    row.save(update_fields=["state", "reason", "job_id"])
-    row.events.create(state=row.state, text=text)
-    logger.info("Session has job %s", job_id, extra={"session_id": str(row.pk)})
+        session.events.create(state=row.get().state, text=text)
+    else:
+        return
+    logger.info("Session has job %s", job_id, extra={"session_id": str(session.pk)})
 
 
 def refuse(session: Session, reason: str) -> None:

@@ -40,6 +40,7 @@ def stop(cluster: str) -> None:
 @shared_task
 def poll(cluster: str) -> None:
     turns.run_unless_busy(polling.poll, cluster, threads=2)
+    watch(cluster)  # a job that has just been seen to run may be ready already
 
 
 @shared_task

@@ -19,8 +19,12 @@ Idiomorph.defaults.callbacks.afterNodeMorphed = (node, fresh) => {
 
 const load = (url, target) => htmx.ajax("GET", url, { source: target, target, swap: "morph:innerHTML" }).catch(() => {});
 
+// A job that the scheduler starts at once should not wait for this page.
+const isRecent = (launched) => Date.now() - Date.parse(launched.dateTime) < 60_000;
+
 function secondsToNextRefresh() {
-  if (cards.querySelector("[data-state=submitting], [data-state=starting], [data-stopping]")) return 0.8;
+  if (cards.querySelector("[data-state=submitting], [data-state=starting], [data-stopping]")) return 0.6;
+  if ([...cards.querySelectorAll("[data-state=queued] .session-name time")].some(isRecent)) return 0.6;
   if (cards.querySelector("[data-state=queued], [data-live] details[open]")) return 2;
   return cards.querySelector("[data-live]") ? 5 : 15;
 }
