@@ -14,7 +14,7 @@ def app_arguments(plan: Plan) -> list[str]:
     words = plan.command.argv[1:]
     for at, word in enumerate(words):
         last = groups[-1] if groups else []
-        is_open = len(last) == 1 and last[0].startswith("-") and "=" not in last[0]
+        is_open = bool(last) and last[0].startswith("-") and "=" not in last[0]
         is_script = at == len(words) - 1 and plan.session_id in word
         if is_open and not word.startswith("-") and not is_script:
             last.append(word)

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from slipway.cluster import Cluster
 from slipway.render.document import Node
+from slipway.schedulers.registry import ADAPTERS
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST_BRACES = 3
@@ -16,9 +17,17 @@ def named_clusters(root: Node) -> list[str]:
 
 
 def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
-    """In the form's order. A form that names none offers them all."""
+    """In the form's order. A form that names none offers all that can take a job.
+
+    One that is named outright is offered even if its adapter is lacking, so the user learns why.
+    """
     patterns = [each for name in named_clusters(root) or ["*"] for each in _expanded(name)]
-    matches = (name for pattern in patterns for name in usable if fnmatchcase(name, pattern))
+    matches = (
+        name
+        for pattern in patterns
+        for name, cluster in usable.items()
+        if name == pattern or (fnmatchcase(name, pattern) and cluster.adapter in ADAPTERS)
+    )
     return list(dict.fromkeys(matches))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from slipway.app import App
-from slipway.diagnostics import Diagnostic, nearest
+from slipway.diagnostics import Diagnostic, Refused, nearest
 from slipway.form.clusters import offered_clusters
 from slipway.form.definition import Definition, define
 from slipway.form.dynamics import apply_rules
@@ -32,6 +32,9 @@ def fill_form(
     cluster: str | None = None,
 ) -> Filled:
     """`cluster` wins over those that the form names. Raises `Refused` for a broken form."""
+    limits = surroundings.site.limits
+    if len(values) > limits.form_fields + 1:  # `cluster` comes on top of the app's own fields
+        raise Refused(limits.exceeded("form_fields", "The number of values"))
     usable = surroundings.site.clusters_for(surroundings.user)
     offered = [cluster] if cluster else offered_clusters(source.root, usable) if source.root else []
     offered = [name for name in offered if name in usable]
@@ -39,7 +42,7 @@ def fill_form(
 
     def filled_for(name: str | None) -> Filled:
         definition = define(app, source, tuple(offered), name, surroundings)
-        return _filled(definition, values, surroundings.site.limits)
+        return _filled(definition, values, limits)
 
     wanted = str(values.get("cluster"))
     filled = filled_for(wanted if wanted in offered else next(iter(offered), None))

@@ -1,9 +1,10 @@
 """The form's YAML: rendered if it is a template, with a sub-app merged over it."""
 
+import math
 from dataclasses import dataclass, replace
 from threading import Lock
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache, TLRUCache, cached
 
 from slipway.app import SUB_APP_FOLDER, App, language_of
 from slipway.checks.documents import review_document
@@ -14,6 +15,8 @@ from slipway.render.rendered import Rendered, Scope
 from slipway.render.source_map import SourceMap
 from slipway.render.yaml_files import plain_file, read_document
 from slipway.surroundings import Surroundings
+
+_FAILURE_SECONDS = 1  # long enough that one request does not wait for an endless form twice
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,13 @@ def _key(app: App, files: tuple[str, ...], around: Surroundings, session_id: str
     return app.name, app.digest, app.site_access, files, around.site, around.user, session_id
 
 
-@cached(LRUCache(512), key=_key, lock=Lock())
+def _expiry(key: object, source: FormSource, now: float) -> float:
+    """A render that met a busy moment must not spoil the form for as long as it is open."""
+    may_pass = any(found.rule in ("limit", "render-stopped") for found in source.diagnostics)
+    return now + _FAILURE_SECONDS if may_pass else math.inf
+
+
+@cached(TLRUCache(512, _expiry), key=_key, lock=Lock())
 def _rendered(
     app: App, files: tuple[str, ...], around: Surroundings, session_id: str
 ) -> FormSource:

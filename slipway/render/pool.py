@@ -22,6 +22,7 @@ from slipway.user import User
 # Behind a slow template, a user's further renders are refused and so hold no web thread.
 _SLOW_SECONDS = 1.0
 _RENDERS_BESIDE_A_SLOW_ONE = 3
+_RENDERS_OF_ONE_USER = 16  # templates that are just short of slow would queue up without end
 _BUSY = Diagnostic(
     "limit",
     "error",
@@ -145,6 +146,8 @@ class Pool:
             with self._lock:
                 ahead = self._calls[user][: self._calls[user].index(call)]
             if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(c.berth.is_slow for c in ahead):
+                raise Refused(_BUSY)
+            if len(ahead) >= _RENDERS_OF_ONE_USER:
                 raise Refused(_BUSY)
             if call.berth.lock.acquire(timeout=0.1):
                 return

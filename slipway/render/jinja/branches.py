@@ -1,4 +1,4 @@
-"""The branches that depend on nothing but the form's fields, so that trying values can judge them."""
+"""The branches that depend on the form's fields alone, so that trying values can judge them."""
 
 from collections.abc import Collection, Iterator
 from typing import Literal

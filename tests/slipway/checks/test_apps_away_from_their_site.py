@@ -1,4 +1,5 @@
 from slipway.checks.whole_app import check_app
+from slipway.cluster import Cluster
 from tests.services.planning import app_of, mistakes, only
 
 
@@ -56,3 +57,12 @@ def test_whoami_needs_no_site_access(engine):
 def test_an_empty_script_section_says_what_it_drops(engine):
     plan = engine.plan({"form.yml": "form: [bc_num_hours]\n", "submit.yml": "script:\n"})
     assert "nothing under it" in only(plan.diagnostics, "field-overridden").message
+
+
+def test_a_glob_leaves_out_clusters_whose_adapter_is_lacking(engine):
+    adapters = {"cloud": "kubernetes", "main": "slurm"}
+    clusters = {name: Cluster(name, {"job": {"adapter": kind}}) for name, kind in adapters.items()}
+    site = engine.at(clusters=clusters)
+
+    assert site.plan({"form.yml": 'cluster: "*"'}, cluster=None).form.clusters == ("main",)
+    assert site.check({"form.yml": "cluster: cloud"}, cluster=None).status == "not-supported"

@@ -2,12 +2,15 @@ import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from dataclasses import replace
 
 import psutil
 import pytest
 
+from slipway.diagnostics import Refused
 from slipway.limits import Limits
+from slipway.render.pool import Key, Pool
 from tests.services.portal import wait_for
 from tests.services.templates import RESEARCHER, error_of
 
@@ -107,6 +110,15 @@ def test_one_users_slow_templates_hold_few_threads_and_delay_nobody_else(templat
             (tmp_path / "go").touch()
         assert refused == ["limit"] * 3
         assert [each.result().text for each in finished] == ["done"] * 3
+
+
+def test_one_user_has_only_so_many_renders_at_once_however_quick_they_are():
+    pool = Pool(Limits(), idle_seconds=600)
+    with ExitStack() as held:
+        with pytest.raises(Refused, match="limit"):
+            for number in range(17):
+                held.enter_context(pool.berth(Key(RESEARCHER, str(number), None, "erb", False)))
+        held.enter_context(pool.berth(Key(OTHER, "0", None, "erb", False)))
 
 
 def test_without_bubblewrap_jinja_works_and_erb_needs_no_sandbox(templates_at, programs):
