@@ -41,7 +41,7 @@ def with_more_fields(attributes: Mapping[str, Any]) -> App:
 
 def with_fields(count: int) -> App:
     """`count` in all: numbers, check boxes, selects and text in turn."""
-    kinds = [
+    kinds: list[dict[str, Any]] = [
         {"widget": "number_field", "value": 2, "min": 1, "max": 64},
         {"widget": "check_box"},
         {"widget": "select", "options": ["small", "medium", "large"]},

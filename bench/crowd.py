@@ -13,7 +13,7 @@ SESSIONS_PER_USER = 10
 
 def grow_to(total: int, version: AppVersion) -> list[Session]:
     """All of them, after adding those that are missing. The first user is researcher0."""
-    sessions = []
+    sessions: list[Session] = []
     for number in range(Session.objects.count(), total):
         if not sessions or number % SESSIONS_PER_USER == 0:
             user, _ = User.objects.get_or_create(

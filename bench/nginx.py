@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bench.served import listens
 from tests.services.portal import free_port, wait_for
 
 _CONFIGURATION = """
@@ -44,8 +44,3 @@ def nginx_before(upstream: int, folder: Path) -> Iterator[int]:
             yield port
         finally:
             process.terminate()
-
-
-def listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,6 +1,7 @@
-"""A real `slipway serve` on the row's data folder."""
+"""Slipway's real servers, on the row's data folder."""
 
 import io
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -10,7 +11,8 @@ import psutil
 from bench.run import Run
 from portal.clusters.models import StoredInventory
 from slipway.limits import MB
-from tests.services.portal import Portal, wait_for
+from tests.services.portal import Portal, free_port, wait_for
+from tests.services.redis import Redis
 
 
 @contextmanager
@@ -28,6 +30,34 @@ def served(run: Run, **environment: str) -> Iterator[Portal]:
     finally:
         with redirect_stdout(io.StringIO()):
             portal.close()
+
+
+@contextmanager
+def redis_url() -> Iterator[str]:
+    redis = Redis().start()
+    try:
+        yield redis.url
+    finally:
+        redis.kill()
+
+
+@contextmanager
+def web_processes(run: Run, count: int) -> Iterator[int]:
+    """The port of a site's `slipway web`, with a Redis of its own."""
+    port = free_port()
+    with redis_url() as url:
+        portal = Portal(run.folder, environment={"REDIS_URL": url})
+        with portal.spawn("web", "--port", port, "--processes", count) as web:
+            try:
+                wait_for(lambda: listens(port), "slipway web")
+                yield port
+            finally:
+                web.terminate()
+
+
+def listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def processes_of(portal: Portal) -> list[psutil.Process]:

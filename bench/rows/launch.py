@@ -7,19 +7,17 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 
 from bench.catalog import own_app, publish
 from bench.clusters import real_slurm
 from bench.run import Run
-from bench.served import served
+from bench.served import redis_url, served
 from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
 from bench.visitor import OpenForm, Visitor
 from portal.sessions.models import Session
 from slipway.command import Command
-from tests.services.redis import Redis
 
 _WARM_UP = 5
 _PAUSE_SECONDS = 0.05  # so that neither side is timed while the other's work trails off
@@ -28,12 +26,9 @@ _PAUSE_SECONDS = 0.05  # so that neither side is timed while the other's work tr
 def measure(run: Run) -> Iterator[Line]:
     publish(own_app("erb"))
     clicks, alone = [], []
-    with ExitStack() as started:
-        slurm = started.enter_context(real_slurm(run))
+    with real_slurm(run) as slurm, redis_url() as url, served(run, REDIS_URL=url) as portal:
         slurm.run("scontrol", "update", "PartitionName=batch", "State=DOWN")
-        redis = Redis().start()
-        started.callback(redis.kill)
-        visitor = Visitor(started.enter_context(served(run, REDIS_URL=redis.url)).port)
+        visitor = Visitor(portal.port)
         for _ in range(_WARM_UP + run.count(60)):
             form = OpenForm(visitor, "erb")
             form.type()

@@ -17,9 +17,9 @@ from django.urls import reverse
 
 from bench import web_app
 from bench.catalog import own_app, publish
-from bench.nginx import listens, nginx_before
+from bench.nginx import nginx_before
 from bench.run import Run
-from bench.served import megabytes, processes_of, served
+from bench.served import listens, megabytes, processes_of, served
 from bench.table import Figure, Line, Target
 from bench.timing import in_turns
 from bench.visitor import OpenForm, Visitor, found
@@ -120,7 +120,8 @@ def _download(way: _Way, size_mb: int) -> None:
 def _memory_line(processes: list[psutil.Process], way: _Way) -> Line:
     # The supervisor holds the listening socket too, and comes first.
     holders = [p for p in processes if any(c.laddr.port == way.port for c in p.net_connections())]
-    before, during = megabytes(holders[-1:]), []
+    before = megabytes(holders[-1:])
+    during: list[float] = []
     with ThreadPoolExecutor(1) as thread:
         download = thread.submit(_download, way, 1024)
         while not (during and download.done()):
