@@ -19,6 +19,11 @@ def local_time(moment: int, layout: str) -> str:
     return time.strftime(layout, time.localtime(min(max(moment, 0), latest)))
 
 
+def spell_start(moment: int) -> str:
+    """As every qsub takes it after -a."""
+    return local_time(moment, "%Y%m%d%H%M.%S")
+
+
 def read_clock(text: str) -> int | None:
     """The seconds in [[[DD:]HH:]MM:]SS."""
     if not _CLOCK.fullmatch(text):

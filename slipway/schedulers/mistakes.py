@@ -1,5 +1,8 @@
 """The mistakes that a command's arguments can hold, on any scheduler."""
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
 from slipway.checks.rules.arguments import (
     bad_value,
     empty_argument,
@@ -10,8 +13,8 @@ from slipway.checks.rules.arguments import (
     two_in_one_item,
     unknown_option,
 )
-from slipway.diagnostics import Diagnostic
-from slipway.schedulers.options import Argument, CommandLine
+from slipway.diagnostics import Diagnostic, Origin, Severity
+from slipway.schedulers.options import Argument, BadValue, CommandLine
 
 # The first of these to speak explains an argument; the rest would only repeat it.
 _ABOUT_ONE = (
@@ -43,3 +46,15 @@ def _may_be_value_of(before: Argument | None, argument: Argument) -> bool:
     if before.spelling:
         return before.text is None
     return pasted_punctuation.starts_with_long_dash(before.words[0].text)
+
+
+def unreadable(
+    name: str, text: str, origin: Origin, read: Callable[[str], Any], at_most: Severity = "error"
+) -> Iterator[Diagnostic]:
+    try:
+        read(text)
+    except BadValue as fault:
+        severity = fault.severity if at_most == "error" else at_most
+        found = bad_value.RULE.at(origin, severity, f"{name}={text} {fault.cause}.", fault.fix)
+        only_a_unit = text.lower() in ("", "kb", "mb", "gb", "tb", "m", "g")
+        yield empty_argument.blaming_fields(found, origin.fields, blank=only_a_unit)

@@ -1,5 +1,6 @@
 """Reading a command's words into options and values, by a table of what the program takes."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -171,3 +172,22 @@ def whole_number(text: str) -> int:
     if not (digits.isascii() and digits.isdecimal() and len(digits) < 19):
         raise BadValue("is no whole number", "Write digits only, such as 2.")
     return int(digits)
+
+
+def matching(pattern: str, cause: str, fix: str) -> Callable[[str], str]:
+    """A `read` for texts of one form."""
+
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip(), re.ASCII):
+            raise BadValue(cause, fix)
+        return text
+
+    return read
+
+
+def lenient(read: Callable[[str], Any], text: object) -> Any:
+    """The value, or None where it is absent or unreadable."""
+    try:
+        return None if text is None else read(str(text))
+    except BadValue as fault:
+        return fault.value

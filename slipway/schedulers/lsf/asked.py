@@ -7,8 +7,7 @@ from slipway.schedulers.amounts import read_megabytes
 from slipway.schedulers.lsf.requirement import Requirement, reserved_memory
 from slipway.schedulers.lsf.settings import Settings
 from slipway.schedulers.lsf.values import Gpus
-from slipway.schedulers.options import Argument, CommandLine, whole_number
-from slipway.schedulers.pbs.values import lenient
+from slipway.schedulers.options import Argument, CommandLine, lenient, whole_number
 
 _NOT_FEATURES = ("mem", "swp", "tmp", "maxmem", "ncpus", "type")
 

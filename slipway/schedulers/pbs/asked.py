@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from slipway.diagnostics import NOWHERE, Origin
+from slipway.checks.rules.arguments import given_twice
+from slipway.diagnostics import NOWHERE, Diagnostic, Origin
 from slipway.schedulers.options import Argument, BadValue, CommandLine
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.resource_list import Resource
@@ -72,3 +73,10 @@ def read_asked(line: CommandLine, readers: Mapping[str, Callable[[str], Any]]) -
 def _given(line: CommandLine) -> Iterator[Given]:
     for argument in line.every("-l"):
         yield from (Given(resource, argument) for resource in argument.value or ())
+
+
+def repeated(asked: Asked) -> Iterator[Diagnostic]:
+    for earlier in asked.every:
+        later, origin = asked.last[earlier.name], earlier.origin
+        if earlier.text != later.text and (origin.file or origin.fields):
+            yield given_twice.replaced(later.name, earlier, later)

@@ -8,7 +8,6 @@ from typing import ClassVar
 
 from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.job import Job, Word
-from slipway.schedulers.amounts import local_time
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
 from slipway.schedulers.pbs.listing import read_listing
 from slipway.schedulers.pbs.states import Endings, owner, read_status
@@ -90,10 +89,6 @@ def sees_all_jobs(server: Mapping[str, str], user: str) -> Finding:
 
 def mail_points(job: Job) -> str:
     return "b" * bool(job.email_on_started) + "e" * bool(job.email_on_terminated)
-
-
-def spell_start(unix_time: int) -> str:
-    return local_time(unix_time, "%Y%m%d%H%M.%S")
 
 
 def variable_list(variables: Mapping[str, str]) -> tuple[str, dict[str, str]]:

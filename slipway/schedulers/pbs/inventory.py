@@ -10,10 +10,10 @@ from typing import Any
 from slipway.command import CommandError
 from slipway.inventory import Inventory, Queue
 from slipway.schedulers.nodes import Node, group_nodes
-from slipway.schedulers.options import whole_number
+from slipway.schedulers.options import lenient, whole_number
 from slipway.schedulers.pbs.definitions import SETTING
 from slipway.schedulers.pbs.listing import read_listing
-from slipway.schedulers.pbs.values import lenient, read_size, read_time
+from slipway.schedulers.pbs.values import read_size, read_time
 
 Entry = Mapping[str, str]  # by dotted name, as in the text listings: "resources_max.walltime"
 

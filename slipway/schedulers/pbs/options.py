@@ -1,9 +1,8 @@
 """The options of qsub."""
 
 import re
-from collections.abc import Callable
 
-from slipway.schedulers.options import BadValue, Option, OptionTable
+from slipway.schedulers.options import BadValue, Option, OptionTable, matching
 from slipway.schedulers.pbs.resource_list import read_resource_list
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+-]+")
@@ -29,15 +28,6 @@ def _priority(text: str) -> int:
     if not re.fullmatch(r"[+-]?\d{1,4}", text.strip(), re.ASCII) or not -1024 <= int(text) <= 1023:
         raise BadValue("is no priority", "Write a whole number from -1024 to 1023.")
     return int(text)
-
-
-def matching(pattern: str, cause: str, fix: str) -> Callable[[str], str]:
-    def read(text: str) -> str:
-        if not re.fullmatch(pattern, text.strip(), re.ASCII):
-            raise BadValue(cause, fix)
-        return text
-
-    return read
 
 
 def flags(letters: str) -> list[Option]:

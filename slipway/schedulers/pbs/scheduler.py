@@ -11,15 +11,15 @@ from slipway.job import Job
 from slipway.request import Request, Verdict
 from slipway.schedulers.base import Finding, Submission
 from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.mistakes import mistakes_in
+from slipway.schedulers.mistakes import mistakes_in, unreadable
 from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
+from slipway.schedulers.pbs.asked import repeated
 from slipway.schedulers.pbs.chunk_defaults import apply_chunk_defaults, read_chunk_defaults
 from slipway.schedulers.pbs.examining import examine_resource
 from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs, variable_list
 from slipway.schedulers.pbs.inventory import Entry, read_entries, read_inventory
 from slipway.schedulers.pbs.options import QSUB
-from slipway.schedulers.pbs.resource_mistakes import repeated, unreadable
 from slipway.schedulers.pbs.rules import (
     bad_place,
     bad_select,

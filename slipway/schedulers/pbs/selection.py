@@ -7,12 +7,12 @@ from functools import cached_property
 from slipway.diagnostics import Severity
 from slipway.inventory import Inventory
 from slipway.request import Request
-from slipway.schedulers.options import CommandLine, whole_number
+from slipway.schedulers.options import CommandLine, lenient, whole_number
 from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import NAME, Chunk, read_nodes, read_select
 from slipway.schedulers.pbs.definitions import BUILT_IN, Definition, of_the_site
 from slipway.schedulers.pbs.place import Place, read_place
-from slipway.schedulers.pbs.values import lenient, read_size, read_time
+from slipway.schedulers.pbs.values import read_size, read_time
 
 _GPUS = Definition("long", in_chunk=True)  # each site defines ngpus itself, and all do so alike
 _TIME = re.compile(r"\b(\w*walltime|p?cput)=(\d+(?::\d+)+)")

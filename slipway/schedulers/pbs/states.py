@@ -8,8 +8,8 @@ from typing import Literal
 from slipway.request import Request
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.options import whole_number
-from slipway.schedulers.pbs.values import lenient, read_size, read_time
+from slipway.schedulers.options import lenient, whole_number
+from slipway.schedulers.pbs.values import read_size, read_time
 from slipway.schedulers.session_id import session_of
 
 Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]

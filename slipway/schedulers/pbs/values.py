@@ -66,11 +66,3 @@ READERS: dict[str, Callable[[str], Any]] = {
     "float": read_number,
     "boolean": read_truth,
 }
-
-
-def lenient(read: Callable[[str], Any], text: object) -> Any:
-    """The value, or None where it is absent or unreadable."""
-    try:
-        return None if text is None else read(str(text))
-    except BadValue as fault:
-        return fault.value

@@ -10,11 +10,11 @@ from slipway.schedulers.amounts import counted
 from slipway.schedulers.matching import groups_of, match, queue_named
 from slipway.schedulers.needs import Condition, Need, has_attribute
 from slipway.schedulers.nodes import split_group
-from slipway.schedulers.options import whole_number
+from slipway.schedulers.options import lenient, whole_number
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.inventory import HOST, LAYOUT, under
 from slipway.schedulers.pbs.selection import SIZES, Selection, size_of
-from slipway.schedulers.pbs.values import READERS, lenient, read_truth
+from slipway.schedulers.pbs.values import READERS, read_truth
 
 _NOT_MATCHED = {*SIZES, "mpiprocs", "ompthreads", "nchunk", "vmem", "aoe", "eoe"}
 

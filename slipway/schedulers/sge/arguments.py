@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
-from slipway.schedulers.amounts import clock
+from slipway.schedulers.amounts import clock, spell_start
 from slipway.schedulers.hardware import Hardware
-from slipway.schedulers.pbs.family import spell_start
-from slipway.schedulers.pbs.values import lenient
+from slipway.schedulers.options import lenient
 from slipway.schedulers.sge.asked import Asked
 from slipway.schedulers.sge.qsub import QSUB, plain_name
 from slipway.schedulers.sge.settings import Settings

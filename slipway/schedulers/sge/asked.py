@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from slipway.diagnostics import Origin
 from slipway.request import Request
-from slipway.schedulers.options import Argument, CommandLine
-from slipway.schedulers.pbs.values import lenient
+from slipway.schedulers.options import Argument, CommandLine, lenient
 from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.values import MEGABYTE, READERS, Parallel
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from slipway.inventory import Inventory, Queue
 from slipway.schedulers.nodes import Node, group_nodes
-from slipway.schedulers.pbs.values import lenient
+from slipway.schedulers.options import lenient
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.values import (

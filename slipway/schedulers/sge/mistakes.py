@@ -6,8 +6,7 @@ from slipway.checks.rules.arguments import bad_value, given_twice, job_not_follo
 from slipway.checks.rules.arguments.unsupported_key import ignored
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
-from slipway.schedulers.mistakes import mistakes_in
-from slipway.schedulers.pbs.resource_mistakes import unreadable
+from slipway.schedulers.mistakes import mistakes_in, unreadable
 from slipway.schedulers.sge.asked import STANDARD_TYPES, Asked, Given
 from slipway.schedulers.sge.values import READERS, read_value
 from slipway.schedulers.words import origin_of

@@ -9,10 +9,10 @@ from slipway.schedulers.options import (
     Argument,
     BadValue,
     OptionTable,
+    matching,
     single_dashed,
     whole_number,
 )
-from slipway.schedulers.pbs.options import matching
 from slipway.schedulers.sge.values import read_parallel, read_resource_list
 
 _NOT_IN_A_NAME = re.compile(r"[\n\t\r/:@\\*?]")

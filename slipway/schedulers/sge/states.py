@@ -11,7 +11,7 @@ from slipway.command import CommandError
 from slipway.request import Request
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.pbs.values import lenient
+from slipway.schedulers.options import lenient
 from slipway.schedulers.session_id import session_of
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.values import read_amount, read_seconds

@@ -7,11 +7,11 @@ from typing import Any
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
-from slipway.schedulers.amounts import clock
+from slipway.schedulers.amounts import clock, spell_start
 from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import read_nodes
-from slipway.schedulers.pbs.family import mail_points, spell_start, variable_list
+from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.values import spell_size
 from slipway.schedulers.torque.options import QSUB
 from slipway.schedulers.words import Words

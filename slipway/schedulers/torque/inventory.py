@@ -3,10 +3,10 @@
 import re
 
 from slipway.schedulers.nodes import Node
-from slipway.schedulers.options import whole_number
+from slipway.schedulers.options import lenient, whole_number
 from slipway.schedulers.pbs.inventory import Entry
 from slipway.schedulers.pbs.states import count_ranges
-from slipway.schedulers.pbs.values import lenient, read_size
+from slipway.schedulers.pbs.values import read_size
 
 _PLACES = re.compile(r"([\d,-]+)/[^,]+,?\s*")  # of each job in "0-3,8/12.head,4/13.head"
 

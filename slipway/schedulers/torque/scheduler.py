@@ -11,13 +11,13 @@ from slipway.inventory import Inventory
 from slipway.job import Job
 from slipway.schedulers.base import Finding, Submission
 from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.mistakes import mistakes_in
+from slipway.schedulers.mistakes import mistakes_in, unreadable
 from slipway.schedulers.nodes import group_nodes
 from slipway.schedulers.pbs import states
+from slipway.schedulers.pbs.asked import repeated
 from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs
 from slipway.schedulers.pbs.inventory import Entry, read_queue
 from slipway.schedulers.pbs.listing import read_listing
-from slipway.schedulers.pbs.resource_mistakes import repeated, unreadable
 from slipway.schedulers.programs import output_of, program
 from slipway.schedulers.torque.arguments import add_hardware, asked_of_torque, qsub_words
 from slipway.schedulers.torque.inventory import read_node

@@ -7,10 +7,10 @@ from slipway.request import Request, Verdict
 from slipway.schedulers.matching import match
 from slipway.schedulers.needs import Need, has_feature
 from slipway.schedulers.nodes import split_group
-from slipway.schedulers.options import whole_number
+from slipway.schedulers.options import lenient, whole_number
 from slipway.schedulers.pbs.asked import Asked
 from slipway.schedulers.pbs.chunks import Chunk
-from slipway.schedulers.pbs.values import lenient, read_size, read_time
+from slipway.schedulers.pbs.values import read_size, read_time
 
 _GPU_MODES = {"default", "shared", "exclusive", "exclusive_process", "exclusive_thread", "reseterr"}
 

@@ -3,7 +3,7 @@ import pytest
 from slipway.cluster import Cluster
 from slipway.diagnostics import Origin
 from slipway.job import Resources
-from slipway.schedulers.pbs.family import spell_start
+from slipway.schedulers.amounts import spell_start
 from slipway.schedulers.pbs.scheduler import Pbs
 from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with
