@@ -9,6 +9,7 @@ from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic, Origin
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
+from slipway.schedulers.hardware import counts_on_each_node
 from slipway.schedulers.htcondor.description import Description, Line, name_of, quoted_list
 from slipway.schedulers.htcondor.expressions import quoted
 from slipway.schedulers.htcondor.rules import bad_line
@@ -112,10 +113,7 @@ def _add_mail(description: Description, version: tuple[int, ...] | None) -> Iter
 def _add_resources(description: Description) -> Iterator[Diagnostic]:
     job = description.job
     resources = job.resources or Resources()
-    for key, older in (("cores", "cores"), ("gpus", "gpus_per_node")):
-        given = {getattr(resources, key), getattr(job, older)} - {None}
-        if len(given) > 1:
-            yield resources_conflict.between(key, older, job.origin(older))
+    yield from counts_on_each_node(job)[1]
     description.made_by("resources.cores", "request_cpus", resources.cores)
     description.made_by("resources.memory", "request_memory", resources.memory_mb)
     description.made_by("resources.gpus", "request_gpus", resources.gpus)

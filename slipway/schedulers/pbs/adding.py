@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from slipway.checks.rules.arguments import resources_conflict
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Word
 from slipway.schedulers.amounts import listed
+from slipway.schedulers.hardware import counts_on_each_node, lost_to
 from slipway.schedulers.pbs.asked import Given
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.resource_list import spell_resource
@@ -34,16 +34,10 @@ class Wanted:
 
 
 def on_each_node(job: Job, cores: str, gpus: str) -> tuple[list[Wanted], list[Diagnostic]]:
-    """The job's cores and GPUs under these names. `resources` wins over the older keys."""
-    wanted, found = [], []
-    for name, key, older_key in ((cores, "cores", "cores"), (gpus, "gpus", "gpus_per_node")):
-        count, older = getattr(job.resources, key, None), getattr(job, older_key)
-        if count is not None and older is not None and count != older:
-            found.append(resources_conflict.between(key, older_key, job.origin(older_key)))
-        path, count = (older_key, older) if count is None else (f"resources.{key}", count)
-        if count:
-            wanted.append(Wanted(path, name, str(count)))
-    return wanted, found
+    """The job's cores and GPUs under these names."""
+    counts, found = counts_on_each_node(job)
+    names = {"cores": cores, "gpus": gpus}
+    return [Wanted(each.path, names[key], str(each.number)) for key, each in counts.items()], found
 
 
 def add_chunk(words: Words, name: str, wanted: Sequence[Wanted]) -> None:
@@ -101,14 +95,11 @@ def _conflicts(
     given: Given, chunks: Sequence[Chunk], nodes: int | None, wanted: Sequence[Wanted]
 ) -> Iterator[Diagnostic]:
     if nodes and nodes != sum(chunk.times for chunk in chunks):
-        yield resources_conflict.between("nodes", str(given), given.origin)
+        yield conflict("resources.nodes", given)
     for each in wanted:
         if any(chunk.resources.get(each.name, each.value) != each.value for chunk in chunks):
             yield conflict(each.path, given)
 
 
 def conflict(path: str, given: Given) -> Diagnostic:
-    if path.startswith("resources."):
-        return resources_conflict.between(path.partition(".")[2], str(given), given.origin)
-    message = f"script.{path} is lost, since {given} asks for the same thing."
-    return resources_conflict.RULE.at(given.origin, "warning", message, "Keep only one of them.")
+    return lost_to(path, str(given), given.origin)
