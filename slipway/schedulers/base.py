@@ -12,6 +12,9 @@ from slipway.inventory import Inventory
 from slipway.job import Job, Word
 from slipway.request import Request, Verdict
 
+JobState = Literal["queued", "held", "running", "ended", "unknown"]
+Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
+
 
 @dataclass(frozen=True, slots=True)
 class Submission:
@@ -25,10 +28,10 @@ class Submission:
 @dataclass(frozen=True, slots=True)
 class JobStatus:
     id: str
-    state: Literal["queued", "held", "running", "ended", "unknown"]
+    state: JobState
     session_id: str | None = None  # read from where an app cannot override it
     reason: str = ""  # why it waits, or why it ended, in plain words
-    ending: Literal["completed", "failed", "cancelled", "time", "memory", "node"] | None = None
+    ending: Ending | None = None
     exit_code: int | None = None
     hosts: tuple[str, ...] = ()
     seconds_left: int | None = None

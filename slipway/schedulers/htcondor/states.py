@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from slipway.command import CommandError
 from slipway.request import Request
-from slipway.schedulers.base import JobStatus
+from slipway.schedulers.arrays import one_for_each_job
+from slipway.schedulers.base import JobState, JobStatus
 from slipway.schedulers.endings import why_it_failed
 
 SESSION = "SlipwaySession"
@@ -22,7 +23,7 @@ ATTRIBUTES = (
     "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup"
 )
 
-_STATES: dict[int, Literal["queued", "held", "running", "ended"]] = {
+_STATES: dict[int, JobState] = {
     1: "queued",
     2: "running",
     3: "ended",
@@ -32,7 +33,6 @@ _STATES: dict[int, Literal["queued", "held", "running", "ended"]] = {
     7: "held",
 }
 _REMOVED, _SUSPENDED = 3, 7
-_LIVELIEST_FIRST = ("running", "queued", "held", "unknown", "ended")
 
 Ad = Mapping[str, Any]  # by names in lower case
 
@@ -43,10 +43,7 @@ def read_jobs(listing: str) -> list[JobStatus]:
         ads = [{k.lower(): v for k, v in ad.items()} for ad in json.loads(listing.strip() or "[]")]
     except (ValueError, AttributeError, TypeError) as error:
         raise CommandError(f"HTCondor gave a listing that is no valid JSON: {error}") from error
-    jobs: dict[str, JobStatus] = {}
-    for status in sorted(map(_status, ads), key=lambda each: _LIVELIEST_FIRST.index(each.state)):
-        jobs.setdefault(status.id, status)
-    return list(jobs.values())
+    return one_for_each_job(map(_status, ads))
 
 
 def _number(ad: Ad, name: str) -> int | None:

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Literal
 
 from slipway.command import CommandError
 from slipway.request import Request
-from slipway.schedulers.base import JobStatus
+from slipway.schedulers.arrays import one_for_each_job
+from slipway.schedulers.base import Ending, JobStatus
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.session_id import session_of
 
@@ -29,13 +29,12 @@ _REASONS = (
     (r"resource requirements? not satisfied", "No free node has what the job asks for."),
 )
 # Some versions give LSF's name for the reason, and some only its sentence.
-_ENDINGS: tuple[tuple[str, Literal["time", "memory", "cancelled", "node"]], ...] = (
+_ENDINGS: tuple[tuple[str, Ending], ...] = (
     (r"TERM_RUNLIMIT|run time limit", "time"),
     (r"TERM_MEMLIMIT|TERM_SWAP|(memory|swap) usage limit", "memory"),
     (r"TERM_(FORCE_)?(OWNER|ADMIN)|killed by (owner|root|.*administrator)", "cancelled"),
     (r"TERM_ZOMBIE|TERM_REMOVE_HUNG_JOB|LSF is not available", "node"),
 )
-_LIVELIEST_FIRST = ("running", "queued", "held", "unknown", "ended")
 
 
 def read_records(listing: str) -> list[Record]:
@@ -48,12 +47,8 @@ def read_records(listing: str) -> list[Record]:
 
 
 def read_jobs(records: Iterable[Record]) -> list[JobStatus]:
-    """An array has a record for each member, and lives as long as any of them."""
-    statuses = sorted(map(_status, records), key=lambda each: _LIVELIEST_FIRST.index(each.state))
-    jobs: dict[str, JobStatus] = {}
-    for status in statuses:
-        jobs.setdefault(status.id, status)
-    return list(jobs.values())
+    """An array has a record for each member."""
+    return one_for_each_job(map(_status, records))
 
 
 def _status(record: Record) -> JobStatus:

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
 
 from slipway.request import Request
-from slipway.schedulers.base import JobStatus
+from slipway.schedulers.base import Ending, JobState, JobStatus
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.options import lenient, whole_number
 from slipway.schedulers.pbs.values import read_size, read_time
 from slipway.schedulers.session_id import session_of
 
-Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
 Endings = Mapping[int, tuple[Ending, str]]  # by the exit status that the server gives itself
 
 OUT_OF_TIME: tuple[Ending, str] = ("time", "It reached its time limit.")
@@ -21,7 +19,7 @@ OUT_OF_MEMORY: tuple[Ending, str] = ("memory", "It used more memory than it aske
 NODE_LOST: tuple[Ending, str] = ("node", "One of its nodes failed.")
 _CANCELLED: tuple[Ending, str] = ("cancelled", "It was cancelled.")
 
-_STATES: dict[str, Literal["queued", "held", "running", "ended"]] = {
+_STATES: dict[str, JobState] = {
     **dict.fromkeys("QTWM", "queued"),
     **dict.fromkeys("HSU", "held"),
     **dict.fromkeys("REB", "running"),

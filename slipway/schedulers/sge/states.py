@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from slipway.command import CommandError
 from slipway.request import Request
+from slipway.schedulers.arrays import liveliest_first
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.options import lenient
@@ -30,7 +31,6 @@ _REASONS = (
     ),
     (r"disabled|temporarily not available", "The nodes that could take the job are closed."),
 )
-_LIVELIEST_FIRST = ("running", "queued", "held")
 _KILLED = 128  # an exit status above it is that plus a signal
 
 
@@ -47,7 +47,7 @@ def read_jobs(listing: str) -> dict[str, JobStatus]:
 
 def _status(job_id: str, rows: list[Element]) -> JobStatus:
     statuses = (_state(job_id, row.findtext("state", "")) for row in rows)
-    status = min(statuses, key=lambda each: _LIVELIEST_FIRST.index(each.state))
+    status = min(statuses, key=liveliest_first)
     master_first = sorted(rows, key=lambda row: row.findtext("master") != "MASTER")
     hosts = (row.findtext("queue_name", "").partition("@")[2] for row in master_first)
     return replace(status, hosts=tuple(dict.fromkeys(filter(None, hosts))))

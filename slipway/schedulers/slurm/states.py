@@ -3,18 +3,16 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 from slipway.request import Request
 from slipway.schedulers.amounts import read_megabytes
-from slipway.schedulers.base import JobStatus
+from slipway.schedulers.arrays import liveliest_first
+from slipway.schedulers.base import Ending, JobState, JobStatus
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.session_id import session_of
 from slipway.schedulers.slurm import hostlist
 from slipway.schedulers.slurm.reasons import why_it_waits
 from slipway.schedulers.slurm.values import seconds_in, with_suffix
-
-_Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]
 
 SQUEUE_COLUMNS = (
     *("JobID", "ArrayJobID", "State", "Reason", "exit_code", "NodeList", "TimeLeft", "TimeLimit"),
@@ -22,7 +20,7 @@ SQUEUE_COLUMNS = (
 )
 SACCT_COLUMNS = ("State", "ExitCode")
 
-_ENDINGS: dict[str, tuple[_Ending, str]] = {
+_ENDINGS: dict[str, tuple[Ending, str]] = {
     "COMPLETED": ("completed", ""),
     "FAILED": ("failed", "The job failed."),
     "CANCELLED": ("cancelled", "The job was cancelled."),
@@ -33,7 +31,7 @@ _ENDINGS: dict[str, tuple[_Ending, str]] = {
     "BOOT_FAIL": ("node", "The job's node did not start."),
     "PREEMPTED": ("cancelled", "The job had to make way for one with a higher priority."),
 }
-_LIVE: dict[str, tuple[Literal["queued", "held", "running"], str]] = {
+_LIVE: dict[str, tuple[JobState, str]] = {
     "RUNNING": ("running", ""),
     "COMPLETING": ("running", "The job is ending."),
     "STAGE_OUT": ("running", "The job is ending."),
@@ -48,7 +46,6 @@ _LIVE: dict[str, tuple[Literal["queued", "held", "running"], str]] = {
     "SUSPENDED": ("held", "It is suspended while another job uses its node."),
     "STOPPED": ("held", "It was stopped by a signal."),
 }
-_LIVELINESS = ("ended", "unknown", "held", "queued", "running")
 
 
 def read_squeue(listing: str, separator: str) -> list[JobStatus]:
@@ -59,7 +56,7 @@ def read_squeue(listing: str, separator: str) -> list[JobStatus]:
         cells = [first.rpartition("\n")[2], *others]  # with -M, the cluster's name comes first
         if len(cells) == len(SQUEUE_COLUMNS):
             statuses.append(_status(dict(zip(SQUEUE_COLUMNS, map(str.strip, cells), strict=True))))
-    statuses.sort(key=lambda status: _LIVELINESS.index(status.state))
+    statuses.sort(key=liveliest_first, reverse=True)
     return list({status.id: status for status in statuses}.values())
 
 
