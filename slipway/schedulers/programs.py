@@ -1,9 +1,10 @@
 """Finding a scheduler's programs, and reading what they answered."""
 
 import posixpath
+import re
 
 from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, Result, Run
+from slipway.command import Command, CommandError, NoAnswer, Result, Run
 
 
 def program(cluster: Cluster, name: str, folder: str | None = None) -> str:
@@ -28,3 +29,10 @@ def output_of(run: Run, command: Command) -> str:
     if answer.status != 0:
         raise CommandError(complaint(answer, command.argv[0]))
     return answer.stdout
+
+
+def without_job_id(answer: Result, name: str, said: str, in_doubt: re.Pattern[str]) -> CommandError:
+    """The error for a submission that gave no id. It is NoAnswer where a job may still exist."""
+    if answer.status == 0:
+        return NoAnswer(f"{name} gave no job id: {said}")
+    return NoAnswer(said) if answer.status < 0 or in_doubt.search(said) else CommandError(said)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from slipway.checks.rules.arguments import native_shape
 from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.command import Command, CommandError, Result, Run
 from slipway.diagnostics import has_errors
 from slipway.inventory import Inventory
 from slipway.job import Job
@@ -23,7 +23,7 @@ from slipway.schedulers.lsf.settings import UNITS, Settings
 from slipway.schedulers.lsf.states import FIELDS, Record, read_jobs, read_records
 from slipway.schedulers.lsf.verdict import verdict_on
 from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.programs import complaint, output_of, program
+from slipway.schedulers.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.site_settings import read_settings, wrong_setting
 from slipway.schedulers.words import Words
 
@@ -76,10 +76,7 @@ class Lsf(Scheduler):
     def job_id(self, answer: Result) -> str:
         if found := _JOB_ID.search(answer.stdout):
             return found[1]
-        said = complaint(answer, "bsub")
-        if answer.status == 0:
-            raise NoAnswer(f"bsub gave no job id: {said}")
-        raise NoAnswer(said) if answer.status < 0 or _IN_DOUBT.search(said) else CommandError(said)
+        raise without_job_id(answer, "bsub", complaint(answer, "bsub"), _IN_DOUBT)
 
     def jobs(self, run: Run, users: Sequence[str]) -> list[JobStatus]:
         if not users:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from slipway.checks.rules.arguments import native_shape
 from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.command import Command, CommandError, Result, Run
 from slipway.diagnostics import has_errors
 from slipway.inventory import Inventory
 from slipway.job import Job, Word
@@ -16,7 +16,7 @@ from slipway.request import Request
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching import cannot_run
 from slipway.schedulers.options import CommandLine
-from slipway.schedulers.programs import complaint, output_of, program
+from slipway.schedulers.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.sge import findings
 from slipway.schedulers.sge.arguments import options_for, variables_by_name
 from slipway.schedulers.sge.asked import Asked
@@ -68,10 +68,7 @@ class GridEngine(Scheduler):
     def job_id(self, answer: Result) -> str:
         if answer.status == 0 and (found := _JOB_ID.findall(answer.stdout)):
             return str(found[-1])
-        said = _refusal(answer)
-        if answer.status == 0:
-            raise NoAnswer(f"qsub gave no job id: {said}")
-        raise NoAnswer(said) if answer.status < 0 or _IN_DOUBT.search(said) else CommandError(said)
+        raise without_job_id(answer, "qsub", _refusal(answer), _IN_DOUBT)
 
     def jobs(self, run: Run, users: Sequence[str]) -> list[JobStatus]:
         return self._detailed(run, self._listed(run, users)) if users else []

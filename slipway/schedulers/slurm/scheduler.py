@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from slipway.checks.rules.arguments import native_shape
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.command import Command, CommandError, Result, Run
 from slipway.inventory import Inventory
 from slipway.job import Job
 from slipway.jobscript.files import JOB_SCRIPT
 from slipway.request import Request
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.programs import complaint, output_of, program
+from slipway.schedulers.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.slurm import findings
 from slipway.schedulers.slurm.arguments import options_for
 from slipway.schedulers.slurm.inventory import read_accounts, read_inventory, read_settings
@@ -68,10 +68,7 @@ class Slurm(Scheduler):
     def job_id(self, answer: Result) -> str:
         if answer.status == 0 and (found := _JOB_ID.findall(answer.stdout)):
             return str(found[-1])
-        said = complaint(answer, "sbatch")
-        if answer.status == 0:
-            raise NoAnswer(f"sbatch gave no job id: {said}")
-        raise NoAnswer(said) if answer.status < 0 or _IN_DOUBT.search(said) else CommandError(said)
+        raise without_job_id(answer, "sbatch", complaint(answer, "sbatch"), _IN_DOUBT)
 
     def jobs(self, run: Run, users: Sequence[str]) -> list[JobStatus]:
         if not users:
