@@ -41,6 +41,11 @@ def read_megabytes(text: str, bare_unit: str = "m") -> int | None:
     return int(-(-float(number) * 1024**power // 1024**2))
 
 
+def spell_megabytes(megabytes: int, mega: str = "M", giga: str = "G") -> str:
+    """In gigabytes where that is exact."""
+    return f"{megabytes}{mega}" if megabytes % 1024 else f"{megabytes // 1024}{giga}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from slipway.diagnostics import nearest
-from slipway.schedulers.amounts import read_clock, read_megabytes
+from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
 from slipway.schedulers.options import BadValue
 
 _TASKS = re.compile(r"(\d{1,9})(?:\s*,\s*(\d{1,9}))?", re.ASCII)
@@ -53,7 +53,7 @@ def read_size(text: str) -> str:
 
 
 def spell_size(megabytes: int) -> str:
-    return f"{megabytes}MB" if megabytes % 1024 else f"{megabytes // 1024}GB"
+    return spell_megabytes(megabytes, "MB", "GB")
 
 
 def read_gpus(text: str) -> Gpus:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from slipway.schedulers.amounts import read_clock, read_megabytes
+from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
 from slipway.schedulers.options import BadValue, whole_number
 
 _SIZE = re.compile(r"(\d{1,20})([kmgtp]?)([bw]?)", re.IGNORECASE | re.ASCII)
@@ -31,7 +31,7 @@ def read_size(text: str) -> int:
 
 
 def spell_size(megabytes: int) -> str:
-    return f"{megabytes}mb" if megabytes % 1024 else f"{megabytes // 1024}gb"
+    return spell_megabytes(megabytes, "mb", "gb")
 
 
 def read_time(text: str) -> int:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
-from slipway.schedulers.amounts import clock, spell_start
+from slipway.schedulers.amounts import clock, spell_megabytes, spell_start
 from slipway.schedulers.hardware import Hardware
 from slipway.schedulers.options import lenient
 from slipway.schedulers.sge.asked import Asked
 from slipway.schedulers.sge.qsub import QSUB, plain_name
 from slipway.schedulers.sge.settings import Settings
-from slipway.schedulers.sge.values import READERS, spell_size
+from slipway.schedulers.sge.values import READERS
 from slipway.schedulers.words import Words
 
 
@@ -107,7 +107,7 @@ def _resources(
     """Each key under `resources` with its resource's name, value and, for an amount, type."""
     if wanted.memory_mb:
         share = math.ceil(wanted.memory_mb / (cores if settings.memory_per_core else 1))
-        yield "memory", settings.memory_resource, spell_size(share), "MEMORY"
+        yield "memory", settings.memory_resource, spell_megabytes(share), "MEMORY"
     if wanted.gpus:
         gpus = f"{wanted.gpus / cores:.6g}" if settings.gpus_per_core else str(wanted.gpus)
         yield "gpus", settings.gpu_resource, gpus, "DOUBLE"

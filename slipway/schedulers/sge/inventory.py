@@ -8,18 +8,12 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from slipway.inventory import Inventory, Queue
+from slipway.schedulers.amounts import spell_megabytes
 from slipway.schedulers.nodes import Node, group_nodes
 from slipway.schedulers.options import lenient
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.settings import Settings
-from slipway.schedulers.sge.values import (
-    MEGABYTE,
-    READERS,
-    read_amount,
-    read_bytes,
-    read_seconds,
-    spell_size,
-)
+from slipway.schedulers.sge.values import MEGABYTE, READERS, read_amount, read_bytes, read_seconds
 
 _STEADY_LOADS = ("arch", "num_proc", "m_core", "m_socket", "m_thread")
 _NOT_HARDWARE = re.compile(
@@ -141,7 +135,7 @@ def _spelt(definition: Definition, amount: float) -> str:
     if amount == math.inf:
         return "infinity"
     return (
-        spell_size(math.ceil(amount / MEGABYTE))
+        spell_megabytes(math.ceil(amount / MEGABYTE))
         if definition.type == "MEMORY"
         else f"{amount:.12g}"
     )

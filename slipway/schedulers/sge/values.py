@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slipway.schedulers.amounts import read_clock, read_megabytes
+from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
 from slipway.schedulers.options import BadValue
 
 _NUMBER = r"(?:(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:[eE][+-]?\d\d?)?)"
@@ -29,7 +29,7 @@ def read_bytes(text: str) -> float:
         return math.inf
     if not (found := _SIZE.fullmatch(text)):
         meant = read_megabytes(text) if text[-1:].isalpha() else None
-        fix = f"Write {spell_size(meant)}." if meant else "Write a number and a unit: 4G."
+        fix = f"Write {spell_megabytes(meant)}." if meant else "Write a number and a unit: 4G."
         raise BadValue("is no size: it takes a number, then K, M, G or T with no B", fix)
     number, unit = (float.fromhex if "x" in text.lower() else float)(found[1]), found[2]
     if not unit and 0 < number < MEGABYTE:
@@ -37,10 +37,6 @@ def read_bytes(text: str) -> float:
         raise BadValue(f"has no unit, so it means {found[1]} bytes", fix, "warning", number)
     power = "kmgt".index(unit.lower()) + 1 if unit else 0
     return number * math.pow(1024 if unit.isupper() else 1000, power)
-
-
-def spell_size(megabytes: int) -> str:
-    return f"{megabytes}M" if megabytes % 1024 else f"{megabytes // 1024}G"
 
 
 def read_seconds(text: str) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from slipway.job import Job, Resources
 from slipway.jobscript.files import LOG
-from slipway.schedulers.amounts import clock, local_time
+from slipway.schedulers.amounts import clock, local_time, spell_megabytes
 from slipway.schedulers.words import Words
 
 
@@ -51,8 +51,7 @@ def resource_options(resources: Resources | None) -> Iterator[tuple[str, str, st
     if resources.cores is not None:
         yield "cores", "--cpus-per-task", str(resources.cores)
     if resources.memory_mb is not None:
-        gigabytes, rest = divmod(resources.memory_mb, 1024)
-        yield "memory", "--mem", f"{resources.memory_mb}M" if rest else f"{gigabytes}G"
+        yield "memory", "--mem", spell_megabytes(resources.memory_mb)
     if resources.gpus:
         parts = ["gpu", resources.gpu_type, str(resources.gpus)]
         yield "gpus", "--gres", ":".join(filter(None, parts))

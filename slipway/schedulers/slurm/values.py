@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from slipway.diagnostics import Severity, nearest
-from slipway.schedulers.amounts import duration_in_words, listed, read_megabytes
+from slipway.schedulers.amounts import duration_in_words, listed, read_megabytes, spell_megabytes
 from slipway.schedulers.options import BadValue, whole_number
 from slipway.schedulers.slurm import hostlist
 
@@ -59,7 +59,7 @@ def read_size(text: str) -> int:
         meant = read_megabytes(text.strip())
         cure = "Write a whole number and K, M, G or T, such as 4G."
         if meant:
-            cure = f"Write: {meant}M" if meant % 1024 else f"Write: {meant // 1024}G"
+            cure = f"Write: {spell_megabytes(meant)}"
         raise BadValue("is no size that sbatch reads", cure)
     megabytes = read_megabytes(found[1]) or 0
     if found[1].isdecimal() and 0 < megabytes < _FEW_MEGABYTES:

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slipway.cluster import Cluster
-from slipway.schedulers.amounts import clock
+from slipway.schedulers.amounts import clock, spell_megabytes
 from slipway.schedulers.sge.scheduler import GridEngine
 from slipway.schedulers.sge.states import read_ending
-from slipway.schedulers.sge.values import MEGABYTE, read_bytes, read_seconds, spell_size
+from slipway.schedulers.sge.values import MEGABYTE, read_bytes, read_seconds
 from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with, run
 
@@ -37,7 +37,7 @@ def test_any_arguments_reach_the_command_unchanged(inventory, given_arguments):
 
 @given(st.integers(1, 10**9))
 def test_what_slipway_writes_it_reads_back(number):
-    assert read_bytes(spell_size(number)) == number * MEGABYTE
+    assert read_bytes(spell_megabytes(number)) == number * MEGABYTE
     assert read_seconds(clock(number)) == number
 
 
