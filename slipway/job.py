@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slipway.diagnostics import NOWHERE, Origin
+from slipway.jobscript.files import LOG
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,11 @@ class Job:
     typed: Mapping[str, str] = field(default_factory=dict)  # by field: the user's own text
     # By dotted path under `script`: "wall_time", "resources.gpus", "native.resources.nodes".
     origins: Mapping[str, Origin] = field(default_factory=dict)
+
+    @property
+    def log_path(self) -> str:
+        """The log that the session's card shows."""
+        return f"{self.folder}/{LOG}"
 
     def origin(self, path: str) -> Origin:
         return self.origins.get(path, NOWHERE)

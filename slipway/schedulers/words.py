@@ -30,6 +30,12 @@ class Words(list[Word]):
         """Words of Slipway's or the cluster file's own."""
         self.extend(Word(text, Origin(added_because=because)) for text in texts)
 
+    def output(self, flag: str) -> None:
+        """`flag` and the job's `output_path`, or else the session's log."""
+        if self.job.output_path is None:
+            self.added("The session's card shows this log.", flag, self.job.log_path)
+        self.option(flag, "output_path")
+
     def native(self) -> None:
         """The job's `native`, if that is a list."""
         if self.job.native and not isinstance(self.job.native, Mapping):

@@ -8,7 +8,6 @@ from slipway.checks.rules.arguments.unsupported_key import ignored
 from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic, Origin
 from slipway.job import Job, Resources
-from slipway.jobscript.files import LOG
 from slipway.schedulers.hardware import counts_on_each_node
 from slipway.schedulers.htcondor.description import Description, Line, name_of, quoted_list
 from slipway.schedulers.htcondor.expressions import quoted
@@ -46,7 +45,7 @@ def describe(
 
 def _add_files(description: Description) -> None:
     job = description.job
-    log = job.output_path or f"{job.folder}/{LOG}"
+    log = job.output_path or job.log_path
     description.added("The session's files.", initialdir=job.folder, output=log, error=log)
     description.added("HTCondor's record of the job.", log=f"{job.folder}/job.log")
     for path, key in (
@@ -54,7 +53,7 @@ def _add_files(description: Description) -> None:
         ("output_path", "output"),
         ("error_path", "error"),
     ):
-        if getattr(job, path) not in (job.folder, f"{job.folder}/{LOG}"):
+        if getattr(job, path) not in (job.folder, job.log_path):
             description.made_by(path, key, getattr(job, path))
     description.made_by("input_path", "input", job.input_path)
     description.added(

@@ -10,7 +10,6 @@ from dataclasses import replace
 from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.inventory import Inventory
 from slipway.job import Job
-from slipway.jobscript.files import LOG
 from slipway.request import Request, Verdict
 from slipway.schedulers.amounts import clock
 from slipway.schedulers.base import JobStatus, Scheduler, Submission
@@ -47,7 +46,7 @@ class Local(Scheduler):
         else:
             words.added("Every job has a time limit.", "--time", clock(seconds))
         words.made_by("workdir", "--chdir", job.workdir or job.folder)
-        words.made_by("output_path", "--output", job.output_path or f"{job.folder}/{LOG}")
+        words.made_by("output_path", "--output", job.output_path or job.log_path)
         words.option("--error", "error_path")
         words.option("--input", "input_path")
         words.option("--shell", "shell_path")

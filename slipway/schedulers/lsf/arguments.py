@@ -4,7 +4,6 @@ import math
 
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job
-from slipway.jobscript.files import LOG
 from slipway.schedulers.amounts import local_time
 from slipway.schedulers.hardware import Hardware
 from slipway.schedulers.lsf.asked import Asked
@@ -54,9 +53,7 @@ def _script_keys(job: Job) -> Words:
         words.option("-n", "cores")
     _environment(job, words)
     words.option("-i", "input_path")
-    if job.output_path is None:
-        words.added("The session's card shows this log.", "-o", f"{job.folder}/{LOG}")
-    words.option("-o", "output_path")
+    words.output("-o")
     words.option("-e", "error_path")
     if job.email_on_started:
         words.made_by("email_on_started", "-B")

@@ -1,12 +1,10 @@
 """A job as the arguments of PBS's qsub, in Open OnDemand's order."""
 
-import posixpath
 from collections.abc import Iterator
 
 from slipway.checks.rules.arguments.unsupported_key import ignored
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
-from slipway.jobscript.files import LOG
 from slipway.schedulers.amounts import clock, spell_start
 from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.family import mail_points, variable_list
@@ -28,7 +26,7 @@ def script_keys(job: Job) -> Words:
     words.option("-N", "job_name", str if named_by_app else plain_name)
     words.option("-S", "shell_path")
     if job.output_path is None:
-        words.added("The session's log.", "-o", posixpath.join(job.folder, LOG))
+        words.added("The session's log.", "-o", job.log_path)
     words.option("-o", "output_path")
     words.option("-e", "error_path")
     words.option("-q", "reservation_id" if job.queue_name is None else "queue_name")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
-from slipway.jobscript.files import LOG
 from slipway.schedulers.amounts import clock, spell_megabytes, spell_start
 from slipway.schedulers.hardware import Hardware
 from slipway.schedulers.options import lenient
@@ -56,9 +55,7 @@ def _script_keys(job: Job) -> Words:
     named_by_app = job.origin("job_name").file or job.origin("job_name").fields
     words.option("-N", "job_name", str if named_by_app else plain_name)
     words.option("-e", "error_path")
-    if job.output_path is None:
-        words.added("The session's card shows this log.", "-o", f"{job.folder}/{LOG}")
-    words.option("-o", "output_path")
+    words.output("-o")
     words.option("-ar", "reservation_id")
     words.option("-q", "queue_name")
     words.option("-p", "priority")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from slipway.job import Job, Resources
-from slipway.jobscript.files import LOG
 from slipway.schedulers.amounts import clock, local_time, spell_megabytes
 from slipway.schedulers.words import Words
 
@@ -21,9 +20,7 @@ def options_for(job: Job) -> Words:
     _mail_type(job, words)
     words.option("-J", "job_name")
     words.option("-i", "input_path")
-    if job.output_path is None:
-        words.added("The session's card shows this log.", "-o", f"{job.folder}/{LOG}")
-    words.option("-o", "output_path")
+    words.output("-o")
     words.option("-e", "error_path")
     words.option("--reservation", "reservation_id")
     words.option("-p", "queue_name")

@@ -1,12 +1,10 @@
 """A job as the arguments of Torque's qsub, in Open OnDemand's order for each form of `native`."""
 
-import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job, Resources
-from slipway.jobscript.files import LOG
 from slipway.schedulers.amounts import clock, spell_start
 from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.asked import Asked, read_asked
@@ -99,7 +97,7 @@ def _headers(job: Job) -> Settings:
         Mail_Points=(mail_key, mail_points(job)),
         Job_Name=("job_name", job.job_name),
         Shell_Path_List=("shell_path", job.shell_path),
-        Output_Path=("output_path", job.output_path or posixpath.join(job.folder, LOG)),
+        Output_Path=("output_path", job.output_path or job.log_path),
         Error_Path=("error_path", job.error_path),
         Join_Path=("error_path", job.error_path is None and "oe"),
         reservation_id=("reservation_id", job.reservation_id),
