@@ -2,7 +2,7 @@
 
 import re
 
-from slipway.schedulers.options import BadValue, Option, OptionTable, matching
+from slipway.schedulers.options import BadValue, Option, OptionTable, matching, single_dashed
 from slipway.schedulers.pbs.resource_list import read_resource_list
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+-]+")
@@ -30,18 +30,10 @@ def _priority(text: str) -> int:
     return int(text)
 
 
-def flags(letters: str) -> list[Option]:
-    return [Option((f"-{letter}",), "nothing") for letter in letters]
-
-
-def with_values(letters: str, *, free_text: bool = False) -> list[Option]:
-    return [Option((f"-{letter}",), free_text=free_text) for letter in letters]
-
-
 COMMON = [
-    *flags("fhIVXz"),
-    *with_values("aAcCkMPqu"),
-    *with_values("eoSv", free_text=True),
+    *single_dashed("f h I V X z", takes="nothing"),
+    *single_dashed("a A c C k M P q u"),
+    *single_dashed("e o S v", free_text=True),
     Option(("-l",), read=read_resource_list, repeats=True),
     Option(("-W",), repeats=True),
     Option(("-p",), read=_priority, may_be_empty=False),
@@ -58,8 +50,8 @@ QSUB = OptionTable(
     "getopt",
     [
         *COMMON,
-        *flags("G"),
-        *with_values("R"),
+        *single_dashed("G", takes="nothing"),
+        *single_dashed("R"),
         Option(("-N",), read=_job_name, may_be_empty=False),
         Option(
             ("-J",),

@@ -1,7 +1,7 @@
 """The options of Torque's qsub, and the resources whose values Slipway reads."""
 
-from slipway.schedulers.options import Option, OptionTable, matching, whole_number
-from slipway.schedulers.pbs.options import COMMON, flags, with_values
+from slipway.schedulers.options import Option, OptionTable, matching, single_dashed, whole_number
+from slipway.schedulers.pbs.options import COMMON
 from slipway.schedulers.pbs.values import read_size, read_time
 
 _NAME = matching(
@@ -15,9 +15,9 @@ QSUB = OptionTable(
     "getopt",
     [
         *COMMON,
-        *flags("Enx"),
-        *with_values("biJKtT"),
-        *with_values("dDFw", free_text=True),
+        *single_dashed("E n x", takes="nothing"),
+        *single_dashed("b i J K t T"),
+        *single_dashed("d D F w", free_text=True),
         Option(("-L",), repeats=True),
         Option(("-N",), read=_NAME, may_be_empty=False),
     ],
