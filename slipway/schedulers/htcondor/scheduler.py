@@ -14,8 +14,8 @@ from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.htcondor import slots
 from slipway.schedulers.htcondor.describing import describe
 from slipway.schedulers.htcondor.evaluation import INSTALL, library
-from slipway.schedulers.htcondor.examining import advertising, attributes_read_by
 from slipway.schedulers.htcondor.expressions import quoted
+from slipway.schedulers.htcondor.findings import advertising, attributes_read_by
 from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import (
     bad_expression,

@@ -8,7 +8,7 @@ from slipway.job import Job, Resources
 from slipway.schedulers.amounts import clock, spell_start
 from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.family import mail_points, variable_list
-from slipway.schedulers.pbs.options import QSUB, plain_name
+from slipway.schedulers.pbs.qsub import QSUB, plain_name
 from slipway.schedulers.pbs.selection import asked_of_pbs
 from slipway.schedulers.pbs.values import spell_size
 from slipway.schedulers.words import Words

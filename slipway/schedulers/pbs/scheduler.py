@@ -16,10 +16,10 @@ from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
 from slipway.schedulers.pbs.asked import repeated
 from slipway.schedulers.pbs.chunk_defaults import apply_chunk_defaults, read_chunk_defaults
-from slipway.schedulers.pbs.examining import examine_resource
 from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs, variable_list
+from slipway.schedulers.pbs.findings import examine_resource
 from slipway.schedulers.pbs.inventory import Entry, read_entries, read_inventory
-from slipway.schedulers.pbs.options import QSUB
+from slipway.schedulers.pbs.qsub import QSUB
 from slipway.schedulers.pbs.rules import (
     bad_place,
     bad_select,

@@ -11,7 +11,7 @@ from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import read_nodes
 from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.values import spell_size
-from slipway.schedulers.torque.options import QSUB
+from slipway.schedulers.torque.qsub import QSUB
 from slipway.schedulers.words import Words
 
 # Job attributes, as `native.headers` names them. Any other goes to -W.

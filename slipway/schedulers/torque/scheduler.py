@@ -21,7 +21,7 @@ from slipway.schedulers.pbs.listing import read_listing
 from slipway.schedulers.programs import output_of, program
 from slipway.schedulers.torque.arguments import add_hardware, asked_of_torque, qsub_words
 from slipway.schedulers.torque.inventory import read_node
-from slipway.schedulers.torque.options import READERS
+from slipway.schedulers.torque.qsub import READERS
 from slipway.schedulers.torque.rules import bad_nodes, select_on_torque, unknown_native_part
 from slipway.schedulers.torque.verdict import request_of, verdict_on
 

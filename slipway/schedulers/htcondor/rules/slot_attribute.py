@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from slipway.diagnostics import Diagnostic, Origin, Replacement, nearest
 from slipway.rule import Rule
-from slipway.schedulers.htcondor.examining import advertising
 from slipway.schedulers.htcondor.expressions import references
+from slipway.schedulers.htcondor.findings import advertising
 from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import describing
 from slipway.schedulers.htcondor.verdict import matching_groups, value_of
