@@ -52,7 +52,7 @@ def spelling_for(cluster: Cluster, keys: Collection[str | None]) -> Spelling | N
     scheduler = scheduler_for(cluster)
     if isinstance(scheduler, Slurm):
         return _for_slurm(keys)
-    return _for_pbs(cluster) if isinstance(scheduler, Pbs) else None
+    return _for_pbs(scheduler) if isinstance(scheduler, Pbs) else None
 
 
 def _for_slurm(keys: Collection[str | None]) -> Spelling:
@@ -63,8 +63,8 @@ def _for_slurm(keys: Collection[str | None]) -> Spelling:
     return Spelling(_READ, before_native=tuple(found))
 
 
-def _for_pbs(cluster: Cluster) -> Spelling:
-    gpu_type = literal(f"{cluster.section('slipway').get('gpu_type_resource') or 'gpu_type'}=").code
+def _for_pbs(pbs: Pbs) -> Spelling:
+    gpu_type = literal(f"{pbs.gpu_type_resource}=").code
     chunk = (
         "_chunk = []",
         '_chunk << "ncpus=#{_cores}" if _cores > 0',

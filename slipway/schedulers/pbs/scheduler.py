@@ -66,7 +66,7 @@ class Pbs(PbsFamily):
         return ["-l", f"select={count}"]
 
     @property
-    def _gpu_type_resource(self) -> str:
+    def gpu_type_resource(self) -> str:
         return str(self.cluster.section("slipway").get("gpu_type_resource") or "gpu_type")
 
     def command(self, name: str, *arguments: str) -> Command:
@@ -80,14 +80,14 @@ class Pbs(PbsFamily):
         words = script_keys(job)
         words.native()
         found = [*native_shape.find(job, self.title, "list"), *beyond_pbs(job)]
-        found += add_hardware(words, self._gpu_type_resource)
+        found += add_hardware(words, self.gpu_type_resource)
         found += self._add_chunk_defaults(words)
         line = QSUB.parse(words)
         selection = Selection(asked_of_pbs(line), inventory)
         refusals = [each for find in _REFUSALS for each in find(selection)]
         found += [*mistakes_in(line), *refusals, *_bad_values(selection)]
         found += [*repeated(selection.asked), *group_takes_any_value.find(selection)]
-        request = selection.request(self._gpu_type_resource)
+        request = selection.request(self.gpu_type_resource)
         verdict = None
         if inventory and not has_errors(found):
             if refusals and selection.of_the_site is not None:
@@ -123,7 +123,7 @@ class Pbs(PbsFamily):
             read_entries(queues, "Queue"),
             read_entries(vnodes, "nodes"),
             resources.stdout if resources.status == 0 else None,
-            self._gpu_type_resource,
+            self.gpu_type_resource,
         )
 
     def _server(self, run: Run) -> Entry:
@@ -132,7 +132,7 @@ class Pbs(PbsFamily):
 
     def wanted_by(self, request: Request, command: Command) -> tuple[str, ...]:
         gpus = ["ngpus"] if request.gpus else []
-        kind = [f"{self._gpu_type_resource}={request.gpu_type}"] if request.gpu_type else []
+        kind = [f"{self.gpu_type_resource}={request.gpu_type}"] if request.gpu_type else []
         named = (each if "=" in each else f"{each}=True" for each in request.features)
         return (*gpus, *kind, *named)
 
