@@ -128,12 +128,19 @@ class _Check:
                 shown = showing(fewest)
             made_up = space.made_up & {name for name, value in fewest.items() if value}
             others = (fewest | dict.fromkeys(made_up, sample) for sample in SAMPLES if made_up)
-            is_deliberate = bool(made_up) and bool(shown) and self._is_deliberate(shown[0])
+            is_deliberate = bool(made_up and shown) and self._refuses(shown[0], fewest, made_up)
             if key[0] != "limit" and (is_deliberate or not all(map(showing, others))):
                 continue  # it is about the text that we made up, not about the app
             if fewest == space.least() and key[0] != "limit" and showing({}):
                 fewest = {}
             self._found[key] = [self._as_found(each, fewest) for each in shown]
+
+    def _refuses(self, found: Diagnostic, values: Values, fields: set[str]) -> bool:
+        """Whether the template raised on purpose after it had read one of these fields."""
+        if not self._is_deliberate(found):
+            return False
+        rendered = self._trials.run(values)[1].rendered.values()
+        return any(each.text is None and each.fields_read & fields for each in rendered)
 
     def _is_deliberate(self, found: Diagnostic) -> bool:
         if found.rule != "template-raised" or not found.line or not found.file:

@@ -35,6 +35,11 @@ _NEEDS = {
         "If an initializer of the site defines it, an admin can add that file to "
         "SLIPWAY_INITIALIZERS.",
     ),
+    "cluster": (
+        "no-cluster",
+        "The template asks for the cluster {subject}, which is none of those that you may use.",
+        "Give Slipway the site's cluster files (`--clusters` or `--ood-config`).",
+    ),
     "library": (
         "needs-read-only-path",
         "The template requires {subject}, which Ruby cannot find.",

@@ -59,6 +59,7 @@ class Failure(Struct, frozen=True):
         "name",
         "constant",
         "library",
+        "cluster",
         "path",
         "command",
         "initializer",

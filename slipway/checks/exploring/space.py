@@ -10,11 +10,13 @@ from slipway.checks.exploring.pairs import covering_pairs
 from slipway.checks.rules.forms.site_attribute import site_fields
 from slipway.form.definition import Definition
 from slipway.form.dynamics import apply_rules
+from slipway.form.model import Field
 from slipway.form.validation import validate
 from slipway.render.outline import Branch
 
 Values = dict[str, str]
 _MOST_FOR_ALL = 512
+_MOST_FOR_ONE_BRANCH = 128
 
 
 class Space:
@@ -29,12 +31,17 @@ class Space:
             numbers = [n for each in branches if field.name in each.fields for n in each.numbers]
             found = candidates(field, app, field.name in steered, numbers)
             # At the site these have options or limits, and are never blank.
-            if field.name in of_the_site or (field.open_ended and not field.options):
+            if field.widget == "select" and not field.options and not field.fixed:
+                found = [Special.SAMPLE]
+            elif field.name in of_the_site or (field.open_ended and not field.options):
                 found = [each for each in found if each is Special.SAMPLE]
             if found and not (field.name == "cluster" and len(form.clusters) > 1):
                 self.choices[field.name] = found
         self._base: Values = {"cluster": definition.cluster or ""} if len(form.clusters) > 1 else {}
         self.made_up = {name for name, found in self.choices.items() if Special.SAMPLE in found}
+        self._meeting = dict.fromkeys(
+            tuple(sorted(self.choices.keys() & each.fields)) for each in branches
+        )
         self.sample = SAMPLES[0]
         self.size = math.prod(map(len, self.choices.values()))
 
@@ -56,13 +63,29 @@ class Space:
 
     def allows(self, values: Values) -> bool:
         fields = apply_rules(self._definition, values)
-        return not any(validate(field) for field in fields if field.name in values)
+        return not any(self._refuses(field) for field in fields if field.name in values)
 
     def _rows(self) -> Iterator[Mapping[str, Candidate]]:
         if not self.is_small:
-            return covering_pairs(self.choices, self._possible_part)
-        rows = itertools.product(*self.choices.values())
-        return (dict(zip(self.choices, row, strict=True)) for row in rows)
+            pairs = covering_pairs(self.choices, self._possible_part)
+            return itertools.chain(pairs, self._rows_for_branches())
+        return self._combinations(self.choices)
+
+    def _rows_for_branches(self) -> Iterator[Mapping[str, Candidate]]:
+        """Pairs can miss a condition on three fields or more, so those get every combination."""
+        untouched = {name: found[0] for name, found in self.choices.items()}
+        for names in self._meeting:
+            size = math.prod(len(self.choices[name]) for name in names)
+            if len(names) > 2 and size <= _MOST_FOR_ONE_BRANCH:
+                yield from (untouched | row for row in self._combinations(names))
+
+    def _combinations(self, names: Collection[str]) -> Iterator[dict[str, Candidate]]:
+        rows = itertools.product(*(self.choices[name] for name in names))
+        return (dict(zip(names, row, strict=True)) for row in rows)
+
+    def _refuses(self, field: Field) -> bool:
+        """Made-up text stands for text that fits, also where it misses the field's pattern."""
+        return not (field.name in self.made_up and field.value in SAMPLES) and bool(validate(field))
 
     def _possible_part(self, row: Mapping[str, Candidate]) -> dict[str, Candidate]:
         values = self._possible(row)
@@ -89,7 +112,7 @@ class Space:
             refused = {
                 name
                 for name in values.keys() - self._base
-                if fields[name].hidden or validate(fields[name])
+                if fields[name].hidden or self._refuses(fields[name])
             }
             if not refused:
                 return values

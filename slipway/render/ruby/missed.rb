@@ -61,10 +61,12 @@ module Slipway
         return { kind: "command", subject: "the network" } if error.class.name&.match?(NETWORK_ERRORS)
         return not_found(error, path) if error.is_a?(Errno::ENOENT)
 
-        @all.first unless error.instance_of?(RuntimeError)
+        @all.find { |missed| missed[:kind] != "cluster" || on_nil?(error) } unless error.instance_of?(RuntimeError)
       end
 
       private
+
+      def on_nil?(error) = error.is_a?(NoMethodError) && error.message.include?(" for nil")
 
       # Ruby names the system call that missed a file, and none where it missed a program.
       def not_found(error, name)

@@ -18,7 +18,8 @@ module Slipway
       answer[:lines_not_run] = coverage.lines_not_run if coverage
       answer[:fields_read] = Trail.fields_read.keys.select { |name| @values.key?(name) }
       missed = Missed.all | @site.missed_for(template)
-      missed.reject! { |each| each[:subject] == answer.dig(:failure, :subject) }
+      # A template may well ask whether a cluster is there.
+      missed.reject! { |each| each[:kind] == "cluster" || each[:subject] == answer.dig(:failure, :subject) }
       answer.merge!(output: Printed.take, missed: missed)
     end
 

@@ -66,3 +66,9 @@ def test_a_glob_leaves_out_clusters_whose_adapter_is_lacking(engine):
 
     assert site.plan({"form.yml": 'cluster: "*"'}, cluster=None).form.clusters == ("main",)
     assert site.check({"form.yml": "cluster: cloud"}, cluster=None).status == "not-supported"
+
+
+def test_a_template_that_trips_over_a_missing_cluster_names_it(engine):
+    plan = engine.plan({"form.yml.erb": "title: <%= OodAppkit.clusters[:far].metadata.title %>"})
+    assert "cluster far" in only(plan.diagnostics, "no-cluster").message
+    assert mistakes(engine.plan({"form.yml.erb": "title: <%= OodAppkit.clusters[:far] %>"})) == []

@@ -1,5 +1,6 @@
 import itertools
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -100,3 +101,28 @@ def test_a_saved_example_holds_until_the_arguments_change(engine):
     files["examples.yml"] = files["examples.yml"].replace("09:00", "08:00")
     message = only(engine.check(files).diagnostics, "example-differs").message
     assert message == 'The example "long" lacks -t 08:00:00 and adds -t 09:00:00.'
+
+
+def test_fields_that_meet_in_one_condition_get_every_combination_in_a_large_form(engine):
+    wanted = {f"box{n}": "1" for n in (3, 11, 19, 27, 35, 43)}
+    submit = broken_if(" && ".join(f'{name} == "1"' for name in wanted))
+    report = engine.check({"form.yml": boxes(60), "submit.yml.erb": submit})
+    assert [found.values for found in report.found] == [wanted]
+
+
+@pytest.mark.parametrize("field", ['{required: true, pattern: "p[0-9]{4}"}', "{widget: select}"])
+def test_a_field_that_no_made_up_text_fits_is_not_taken_for_blank(engine, field):
+    form = f"attributes:\n  size: {field}\nform: [size]\n"
+    submit = 'script:\n  native: ["--mem=<%= size %>"]\n'
+    assert engine.check({"form.yml": form, "submit.yml.erb": submit}).diagnostics == []
+
+
+def test_a_refusal_counts_unless_it_is_about_made_up_text(engine):
+    def rules(condition):
+        submit = f'<% raise "No licence." if {condition} %>script: {{qos: "<%= name %>"}}'
+        form = "attributes:\n  name: {required: true}\nform: [name]\n"
+        report = engine.check({"form.yml": form, "submit.yml.erb": submit})
+        return [found.rule for found in report.diagnostics]
+
+    assert rules('CurrentUser.group_names.exclude?("licensed")') == ["template-raised"]
+    assert rules('!name.start_with?("lab-")') == []

@@ -40,7 +40,7 @@ def find(app: App, definition: Definition, surroundings: Surroundings) -> Iterat
     others = b"\n".join(
         file.content
         for path, file in app.files.items()
-        if path in definition.form.scripts
+        if path.lower().endswith(".js")
         or (language_of(path) and path not in (*roles, definition.form.file))
         or (path.lower().startswith("template/") and CONTEXT.encode() in file.content)
     )

@@ -26,7 +26,7 @@ def site_fields(definition: Definition) -> list[Field]:
         if "_" in field.name
         and field.name not in BUILT_IN
         and not field.fixed
-        and not field.attributes.keys() & {"widget", "label"}
+        and "widget" not in field.attributes
     ]
     undefined = Counter(
         _prefix(field) for field in bare if not field.attributes.keys() & set(FIELD_KEYS)

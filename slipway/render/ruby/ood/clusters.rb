@@ -48,7 +48,10 @@ module OodCore
     end
 
     def each(&block) = @clusters.each(&block)
-    def [](id) = find { |cluster| cluster == id }
+
+    def [](id)
+      find { |cluster| cluster == id }.tap { |found| Slipway::Missed.note("cluster", id.to_s) unless found }
+    end
   end
 end
 
