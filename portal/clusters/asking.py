@@ -9,7 +9,7 @@ from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 from portal.clusters.models import Question
 from portal.runners import runner_for
-from portal.sessions.turns import thread_for
+from portal.threads import thread_for
 from slipway.cluster import Cluster
 from slipway.command import Command, CommandError
 from slipway.diagnostics import Refused

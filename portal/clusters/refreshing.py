@@ -13,8 +13,8 @@ from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.runners import poll_runner, runner_for
-from portal.sessions.turns import thread_for
 from portal.site import current_site
+from portal.threads import thread_for
 from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.diagnostics import Refused

@@ -15,9 +15,10 @@ from apps_catalog.engine import engine_app
 from apps_catalog.lookup import row_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
-from portal.sessions import notes, pausing, states, tasks, turns
+from portal.sessions import notes, pausing, states, tasks
 from portal.sessions.models import LIVE, Session, State
 from portal.site import current_site
+from portal.threads import thread_for
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.form.model import Field, Form
 from slipway.plan import Plan
@@ -69,7 +70,7 @@ def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
     """The session once the scheduler has taken or refused it, or as it is when time is up."""
     deadline = time.monotonic() + seconds
     pause = 0.001
-    with turns.thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
+    with thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
         while True:
             session = row_with(Session, "id", session.pk) or session
             if not may_wait or session.state != State.SUBMITTING or time.monotonic() > deadline:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
 from portal.sessions.models import Session
-from portal.sessions.turns import thread_for
+from portal.threads import thread_for
 
 logger = logging.getLogger(__name__)
 _Answer = TypeVar("_Answer")

@@ -15,6 +15,7 @@ from kombu.exceptions import KombuError
 
 from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
 from portal.sessions.models import OPEN, Session, State
+from portal.threads import run_unless_busy
 
 logger = logging.getLogger(__name__)
 _MESSAGE_SECONDS = 30
@@ -29,23 +30,23 @@ def send(task: Any, *ids: str) -> None:
 
 @shared_task
 def submit(cluster: str) -> None:
-    turns.run_unless_busy(submitting.submit_waiting, cluster, threads=3)
+    run_unless_busy(submitting.submit_waiting, cluster, threads=3)
 
 
 @shared_task
 def stop(cluster: str) -> None:
-    turns.run_unless_busy(stopping.stop_unwanted, cluster)
+    run_unless_busy(stopping.stop_unwanted, cluster)
 
 
 @shared_task
 def poll(cluster: str) -> None:
-    turns.run_unless_busy(polling.poll, cluster, threads=2)
+    run_unless_busy(polling.poll, cluster, threads=2)
     watch(cluster)  # a job that has just been seen to run may be ready already
 
 
 @shared_task
 def watch(cluster: str) -> None:
-    turns.run_unless_busy(watching.watch, cluster, threads=2)
+    run_unless_busy(watching.watch, cluster, threads=2)
 
 
 @shared_task

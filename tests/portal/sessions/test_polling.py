@@ -5,9 +5,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from portal.sessions import states, tasks, turns
+from portal.sessions import states, tasks
 from portal.sessions.models import Session
 from portal.sessions.states import Change
+from portal.threads import run_unless_busy
 from tests.services.portal import wait_for
 
 DOWN = "echo 'slurm_load_jobs error: Unable to contact slurm controller' >&2; exit 1"
@@ -117,11 +118,11 @@ def test_a_hung_cluster_holds_only_its_own_threads():
         if cluster == "hung":
             released.wait(60)
 
-    holder = threading.Thread(target=turns.run_unless_busy, args=(work, "hung"))
+    holder = threading.Thread(target=run_unless_busy, args=(work, "hung"))
     holder.start()
     wait_for(lambda: served)
     for cluster in ("hung", "sound"):
-        turns.run_unless_busy(work, cluster)
+        run_unless_busy(work, cluster)
     released.set()
     holder.join()
     assert served == ["hung", "sound"]
