@@ -6,13 +6,12 @@ from django.conf import settings
 from django.core.cache import caches
 
 from portal.accounts.models import User
-from portal.accounts.unix import AccountRefused
 from portal.clusters.models import Question
 from portal.runners import runner_for
+from portal.sessions.access import TROUBLE
 from portal.threads import thread_for
 from slipway.cluster import Cluster
-from slipway.command import Command, CommandError
-from slipway.diagnostics import Refused
+from slipway.command import Command
 from slipway.schedulers.registry import scheduler_for
 
 PATIENCE_SECONDS = 45
@@ -46,7 +45,7 @@ def _answer(user: User, cluster: Cluster, command: Command, script: str) -> tupl
     try:
         scheduler = scheduler_for(cluster)
         finding = scheduler.ask(runner_for(user, cluster).run, command, script)
-    except (CommandError, Refused, AccountRefused) as error:
+    except TROUBLE as error:
         return None, f"The scheduler could not be asked: {error}"
     if finding is None:
         return None, f"{scheduler.title} has no way to try a job without starting it."

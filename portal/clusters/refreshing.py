@@ -10,14 +10,12 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from portal.accounts.models import User
-from portal.accounts.unix import AccountRefused
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.runners import poll_runner, runner_for
+from portal.sessions.access import TROUBLE
 from portal.site import current_site
 from portal.threads import thread_for
 from slipway.cluster import Cluster
-from slipway.command import CommandError
-from slipway.diagnostics import Refused
 from slipway.schedulers.registry import scheduler_for
 
 logger = logging.getLogger(__name__)
@@ -63,7 +61,7 @@ def _refresh(
         return
     try:
         answer = {**read(), "failure": ""}
-    except (CommandError, Refused, AccountRefused) as error:
+    except TROUBLE as error:
         if not row.filter(failure=str(error)).exists():
             logger.warning("%s could not be read: %s", what, error)
         answer, seconds = {"failure": str(error)}, min(seconds, _RETRY_SECONDS)
