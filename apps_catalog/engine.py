@@ -1,9 +1,10 @@
 """Stored versions as the engine's apps, kept in memory so that a keystroke reads no file."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+
+from cachetools import LRUCache
 
 from apps_catalog.models import AppVersion
 from apps_catalog.people import Account, surroundings_for
@@ -20,11 +21,16 @@ _KEPT_VERSIONS = 500
 class _Loaded:
     digest: str
     files: Mapping[str, AppFile]
-    size: int
     apps: dict[tuple[str, str | None, bool], App] = field(default_factory=dict)
 
 
-_loaded: OrderedDict[int, _Loaded] = OrderedDict()
+def _weight(loaded: _Loaded) -> int:
+    """Even the smallest takes its share, which bounds their number. Even the largest fits."""
+    size = sum(len(each.content) for each in loaded.files.values())
+    return min(max(size, _KEPT_BYTES // _KEPT_VERSIONS), _KEPT_BYTES)
+
+
+_loaded: LRUCache[int, _Loaded] = LRUCache(_KEPT_BYTES, _weight)
 _lock = threading.Lock()
 
 
@@ -34,11 +40,8 @@ def files_of(version: AppVersion) -> Mapping[str, AppFile]:
 
 def engine_app(version: AppVersion, user: Account, sub_app: str | None = None) -> App:
     loaded = _load(version)
-    slug, sub_app, site_access = (
-        version.app.slug,
-        sub_app or None,
-        version.has_site_access_for(user),
-    )
+    slug, sub_app = version.app.slug, sub_app or None
+    site_access = version.has_site_access_for(user)
     app = App(slug, loaded.files, sub_app, site_access)
     if sub_app and sub_app not in version.sub_apps:
         return app  # the engine says what is wrong, and made-up names take no room here
@@ -57,20 +60,11 @@ def last_good_app(draft: AppVersion, user: Account, sub_app: str | None = None) 
 def _load(version: AppVersion) -> _Loaded:
     with _lock:
         if (loaded := _loaded.get(version.pk)) and loaded.digest == version.digest:
-            _loaded.move_to_end(version.pk)
             return loaded
     rows = version.files.values_list("path", "content__data", "mode", "link")
     files = {path: AppFile(bytes(data), mode, link or None) for path, data, mode, link in rows}
     # The digest is that of what was read: a draft may have changed since `version` was fetched.
-    size = sum(len(each.content) for each in files.values())
-    loaded = _Loaded(App("", files).digest, files, size)
+    loaded = _Loaded(App("", files).digest, files)
     with _lock:
         _loaded[version.pk] = loaded
-        _loaded.move_to_end(version.pk)
-        while len(_loaded) > 1 and _is_full():
-            _loaded.popitem(last=False)
     return loaded
-
-
-def _is_full() -> bool:
-    return len(_loaded) > _KEPT_VERSIONS or sum(x.size for x in _loaded.values()) > _KEPT_BYTES
