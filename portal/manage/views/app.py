@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
+from django_htmx.middleware import HtmxDetails
 
 from apps_catalog import listing
 from apps_catalog.models import App, AppVersion
@@ -44,7 +45,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 def pin(request: HttpRequest, slug: str) -> HttpResponse:
     app = get_object_or_404(App, slug=slug)
     listing.update(app, request.user, pinned=request.POST.get("pinned") == "yes")
-    if "HX-Request" in request.headers:
+    if HtmxDetails(request):
         return render(request, "manage/pin.html", {"app": app})
     return redirect("manage:catalog")
 

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+from django_htmx.middleware import HtmxDetails
 
 from portal.sessions import launching, removing
 from portal.sessions.access import TROUBLE
@@ -29,12 +30,8 @@ def own_session(request: HttpRequest, session_id: UUID) -> Session:
     return get_object_or_404(_own(request), pk=session_id)
 
 
-def _from_htmx(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers
-
-
 def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
-    if _from_htmx(request):
+    if HtmxDetails(request):
         return render(request, "sessions/cards.html", context)
     reports = Report.objects.for_owner(request.user).count()
     return render(request, "sessions/list.html", {**context, "reports": reports})
@@ -68,7 +65,7 @@ def remove(request: HttpRequest, session_id: UUID) -> HttpResponse:
         removing.remove(session)
     except TROUBLE as trouble:
         text = f"The session was not removed. {trouble}"
-        if _from_htmx(request):
+        if HtmxDetails(request):
             return HttpResponse(text, content_type="text/plain", status=409)
         messages.error(request, text)
     if request.headers.get("HX-Current-URL", "").endswith(session.get_absolute_url()):
@@ -77,6 +74,6 @@ def remove(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 
 def _done(request: HttpRequest) -> HttpResponse:
-    if _from_htmx(request):
+    if HtmxDetails(request):
         return trigger_client_event(HttpResponse(status=204), "sessions-changed")
     return redirect("sessions:list")
