@@ -13,7 +13,7 @@ from apps_catalog.models import App, AppVersion
 from apps_catalog.people import Account
 from apps_catalog.refusals import Conflict, refusal
 from apps_catalog.roles import is_admin
-from slipway.diagnostics import Diagnostic
+from slipway.diagnostics import Diagnostic, errors_in
 
 
 def may_publish(draft: AppVersion, user: Account) -> bool:
@@ -41,7 +41,7 @@ def publish(
     if not message.strip():
         raise refusal("A version needs a message.", "Say what changed, and why.")
     drafts.claim(draft, revision)
-    problems = [found.message for found in diagnostics if found.severity == "error"]
+    problems = [found.message for found in errors_in(diagnostics)]
     problems = problems or list(filter(None, [draft.form_problem]))
     if problems and not (is_admin(user) and override_reason.strip()):
         raise refusal(

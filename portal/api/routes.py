@@ -20,6 +20,7 @@ from portal.launch.pace import count_preview
 from portal.launch.posted import page_values
 from portal.sessions import launching
 from portal.sessions.models import Session, State
+from slipway.diagnostics import errors_in
 from slipway.plan import Plan
 from slipway.planning import make_plan
 
@@ -61,7 +62,7 @@ def launch(
         return Status(200, first)
     chosen = ChosenApp.named(user, order.app, order.sub_app or "")
     plan = _plan(chosen, order, session_id)
-    if errors := [found for found in plan.diagnostics if found.severity == "error"]:
+    if errors := errors_in(plan.diagnostics):
         return refusals.of_diagnostics(errors, 422)
     session = launching.launch(user, chosen.version, plan, page_values(plan.form), order.sub_app)
     return Status(201, launching.wait_for_outcome(session, _WAIT_FOR_JOB_SECONDS))

@@ -15,6 +15,7 @@ from portal.clusters.models import StoredInventory
 from portal.surroundings import renderer
 from slipway.app import App, AppFile
 from slipway.cluster import Cluster
+from slipway.diagnostics import errors_in
 from slipway.planning import make_plan
 from slipway.render import sandbox
 from slipway.runners.this_user import ThisUser
@@ -60,19 +61,17 @@ def _language(name: str, site: Site) -> Finding:
         replace(site, clusters=clusters), User.current(), renderer(), ThisUser()
     )
     plan = make_plan(App("doctor", files), {}, surroundings)
-    for found in plan.diagnostics:
-        if found.severity == "error":
-            cure = found.fix or "Mend that, or leave out the site's initializers to narrow it down."
-            return Finding(False, f"{name} templates fail: {found.message}", cure)
+    if errors := errors_in(plan.diagnostics):
+        cure = errors[0].fix or "Mend that, or leave out the site's initializers to narrow it down."
+        return Finding(False, f"{name} templates fail: {errors[0].message}", cure)
     return Finding(True, f"{name} templates render.")
 
 
 def _database() -> Finding:
     try:
         with transaction.atomic():
-            StoredInventory.objects.filter(cluster="").update(
-                failure=""
-            )  # needs the right to write
+            # This changes no row, but needs the right to write.
+            StoredInventory.objects.filter(cluster="").update(failure="")
     except DatabaseError as error:
         cure = "Check DATABASE_URL, and the owner and free space of the data folder."
         return Finding(False, f"The database cannot be written: {error}", cure)

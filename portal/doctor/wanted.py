@@ -10,6 +10,7 @@ from portal.site import current_site
 from portal.surroundings import renderer
 from slipway.app import App
 from slipway.cluster import Cluster
+from slipway.diagnostics import errors_in
 from slipway.form.model import Form
 from slipway.plan import Plan
 from slipway.planning import make_plan
@@ -62,7 +63,7 @@ def _choices(form: Form) -> Iterator[dict[str, str]]:
 
 def _wanted(plan: Plan, cluster: Cluster) -> tuple[str, ...]:
     """A field that only a user can fill in, such as an account, hides nothing of the hardware."""
-    is_sound = all(x.field for x in plan.diagnostics if x.severity == "error")
+    is_sound = all(found.field for found in errors_in(plan.diagnostics))
     if is_sound and plan.command and plan.request and plan.cluster == cluster.id:
         return scheduler_for(cluster).wanted_by(plan.request, plan.command)
     return ()

@@ -19,7 +19,7 @@ from portal.sessions import notes, pausing, states, tasks
 from portal.sessions.models import LIVE, Session, State
 from portal.site import current_site
 from portal.threads import thread_for
-from slipway.diagnostics import Diagnostic, Refused
+from slipway.diagnostics import Diagnostic, Refused, errors_in
 from slipway.form.model import Field, Form
 from slipway.plan import Plan
 
@@ -96,8 +96,8 @@ def _refusal(rule: str, message: str, fix: str | None = None) -> Refused:
 
 
 def _launchable(plan: Plan) -> tuple[Form, str]:
-    if error := next((each for each in plan.diagnostics if each.severity == "error"), None):
-        raise Refused(error)
+    if errors := errors_in(plan.diagnostics):
+        raise Refused(errors[0])
     if not (plan.command and plan.form and plan.cluster):
         raise _refusal("no-command", "This app makes no command.", "Tell its owners.")
     if (message := pausing.message_for(plan.cluster)) is not None:

@@ -11,6 +11,7 @@ from portal.sessions.models import Session
 from portal.site import current_site
 from portal.surroundings import surroundings_for
 from slipway.app import App
+from slipway.diagnostics import errors_in
 from slipway.form.model import Form
 from slipway.form.values import erb_values, jinja_values
 from slipway.jobscript import files
@@ -55,7 +56,7 @@ def _render(session: Session) -> list[Note]:
 
 def _note(rendered: Rendered) -> Note:
     if rendered.text is None:
-        causes = " ".join(each.message for each in rendered.diagnostics if each.severity == "error")
+        causes = " ".join(each.message for each in errors_in(rendered.diagnostics))
         return Note("", False, f"The app's {rendered.file} could not be shown: {causes}")
     return Note(rendered.text, ".md." in rendered.file.lower())
 
