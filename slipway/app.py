@@ -58,6 +58,11 @@ class App:
         listing = "".join(f"{path}\0{self.files[path].digest}" for path in sorted(self.files))
         return hashlib.sha256(listing.encode()).hexdigest()
 
+    @property
+    def token(self) -> str:
+        """Open OnDemand's name for it, which templates read as the session's `token`."""
+        return "/".join(filter(None, ["sys", self.name, self.sub_app]))
+
     @cached_property
     def _paths_by_lower_case(self) -> dict[str, str]:
         return {path.lower(): path for path in sorted(self.files)}
@@ -84,6 +89,9 @@ class App:
     def find_yaml(self, stem: str) -> str | None:
         """The file that serves as `STEM.yml`: a template wins over a plain file."""
         return self.find(*(stem + ending for ending in _YAML_ENDINGS))
+
+    def find_manifest(self) -> str | None:
+        return self.find("manifest.yml", "manifest.yaml")
 
     def find_beside_sub_apps(self, path: str) -> str | None:
         """A file that a sub-app names, by a path from its own folder."""

@@ -24,7 +24,7 @@ def read_manifest(app: App, limits: Limits | None = None) -> Manifest:
     """An app whose manifest is missing or broken goes by its own name."""
     limits = limits or Limits()
     root, diagnostics = NULL, tuple[Diagnostic, ...]()
-    if file := app.find("manifest.yml", "manifest.yaml"):
+    if file := app.find_manifest():
         read = plain_file(app, file, limits)
         diagnostics = read.diagnostics
         try:

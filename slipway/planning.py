@@ -150,7 +150,7 @@ class Planning:
         around, app = self._around, self._app
         session = {
             "id": self._session_id,
-            "token": "/".join(filter(None, ["sys", app.name, app.sub_app])),
+            "token": app.token,
             "title": form.title or app.name,
             "cluster_id": cluster or "",
             "staged_root": self._folder,

@@ -66,7 +66,7 @@ class AppText:
 
     def set_manifest(self, **texts: str) -> None:
         """Its name, category, subcategory or description."""
-        path = App("", self._files).find("manifest.yml", "manifest.yaml") or "manifest.yml"
+        path = App("", self._files).find_manifest() or "manifest.yml"
         manifest = YamlText(self._text(path), path)
         for key, text in texts.items():
             manifest.put((key,), text)

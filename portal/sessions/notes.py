@@ -49,7 +49,7 @@ def _render(session: Session) -> list[Note]:
         return []
     around = surroundings_for(session.user)
     rendered = around.renderer.render(
-        app, [(path, "card") for path in paths], _scope(session), around.user, around.runner
+        app, [(path, "card") for path in paths], _scope(session, app), around.user, around.runner
     )
     return [_note(each) for each in rendered]
 
@@ -61,11 +61,11 @@ def _note(rendered: Rendered) -> Note:
     return Note(rendered.text, ".md." in rendered.file.lower())
 
 
-def _scope(session: Session) -> Scope:
+def _scope(session: Session, app: App) -> Scope:
     form = session.plan.form or Form("")
     attributes = {
         "id": str(session.pk),
-        "token": "/".join(filter(None, ["sys", session.version.app.slug, session.sub_app])),
+        "token": app.token,
         "title": session.title,
         "cluster_id": session.cluster,
         "staged_root": session.folder,
