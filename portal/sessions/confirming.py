@@ -76,7 +76,7 @@ def _unlisted(session: Session) -> JobStatus | None:
             return forgotten(session, exit_code)
         reason = f"The scheduler does not list the job, and its end is not confirmed. {trouble}"
         return JobStatus(session.job_id, "unknown", reason=reason)
-    if job and job.session_id in (None, str(session.pk)):
+    if job and job.may_be_of(str(session.pk)):
         return job
     return forgotten(session, _marked_exit_code(session))
 

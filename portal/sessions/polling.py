@@ -42,15 +42,10 @@ def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
     by_session = {job.session_id: job for job in jobs}
     found = [(each, listed.get(each.job_id)) for each in followed]
     found += [(each, by_session.get(str(each.pk))) for each in sought]
-    _record((session, job) for session, job in found if job and _belongs(job, session))
-    missing = [session for session, job in found if not (job and _belongs(job, session))]
+    _record((session, job) for session, job in found if job and job.may_be_of(str(session.pk)))
+    missing = [session for session, job in found if not (job and job.may_be_of(str(session.pk)))]
     for answers in confirming.ask_owners(missing):
         _record(answers)
-
-
-def _belongs(job: JobStatus, session: Session) -> bool:
-    """A scheduler that has lost its state gives out the same ids again."""
-    return job.session_id in (None, str(session.pk))
 
 
 def _all_jobs(name: str, sessions: list[Session]) -> list[JobStatus]:

@@ -37,6 +37,10 @@ class JobStatus:
     seconds_left: int | None = None
     given: Request | None = None  # the resources that it holds
 
+    def may_be_of(self, session_id: str) -> bool:
+        """The same id is no proof: a scheduler that has lost its state gives it out again."""
+        return self.session_id in (None, session_id)
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
