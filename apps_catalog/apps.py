@@ -4,4 +4,3 @@ from django.apps import AppConfig
 class CatalogConfig(AppConfig):
     name = "apps_catalog"
     verbose_name = "App catalog"
-    default_auto_field = "django.db.models.BigAutoField"

@@ -17,9 +17,7 @@ class Origin:
     file: str | None = None  # relative to the app
     line: int | None = None  # the template's own line, from 1
     fields: tuple[str, ...] = ()
-    added_because: str | None = (
-        None  # set where Slipway or the cluster file added to the app's text
-    )
+    added_because: str | None = None  # where Slipway or the cluster file added to the app's text
 
 
 NOWHERE = Origin()

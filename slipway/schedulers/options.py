@@ -64,9 +64,7 @@ class OptionTable:
         program: str,
         style: Literal["getopt_long", "getopt", "words"],
         options: Iterable[Option],
-        exclusive: Sequence[
-            tuple[str, ...]
-        ] = (),  # sets of names that the program refuses together
+        exclusive: Sequence[tuple[str, ...]] = (),  # names that the program refuses together
     ) -> None:
         self.program = program
         self.style = style

@@ -16,11 +16,8 @@ def program(cluster: Cluster, name: str, folder: str | None = None) -> str:
 
 def complaint(answer: Result, name: str) -> str:
     """What the program `name` said when it failed."""
-    return (
-        answer.stderr.strip()
-        or answer.stdout.strip()
-        or (f"{name} ended with status {answer.status} and said nothing.")
-    )
+    said = answer.stderr.strip() or answer.stdout.strip()
+    return said or f"{name} ended with status {answer.status} and said nothing."
 
 
 def output_of(run: Run, command: Command) -> str:
