@@ -133,6 +133,21 @@ def test_the_editor_completes_script_keys_and_field_names(portal, page):
     expect(text).to_contain_text("queue_name: <%= gpu_switch")
 
 
+def test_a_new_file_keeps_its_text_and_run_bit_under_a_new_name(portal, page):
+    start(page, portal, "New file")
+    open_file(page, "form.yml")
+    page.locator("#new-file summary").click()
+    page.get_by_label("Path of the new file").fill("template/before.sh")
+    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="template/before.sh", exact=True).press_sequentially("true")
+    page.get_by_label("Executable").check()
+    page.locator("#rename-file summary").click()
+    page.get_by_label("New path").fill("template/after.sh")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("textbox", name="template/after.sh", exact=True)).to_have_text("true")
+    expect(page.get_by_label("Executable")).to_be_checked()
+
+
 def test_a_finding_loads_the_values_that_show_it(portal, page):
     broken = '<%- if gpu_switch == "1" -%>\n    - --time=soon\n<%- end -%>\n'
     edit(page, portal, "finding", SWITCH | {"submit.yml.erb": SWITCH["submit.yml.erb"] + broken})

@@ -35,7 +35,8 @@ def save(edit: Edit) -> None:
     app = engine_app(edit.draft, edit.user)
     plan = make_plan(app, edit.json("values", dict[str, str]), surroundings_for(edit.user))
     if not plan.launchable:
-        raise refusal("These values give no job that could be launched.", "Mend the errors first.")
+        errors = (found.message for found in plan.diagnostics if found.severity == "error")
+        raise refusal(f"These values give no job. {next(errors, '')}", "Mend that first.")
     text = examples.with_example(_without(app, name), name, plan)
     draft_files.save_text(edit.draft, edit.revision, _path(app), text)
     edit.note = f"Saved “{name}” in {_path(app)}. Check runs it from now on."
