@@ -15,6 +15,7 @@ from apps_catalog.storing import Files
 from slipway import app as engine
 from slipway.diagnostics import Refused, nearest
 from slipway.site_files import load_site
+from slipway.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def run(args: Namespace) -> int:
 def _export(version: AppVersion, args: Namespace) -> str:
     if args.git:
         count = len(commit_versions(version.app, args.folder))
-        return f"Committed {count} new version{'' if count == 1 else 's'} to {args.folder}."
+        return f"Committed {counted(count, 'new version')} to {args.folder}."
     files = _for_ood(version, args.for_ood) if args.for_ood else tree_of(version)
     write_folder(files, args.folder, version.layout)
     return f"Wrote {version} to {args.folder}."

@@ -12,10 +12,10 @@ from portal.site import current_site
 from slipway.cluster import Cluster
 from slipway.diagnostics import Refused
 from slipway.inventory import Inventory, NodeGroup, Queue
-from slipway.schedulers.amounts import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.matching import groups_of
 from slipway.schedulers.registry import scheduler_for
+from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 _NAMES_SHOWN = 3
 _ATTRIBUTES_SHOWN = 12

@@ -11,8 +11,8 @@ from portal.doctor import clusters, machine
 from portal.doctor.wanted import wanted_by_apps
 from portal.site import current_site
 from slipway.commands.terminal import new_console, printable
-from slipway.schedulers.amounts import counted
 from slipway.schedulers.base import Finding
+from slipway.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

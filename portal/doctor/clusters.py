@@ -6,9 +6,9 @@ from portal.runners import poll_runner
 from slipway.cluster import Cluster
 from slipway.command import CommandError, NoAnswer
 from slipway.diagnostics import Refused
-from slipway.schedulers.amounts import counted
 from slipway.schedulers.base import Finding
 from slipway.schedulers.registry import scheduler_for
+from slipway.wording import counted
 
 
 def findings(cluster: Cluster, wanted: Sequence[str]) -> list[Finding]:

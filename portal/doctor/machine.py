@@ -19,11 +19,11 @@ from slipway.diagnostics import errors_in
 from slipway.planning import make_plan
 from slipway.render import sandbox
 from slipway.runners.this_user import ThisUser
-from slipway.schedulers.amounts import size_in_words
 from slipway.schedulers.base import Finding
 from slipway.site import Site
 from slipway.surroundings import Surroundings
 from slipway.user import User
+from slipway.wording import size_in_words
 
 _LITTLE_SPACE_MB = 100
 _TRIALS = {"Jinja": ("j2", "{{ 6 * 7 }}"), "ERB": ("erb", "<%= 42.to_s.presence %>")}

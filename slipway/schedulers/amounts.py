@@ -1,4 +1,4 @@
-"""Durations and sizes, as schedulers write them and as people read them."""
+"""Durations and sizes, as schedulers write them."""
 
 import re
 import time
@@ -44,28 +44,3 @@ def read_megabytes(text: str, bare_unit: str = "m") -> int | None:
 def spell_megabytes(megabytes: int, mega: str = "M", giga: str = "G") -> str:
     """In gigabytes where that is exact."""
     return f"{megabytes}{mega}" if megabytes % 1024 else f"{megabytes // 1024}{giga}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(items: list[str], last: str = "and", most: int = 8) -> str:
-    """ "a, b and c", cut short where the list is long."""
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def duration_in_words(seconds: int) -> str:
-    """Hours up to three days, since that is how people ask for them."""
-    days, rest = divmod(seconds, 86400) if seconds > 3 * 86400 else (0, seconds)
-    parts = {"day": days, "hour": rest // 3600, "minute": rest // 60 % 60, "second": rest % 60}
-    return " ".join(counted(count, unit) for unit, count in parts.items() if count) or "0 seconds"
-
-
-def size_in_words(megabytes: int) -> str:
-    for unit, size in (("TB", 1024**2), ("GB", 1024)):
-        if megabytes >= size:
-            return f"{round(megabytes / size, 1):,g} {unit}"
-    return f"{megabytes} MB"

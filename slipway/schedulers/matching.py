@@ -6,8 +6,8 @@ from itertools import chain, islice
 from slipway.diagnostics import NOWHERE, Diagnostic, Origin, found_at
 from slipway.inventory import Inventory, NodeGroup, Queue, Vacancy
 from slipway.request import Match, Request, Verdict
-from slipway.schedulers.amounts import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.needs import Need, shortfall
+from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 SHOWN_MATCHES = 8
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from slipway.inventory import NodeGroup
-from slipway.schedulers.amounts import counted, listed, size_in_words
+from slipway.wording import counted, listed, size_in_words
 
 
 @dataclass(frozen=True, slots=True)

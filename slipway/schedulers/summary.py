@@ -1,7 +1,7 @@
 """A request as one plain sentence."""
 
 from slipway.request import Request
-from slipway.schedulers.amounts import counted, duration_in_words, listed, size_in_words
+from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 
 def sentence(request: Request) -> str:

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from portal.sessions.models import Session
 from portal.site import current_site
-from slipway.schedulers.amounts import duration_in_words
+from slipway.wording import duration_in_words
 
 register = template.Library()
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from slipway.cluster import Cluster
-from slipway.schedulers.amounts import listed
 from slipway.schedulers.pbs.adding import rewrite
 from slipway.schedulers.pbs.asked import Asked
 from slipway.schedulers.pbs.definitions import BUILT_IN
 from slipway.schedulers.words import Words
+from slipway.wording import listed
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from slipway.inventory import Inventory, NodeGroup
 from slipway.request import Request, Verdict
-from slipway.schedulers.amounts import counted
 from slipway.schedulers.matching import groups_of, match, queue_named
 from slipway.schedulers.needs import Condition, Need, has_attribute
 from slipway.schedulers.nodes import split_group
@@ -15,6 +14,7 @@ from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.inventory import HOST, LAYOUT, under
 from slipway.schedulers.pbs.selection import SIZES, Selection, size_of
 from slipway.schedulers.pbs.values import READERS, read_truth
+from slipway.wording import counted
 
 _NOT_MATCHED = {*SIZES, "mpiprocs", "ompthreads", "nchunk", "vmem", "aoe", "eoe"}
 

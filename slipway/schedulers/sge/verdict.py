@@ -10,7 +10,6 @@ from fnmatch import fnmatchcase
 from slipway.diagnostics import nearest
 from slipway.inventory import Inventory, NodeGroup, Queue
 from slipway.request import Request, Verdict
-from slipway.schedulers.amounts import listed
 from slipway.schedulers.matching import match
 from slipway.schedulers.needs import Condition, Need
 from slipway.schedulers.nodes import split_group
@@ -22,6 +21,7 @@ from slipway.schedulers.sge.inventory import (
     is_measured,
 )
 from slipway.schedulers.sge.values import READERS
+from slipway.wording import listed
 
 _RELATIONS = {
     "<=": operator.le,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from slipway.inventory import Inventory, NodeGroup, Queue
-from slipway.schedulers.amounts import counted, size_in_words
 from slipway.schedulers.needs import Condition, Need
 from slipway.schedulers.slurm.shape import Shape
+from slipway.wording import counted, size_in_words
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from itertools import product
 
 from slipway.inventory import Inventory, NodeGroup, Queue
 from slipway.request import Request, Verdict
-from slipway.schedulers.amounts import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.matching import groups_of, match, queue_named
 from slipway.schedulers.needs import Condition, Need, has_feature, shortfall
 from slipway.schedulers.options import CommandLine
@@ -14,6 +13,7 @@ from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.placement import Placement
 from slipway.schedulers.slurm.shape import Shape
 from slipway.schedulers.slurm.values import UNLIMITED
+from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 
 def verdict_on(line: CommandLine, shape: Shape, request: Request, inventory: Inventory) -> Verdict:

@@ -3,8 +3,8 @@ from dataclasses import replace
 from slipway.checks.rules.arguments import example
 from slipway.diagnostics import Diagnostic
 from slipway.rule import Rule
-from slipway.schedulers.amounts import listed
 from slipway.schedulers.options import Argument, OptionTable
+from slipway.wording import listed
 
 RULE = Rule(
     name="empty-argument",

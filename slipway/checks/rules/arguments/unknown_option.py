@@ -1,8 +1,8 @@
 from slipway.checks.rules.arguments import example
 from slipway.diagnostics import Diagnostic, Replacement, Severity, nearest
 from slipway.rule import Rule
-from slipway.schedulers.amounts import listed
 from slipway.schedulers.options import Argument, OptionTable
+from slipway.wording import listed
 
 RULE = Rule(
     name="unknown-option",

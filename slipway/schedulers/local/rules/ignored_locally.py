@@ -2,7 +2,7 @@ from slipway.checks.rules.arguments import example
 from slipway.diagnostics import Diagnostic
 from slipway.job import Job
 from slipway.rule import Rule
-from slipway.schedulers.amounts import listed
+from slipway.wording import listed
 
 RULE = Rule(
     name="ignored-locally",

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from slipway.diagnostics import Diagnostic
 from slipway.rule import Rule
-from slipway.schedulers.amounts import listed
 from slipway.schedulers.pbs.rules import asking
 from slipway.schedulers.pbs.selection import Selection
+from slipway.wording import listed
 
 RULE = Rule(
     name="group-takes-any-value",
