@@ -16,16 +16,17 @@ from slipway.surroundings import Surroundings
 from slipway.user import User
 
 
-def app_of(files, **keys):
-    files = (
-        {"form.yml": ""} | files
-        if not any(p.lower().startswith("form.y") for p in files)
-        else files
-    )
+def app_with(files, name="demo", **keys):
     contents = {
         path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()
     }
-    return App("example", {path: AppFile(content) for path, content in contents.items()}, **keys)
+    return App(name, {path: AppFile(content) for path, content in contents.items()}, **keys)
+
+
+def app_of(files, **keys):
+    """With an empty form, unless the files have one."""
+    has_form = any(path.lower().startswith("form.y") for path in files)
+    return app_with(files if has_form else {"form.yml": ""} | files, "example", **keys)
 
 
 def only(diagnostics, rule):

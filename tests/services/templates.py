@@ -2,20 +2,16 @@
 
 import pytest
 
-from slipway.app import App, AppFile
 from slipway.render.rendered import Scope
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
 from slipway.site import Site
 from slipway.user import User
+from tests.services.planning import app_with
 
 RESEARCHER = User("researcher", 5001, 5001, "/home/researcher", ("researcher", "physics"))
 SESSION = {"id": "s1", "cluster_id": "owens", "staged_root": "/data/s1", "created_at": 7}
 _ROLES = {"form": "form", "template": "template", "view": "view", "info": "card"}
-
-
-def app_with(files, name="demo", **settings):
-    return App(name, {path: AppFile(text.encode()) for path, text in files.items()}, **settings)
 
 
 def role_of(path):

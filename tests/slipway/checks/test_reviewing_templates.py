@@ -6,7 +6,8 @@ from slipway.checks.templates import fields_named, review_template
 from slipway.form.model import Field, Form, Option
 from slipway.site import Site
 from slipway.surroundings import Surroundings
-from tests.services.templates import RESEARCHER, app_with, role_of
+from tests.services.planning import app_with
+from tests.services.templates import RESEARCHER, role_of
 
 KINDS = (Option("Any node", "any"), Option("GPU node", "accel"))
 FORM = Form(

@@ -3,7 +3,8 @@ import subprocess
 import pytest
 
 from slipway.render.rendered import Scope
-from tests.services.templates import RESEARCHER, app_with, piece_at
+from tests.services.planning import app_with
+from tests.services.templates import RESEARCHER, piece_at
 
 PLAIN_ERB = 'print ERB.new(STDIN.read, trim_mode: "-").result(Object.new.instance_eval { binding })'
 

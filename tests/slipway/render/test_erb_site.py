@@ -4,7 +4,8 @@ import pytest
 
 from slipway.cluster import Cluster
 from slipway.user import User
-from tests.services.templates import app_with, error_of
+from tests.services.planning import app_with
+from tests.services.templates import error_of
 
 
 def test_a_template_knows_the_user_that_it_renders_for(templates):
