@@ -176,6 +176,8 @@ def test_two_tabs_ask_before_one_overwrites_the_other(
         type_at_end(open_file(other, "form.yml"), "# theirs")
 
     type_at_end(text, "# mine")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.type(" \n")  # typing on decides nothing
     page.get_by_role("dialog").get_by_role("button", name=choice).click()
     for tab in (page, other):
         expect(tab.locator(".cm-content")).to_contain_text(kept)
