@@ -14,7 +14,7 @@ from slipway.runners.this_user import ThisUser
 from slipway.site import Site
 from slipway.surroundings import Surroundings
 from slipway.user import User
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 STARTERS = Path(apps_catalog.__file__).with_name("starter_apps")
 SITE = Site({name: Cluster(name, {"job": {"adapter": name}}) for name in ("local", "slurm")})

@@ -9,8 +9,9 @@ import yaml
 from playwright.sync_api import expect
 
 from slipway.jobscript.connection import read_connection
+from tests.services.folders import write_files
 from tests.services.job_scripts import processes_of
-from tests.services.portal import wait_for, write_files
+from tests.services.waiting import wait_for
 
 _BROKEN = '#!/bin/sh\necho "conda\'s $0 was used" >&2\nexit 1\n'
 _BASHRC = "export PATH=$HOME/conda/bin:$PATH\n"

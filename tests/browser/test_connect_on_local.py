@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.connecting import Launched, cluster_file, type_until_written, wait_for_picture
 from tests.services.browser import assert_accessible
 from tests.services.job_scripts import processes_of
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 BRIEF_DESKTOP = {
     "manifest.yml": "name: Brief\n",

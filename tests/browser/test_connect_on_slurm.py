@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from tests.browser.connecting import Launched, cluster_file, type_until_written, wait_for_picture
 from tests.services.browser import assert_accessible
-from tests.services.portal import wait_for, write_files
+from tests.services.folders import write_files
+from tests.services.waiting import wait_for
 
 # `hostname -A` needs reverse DNS, which a test machine lacks. Both names resolve to the node.
 SECOND_NAME = f"""hostname() {{ echo {socket.gethostname()} localhost; }}

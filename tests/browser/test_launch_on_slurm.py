@@ -5,7 +5,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 WRAPPER = """#!/bin/sh
 cd "$(dirname "$0")"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.services.browser import assert_accessible
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 FORM = """
 cluster: [local, other]

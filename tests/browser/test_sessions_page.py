@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.portal.sessions.sleeper import APP
 from tests.services.browser import assert_accessible
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 CHATTY = APP | {
     "submit.yml.j2": "script: {submit_as_hold: true, wall_time: 3600}",

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.studio_page import add_field, command, live_form, open_file, saved, start
 from tests.services.browser import assert_accessible
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 SWITCH = {
     "form.yml": "# Kept\nform:\n  - gpu_switch\nattributes:\n"

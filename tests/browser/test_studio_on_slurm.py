@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.studio_page import add_field, command, live_form, start
 from tests.services.browser import assert_accessible
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 BINARY = bytes(range(256))
 APP = {"form.yml": "cluster: local\nform: []\n", "template/script.sh": "#!/bin/sh\n", "é": BINARY}

@@ -11,8 +11,9 @@ from dotenv import dotenv_values
 
 from tests.deploy.shipped import CHECKOUT, PATH, shipped
 from tests.portal.sessions.sleeper import APP
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import free_port
 from tests.services.unix_users import as_account
+from tests.services.waiting import wait_for
 
 COMPOSE = CHECKOUT / "docker-compose.yml"
 SERVICES = yaml.safe_load(COMPOSE.read_text())["services"]

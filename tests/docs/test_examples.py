@@ -11,8 +11,8 @@ from slipway.checks.arguments import app_arguments
 from slipway.schedulers.registry import ADAPTERS
 from slipway.site_files import load_site
 from tests.docs.manual import PAGES, ROOT, page_named
+from tests.services.folders import write_files
 from tests.services.planning import mistakes
-from tests.services.portal import write_files
 
 SCHEDULERS = page_named("schedulers.md").folders
 APPS = [

@@ -18,10 +18,10 @@ import requests
 
 from tests.faults import verdict
 from tests.faults.stack import Stack
-from tests.services.portal import wait_for
 from tests.services.postgres import Postgres
 from tests.services.redis import Redis
 from tests.services.slurm import running_slurm
+from tests.services.waiting import wait_for
 
 # Each strikes one launch. sbatch.sh brings about those that are timed by the call to sbatch.
 _LAUNCH_FAULTS = [

@@ -24,7 +24,7 @@ from portal.sessions import launching
 from portal.sessions.models import Report, Session
 from slipway.app import App, AppFile
 from tests.portal.route_table import ROLES, TABLE
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 APP = {
     "manifest.yml": "name: Solver\n",

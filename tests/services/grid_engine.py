@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.services.portal import wait_for, write_files
+from tests.services.folders import write_files
+from tests.services.waiting import wait_for
 
 PROGRAMS, SHARED = Path("/usr/lib/gridengine"), Path("/usr/share/gridengine")
 CLIENTS = ("qsub", "qstat", "qdel", "qacct", "qhost", "qconf", "qrls", "qmod")

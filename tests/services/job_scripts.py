@@ -9,7 +9,8 @@ from slipway.cluster import Cluster
 from slipway.jobscript import files
 from slipway.jobscript.build import job_script
 from slipway.jobscript.connection import read_connection
-from tests.services.portal import wait_for, write_files
+from tests.services.folders import write_files
+from tests.services.waiting import wait_for
 
 LOCAL = Cluster("local", {"job": {"adapter": "local"}})
 

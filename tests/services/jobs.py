@@ -6,7 +6,7 @@ from slipway.diagnostics import Origin
 from slipway.job import Job, Word
 from slipway.jobscript.files import JOB_SCRIPT
 from slipway.runners.this_user import ThisUser
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 run = ThisUser().run
 

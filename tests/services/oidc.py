@@ -6,7 +6,8 @@ import sys
 import pytest
 import requests
 
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import free_port
+from tests.services.waiting import wait_for
 
 
 class Provider:

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -16,30 +15,16 @@ import psutil
 import pytest
 import requests
 
+from tests.services.folders import write_files
 from tests.services.unix_users import as_account
+from tests.services.waiting import wait_for
 
 SLIPWAY = (sys.executable, "-m", "portal")
-
-
-def wait_for(condition, what="the condition", seconds=90):
-    """The first true value that `condition` gives. `what` may be a function, for a late message."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"Gave up on {what() if callable(what) else what}"
-        time.sleep(0.05)
-    return value
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def write_files(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder
 
 
 class Portal:

@@ -11,7 +11,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import free_port
+from tests.services.waiting import wait_for
 
 
 def postgres_program(name):

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 import redis
 
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import free_port
+from tests.services.waiting import wait_for
 
 
 class Redis:

@@ -7,7 +7,6 @@ import socket
 import stat
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import pytest
 import yaml
 
 from slipway.cluster import Cluster
+from tests.services.waiting import wait_for
 
 NODES = {"n1": "CPUs=28 RealMemory=64000 Features=c12,c28 Gres=gpu:a100:2"}
 PARTITIONS = {
@@ -200,13 +200,19 @@ class RealSlurm:
         return set(states) == {"idle"}
 
     def _wait_until(self, condition, what):
-        deadline = time.monotonic() + 120
-        while not condition():
-            died = [key for key, daemon in self._daemons.items() if daemon.poll() is not None]
-            if died or time.monotonic() > deadline:
-                logs = [(self.folder / f"{key}.log").read_text() for key in died or self._daemons]
-                pytest.fail(f"Slurm waited in vain for {what}:\n" + "\n".join(logs)[-4000:])
-            time.sleep(0.1)
+        def died():
+            return [key for key, daemon in self._daemons.items() if daemon.poll() is not None]
+
+        def logs():
+            texts = [(self.folder / f"{key}.log").read_text() for key in died() or self._daemons]
+            return f"Slurm's wait for {what}:\n" + "\n".join(texts)[-4000:]
+
+        def holds():
+            is_met = condition()
+            assert is_met or not died(), logs()
+            return is_met
+
+        wait_for(holds, logs, seconds=120)
 
 
 def _free_ports(count):

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.services.portal import free_port, wait_for
+from tests.services.portal import free_port
+from tests.services.waiting import wait_for
 
 
 @dataclass(frozen=True)

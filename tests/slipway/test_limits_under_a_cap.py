@@ -10,7 +10,8 @@ import subprocess
 import pytest
 
 from slipway.limits import MB
-from tests.services.portal import SLIPWAY, write_files
+from tests.services.folders import write_files
+from tests.services.portal import SLIPWAY
 
 CAP = ("prlimit", f"--data={700 * MB}", "--cpu=8")  # for each process, its start included
 NOTE = "form: [note]\n"

@@ -6,8 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps_catalog.models import App, GitHost
+from tests.services.folders import write_files
 from tests.services.git_server import serving_git
-from tests.services.portal import write_files
 
 APPS = {"apps/good/form.yml": "form: []\n", "apps/broken/form.yml": "form: [\n"}
 

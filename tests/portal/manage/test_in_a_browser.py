@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.services.browser import assert_accessible
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 _SEED = """
 import uuid

@@ -22,7 +22,8 @@ from portal.surroundings import surroundings_for
 from slipway.app import App, AppFile
 from slipway.planning import make_plan
 from tests.portal.proxy.web_app import WebApp
-from tests.services.portal import wait_for, write_files
+from tests.services.folders import write_files
+from tests.services.waiting import wait_for
 
 PORTAL = "http://testserver"
 CLUSTER = "v2: {job: {adapter: slurm}, login: {host: login.example.org}}"

@@ -5,7 +5,7 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 
 from tests.portal.proxy.web_app import WebApp
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def answer_with(owner, path, *headers, status=200):

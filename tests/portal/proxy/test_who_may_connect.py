@@ -9,7 +9,7 @@ from websockets import ConnectionClosed, InvalidStatus
 
 from portal.proxy.models import Ticket
 from portal.sessions.models import Session, State
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_connect_trades_a_ticket_for_a_cookie_once(visitor, researcher, session):

@@ -9,7 +9,7 @@ import requests
 from playwright.sync_api import expect
 
 from tests.services.browser import assert_accessible
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_the_printed_link_signs_in_once(portal):

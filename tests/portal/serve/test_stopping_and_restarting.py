@@ -3,7 +3,7 @@ import signal
 import psutil
 import pytest
 
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 WAITS = {
     "manifest.yml": "name: Waits\n",

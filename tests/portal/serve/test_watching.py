@@ -4,7 +4,7 @@ import pytest
 
 from portal.cli import CannotRun
 from portal.serve.watching import watcher
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 
 def test_only_the_folder_of_one_app_can_be_watched(tmp_path):

@@ -12,8 +12,8 @@ from portal.surroundings import surroundings_for
 from slipway.app import App, AppFile
 from slipway.planning import make_plan
 from tests.portal.sessions.sleeper import APP
-from tests.services.portal import wait_for
 from tests.services.programs import Programs
+from tests.services.waiting import wait_for
 
 
 class Launches:

@@ -1,5 +1,5 @@
 from portal.sessions import launching, states, tasks
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_a_running_job_is_cancelled_and_its_last_words_are_kept(launches, slurm):

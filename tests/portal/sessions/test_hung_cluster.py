@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.portal.sessions.sleeper import APP
-from tests.services.portal import wait_for
 from tests.services.programs import Programs
+from tests.services.waiting import wait_for
 
 MORE_THAN_THE_WORKER_HAS_THREADS = 26
 

@@ -9,7 +9,7 @@ from portal.sessions import states, tasks
 from portal.sessions.models import Session
 from portal.sessions.states import Change
 from portal.threads import run_unless_busy
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 DOWN = "echo 'slurm_load_jobs error: Unable to contact slurm controller' >&2; exit 1"
 HELD = {"submit.yml.j2": "script: {submit_as_hold: true}"}

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.portal.sessions.sleeper import APP
-from tests.services.portal import wait_for
 from tests.services.slurm import PARTITIONS, running_slurm
+from tests.services.waiting import wait_for
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from slipway.limits import Limits
 from slipway.planning import make_plan
 from slipway.render.renderer import Renderer
 from tests.services.planning import app_of, only
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_an_open_form_recovers_once_there_is_room_to_render_it(engine):

@@ -6,7 +6,7 @@ import pytest
 
 from slipway.jobscript import files
 from tests.services.job_scripts import processes_of
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_the_hooks_run_in_order_and_share_their_variables(run_job):

@@ -10,7 +10,7 @@ import pytest
 
 from slipway.jobscript import files
 from tests.services.job_scripts import processes_of
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 SHOW_SCREEN = "xdpyinfo | grep dimensions > screen; sleep 600"
 

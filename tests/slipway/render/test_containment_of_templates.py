@@ -5,8 +5,8 @@ import psutil
 import pytest
 
 from slipway.limits import KB, MB, Limits
-from tests.services.portal import wait_for
 from tests.services.templates import error_of
+from tests.services.waiting import wait_for
 
 
 def sleepers(seconds):

@@ -11,8 +11,8 @@ import pytest
 from slipway.diagnostics import Refused
 from slipway.limits import Limits
 from slipway.render.pool import Key, Pool
-from tests.services.portal import wait_for
 from tests.services.templates import RESEARCHER, error_of
+from tests.services.waiting import wait_for
 
 WHICH_SANDBOX = "<%= File.readlink('/proc/self/ns/pid') %>"
 OTHER = replace(RESEARCHER, name="other")

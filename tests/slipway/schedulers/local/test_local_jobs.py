@@ -9,7 +9,7 @@ from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 DAEMON = "(setsid env -i sleep 600 & echo $! > daemon.new; mv daemon.new daemon)"
 
