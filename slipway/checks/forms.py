@@ -12,6 +12,7 @@ from slipway.checks.rules.forms import (
     rule_names_no_field,
     site_attribute,
     unknown_widget,
+    unlisted_attribute,
 )
 from slipway.checks.rules.ruby import idle_tag
 from slipway.diagnostics import Diagnostic
@@ -35,6 +36,7 @@ def review_form(app: App, definition: Definition) -> tuple[Diagnostic, ...]:
         *default_out_of_limits.find(definition),
         *unknown_widget.find(definition),
         *rule_cannot_apply.find(app, definition),
+        *unlisted_attribute.find(app, definition),
         *site_attribute.find(definition),
         *form_keys.ignored(definition),
         *form_keys.retyped(definition),

@@ -1,5 +1,7 @@
 """Finds mistakes in a template without running it, so also in branches that have not run."""
 
+import re
+from collections.abc import Iterator
 from threading import Lock
 
 from cachetools import LRUCache
@@ -18,7 +20,7 @@ from slipway.diagnostics import Diagnostic
 from slipway.form.definition import Definition
 from slipway.form.model import Form
 from slipway.render.outline import Branch, Outline
-from slipway.render.rendered import Role
+from slipway.render.rendered import Role, Scope
 from slipway.submit.staging import template_folder
 from slipway.submit.submit_file import submit_paths
 from slipway.surroundings import Surroundings
@@ -33,6 +35,7 @@ _RULES = {
     ),
     "jinja": (unknown_name.find, mismatched_types.find, no_such_option.find),
 }
+_PAGE = re.compile(r"(view|info|completed)\.(html|md)\.(erb|j2)")
 _lock = Lock()
 # By user and app too: a worker that has run one template may lie about any other.
 _outlines: LRUCache[tuple[object, ...], Outline] = LRUCache(2048)
@@ -86,6 +89,16 @@ def branches_by_file(
         for file, role in template_roles(app, definition).items()
         if (outline := _outline(app, file, role, surroundings))
     }
+
+
+def unreadable_pages(app: App, surroundings: Surroundings) -> Iterator[Diagnostic]:
+    """The Connect button and the card render only once a job runs, but their syntax shows now."""
+    user, runner = surroundings.user, surroundings.runner
+    for file in filter(_PAGE.fullmatch, app.files):
+        role: Role = "view" if file.startswith("view") else "card"
+        if _outline(app, file, role, surroundings) is None:
+            [page] = surroundings.renderer.render(app, [(file, role)], Scope(), user, runner)
+            yield from (found for found in page.diagnostics if found.rule == "template-syntax")
 
 
 def _outline(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:

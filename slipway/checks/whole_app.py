@@ -13,7 +13,7 @@ from slipway.checks.report import Coverage, Found, Report
 from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
 from slipway.checks.rules.scripts import shell_syntax, unquoted_text
 from slipway.checks.silencing import is_silenced
-from slipway.checks.templates import branches_by_file
+from slipway.checks.templates import branches_by_file, unreadable_pages
 from slipway.diagnostics import SEVERITIES, Diagnostic
 from slipway.form.definition import Definition
 from slipway.manifest import read_manifest
@@ -38,6 +38,7 @@ def check_app(
         trials = Trials(dataclasses.replace(app, sub_app=sub_app), surroundings, cluster)
         checks.append(_Check(trials, deadline))
         found += checks[-1].run(progress)
+    found += map(Found, unreadable_pages(app, surroundings))
     found += examples.check(app, surroundings, cluster)
 
     once = {each.diagnostic: each for each in reversed(found)}

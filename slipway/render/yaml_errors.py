@@ -1,6 +1,7 @@
 """YAML's syntax errors, retold with their cause and cure on the template's own line."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import yaml
@@ -15,6 +16,7 @@ from slipway.render.source_map import SourceMap
 _TAB_INDENT = re.compile(r" *\t")
 _TIGHT_DASH = re.compile(r""" *-["']""")
 _TAG = re.compile(r"^[^#\n]*?(<%.{0,200}?(%>|$)|\{%.{0,200}?%\})", re.MULTILINE)
+_PASTED_SPACE = re.compile(r"^ *(?:- )?(?:[\w-]+:|-)?\u00a0", re.MULTILINE)
 _CURES = {
     "mapping values are not allowed": (
         "Check the indentation of this line and the one above, or quote a value that holds ': '."
@@ -47,6 +49,11 @@ def explain(error: yaml.YAMLError, source: SourceMap, limits: Limits) -> Diagnos
         return replace(
             idle_tag.in_plain_file(source.origin(tag.start(1)), tag[1]), severity="error"
         )
+    if found := pasted_space(source):
+        return found
+    if source.text.startswith("```", position):
+        message = "This line is a Markdown fence, and no part of the YAML."
+        return found_at(source.origin(position), "yaml-syntax", "error", message, "Remove it.")
     if _TAB_INDENT.match(source.text, source.text.rfind("\n", 0, position) + 1):
         message = "This line is indented with a tab, and YAML allows only spaces there."
         return found_at(source.origin(position), "yaml-syntax", "error", message, "Use spaces.")
@@ -61,3 +68,19 @@ def explain(error: yaml.YAMLError, source: SourceMap, limits: Limits) -> Diagnos
     cure = next((cure for words, cure in _CURES.items() if words in problem), None)
     message = f"This is not valid YAML: {' '.join(filter(None, [problem, error.context]))}."
     return found_at(source.origin(position), "yaml-syntax", "error", message, cure)
+
+
+def pasted_space(source: SourceMap, starts: Iterable[int] | None = None) -> Diagnostic | None:
+    """A no-break space where YAML needs a plain one, anywhere or on the lines of these places."""
+    text = source.text
+    if "\u00a0" not in text:
+        return None
+    places = _PASTED_SPACE.finditer(text)
+    if starts is not None:
+        wanted = set(starts)
+        places = (each for each in places if wanted.intersection(range(*each.span())))
+    if not (place := next(places, None)):
+        return None
+    message = "This line has a no-break space (U+00A0), which YAML takes for a letter."
+    fix = "Type a plain space in its place."
+    return found_at(source.origin(place.end() - 1), "yaml-syntax", "error", message, fix)

@@ -12,7 +12,7 @@ from slipway.render import erb_text, jinja_text
 from slipway.render.document import Document, parse
 from slipway.render.rendered import Rendered
 from slipway.render.source_map import SourceMap
-from slipway.render.yaml_errors import explain
+from slipway.render.yaml_errors import explain, pasted_space
 
 
 def plain_file(app: App, file: str, limits: Limits) -> Rendered:
@@ -40,6 +40,8 @@ def read_document(
             document = erb_text.parse_guarded(source, limits, typed_by_user or {})
     except yaml.YAMLError as error:
         raise Refused(explain(error, source, limits)) from None
+    if found := pasted_space(source, (node.start for node in document.scalars if not node.style)):
+        raise Refused(found)
     if document.root.value is None:
         document.root = document.root.of({})
     if not isinstance(document.root.value, dict):

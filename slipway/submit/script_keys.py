@@ -4,7 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from slipway.app import language_of
-from slipway.checks.rules.yaml import ignored_key, not_a_number, not_true_or_false, retyped_value
+from slipway.checks.rules.yaml import (
+    ignored_key,
+    no_time,
+    not_a_number,
+    not_true_or_false,
+    retyped_value,
+)
 from slipway.diagnostics import Diagnostic, Origin, found_at
 from slipway.form.fields import as_number, is_on
 from slipway.form.model import Field
@@ -30,6 +36,7 @@ SCRIPT_KEYS = (
     *_SWITCHES,
     *("args", "email", "job_environment", "native", "resources"),
 )
+_ONE_BY_ONE = "Write each of its items on a line of its own, or quote it if it is one text."
 _CURES = {
     **dict.fromkeys(("partition", "queue"), "Write: queue_name"),
     **dict.fromkeys(("account", "project"), "Write: accounting_id"),
@@ -87,7 +94,8 @@ class ScriptKeys:
     def _text(self, key: str, node: Node) -> str:
         if not node.is_scalar:
             message = f"{key} needs text here, and YAML reads this as {node.text[:80]}."
-            self._refuse(node, message, "Put it in quotes.")
+            is_list = isinstance(node.value, list)
+            self._refuse(node, message, _ONE_BY_ONE if is_list else "Put it in quotes.")
         elif "\0" in node.written:
             self._refuse(node, f"{key} holds a NUL character.", "Remove it.")
         elif retyped_value.is_retyped(node):
@@ -110,6 +118,8 @@ class ScriptKeys:
         number = as_whole_number(node.value)
         if as_number(node.text) is None:
             self.findings.append(not_a_number.finding(key, node, number))
+        elif key == "wall_time" and not number and node.origin.fields:
+            self.findings.append(no_time.finding(node))
         return number
 
     def _environment(self, node: Node) -> dict[str, str] | None:

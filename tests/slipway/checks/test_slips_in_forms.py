@@ -43,6 +43,7 @@ def test_a_rule_that_does_no_harm_draws_nothing(engine, option):
         ("atributes: {}\n", "Write: attributes"),
         ("attributes:\n  a: {requried: true}\nform: [a]\n", "Write: required"),
         ("attributes:\n  a: {default: 2, spellcheck: false}\nform: [a]\n", "Write: value"),
+        ("attributes:\n  a: {options: [x, y]}\nform: [a]\n", "widget: select"),
         ("a: {value: 2}\nform: [a]\n", "Indent it under `attributes`."),
         ("attributes:\n  a: {widget: select, options: [3.9, 3.10]}\nform: [a]\n", '"3.10"'),
         ("attributes:\n  a: {value: 01:30:00}\nform: [a]\n", '"01:30:00"'),

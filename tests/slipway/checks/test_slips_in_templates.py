@@ -95,9 +95,37 @@ def test_context_in_a_submit_file_is_explained(engine):
         ('script:\n  native:\n    - "-N1"\n    -"--nice"\n', 4, "no space after its dash"),
         ('script:\n  native: [\n    "-N1",\n    "-c2"\n    "--nice"\n  ]\n', 5, "','"),
         ("script:\n\u00a0\u00a0qos: long\n", 2, "U+00A0"),
+        ("script:\n  qos:\u00a0long\n", 2, "U+00A0"),
+        ("script:\n  qos:\u00a0long\n  job_name: a\n", 2, "U+00A0"),
+        ("```yaml\nscript: {}\n```\n", 1, "Markdown fence"),
     ],
 )
 def test_a_slip_in_yaml_is_placed_on_its_own_line(engine, text, line, words):
     [found] = mistakes(engine.plan({"submit.yml": text}))
     assert found.line == line
     assert words in found.message
+
+
+def test_a_no_break_space_inside_a_text_is_kept(engine):
+    form = "attributes:\n  a:\n    help: |\n      Note:\u00a0one\n      \u00a0two\nform: [a]\n"
+    assert engine.plan({"form.yml": form}).form.by_name["a"].help == "Note:\u00a0one\n\u00a0two\n"
+
+
+def test_a_choice_between_yes_and_no_is_always_true_like_a_check_box(engine):
+    form = "attributes:\n  x11: {widget: select, options: [true, false]}\nform: [x11]\n"
+    plan = engine.plan({"form.yml": form, "submit.yml.erb": named("<%= 1 if x11 %>")})
+    assert only(plan.diagnostics, "check-box-always-true").fix == 'Write: x11 == "true"'
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "rule", "line"),
+    [
+        ("submit.yml", "---\nscript: {}\n---\n# more\nbatch_connect: {}\n", "ignored-key", 3),
+        ("template/before.sh", "true\ncat > a <<END\nx\n  END\nport=1\n", "shell-syntax", 2),
+        ("view.html.erb", "<p>\n<%= host ) %>\n", "template-syntax", 2),
+        ("info.md.j2", "{{ host ) }}\n", "template-syntax", 1),
+    ],
+)
+def test_what_would_fail_only_later_or_silently_is_found(engine, file, text, rule, line):
+    [found] = engine.check({file: text}).diagnostics
+    assert (found.rule, found.file, found.line) == (rule, file, line)

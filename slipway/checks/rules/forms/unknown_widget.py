@@ -9,7 +9,7 @@ from slipway.rule import Rule
 _FORM = "attributes:\n  cores: {widget: %s, value: 2, min: 1, required: true}\nform: [cores]\n"
 RULE = Rule(
     "unknown-widget",
-    "A field's `widget` is none that Slipway has, so the field is shown as plain text.",
+    "A field's `widget` is missing or none that Slipway has, so the field is shown as plain text.",
     bad={"form.yml": _FORM % "number_feld", "submit.yml.erb": "script:\n  cores: <%= cores %>\n"},
     good={"form.yml": _FORM % "number_field"},
 )
@@ -19,7 +19,10 @@ def find(definition: Definition) -> Iterator[Diagnostic]:
     for field in definition.form.fields:
         said = definition.nodes[field.name].get("widget")
         name = said.text.strip().lower()
-        if name and not field.fixed and name not in WIDGETS and name not in OTHER_WIDGETS:
+        if not name and not field.fixed and definition.nodes[field.name].get("options").items:
+            message = f"{field.name} has options but no widget, so it is shown as plain text."
+            yield RULE.at(field.origin, "warning", message, "Add: widget: select")
+        elif name and not field.fixed and name not in WIDGETS and name not in OTHER_WIDGETS:
             near = nearest(name, WIDGETS) or nearest(f"{name}_field", WIDGETS)
             yield RULE.at(
                 said.origin,

@@ -18,17 +18,26 @@ RULE = Rule(
     good={"template/before.sh": 'if [ -n "$port" ]; then echo "port $port"; fi\n'},
 )
 _BACKUP = re.compile(r"\.(sh|erb)[^/]+$|\.(bak|old|orig)$|~$")
+_OPEN_HERE_DOCUMENT = re.compile(r"here-document at line ([0-9]+) .*\(wanted `(.*)'\)")
 _COMPLAINT = re.compile(r"line ([0-9]+): (?!warning)(.*)")
 
 
 def find(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Iterator[Diagnostic]:
     for script in shell_scripts(app, plan, rendered):
-        if fault := _fault(script.text):
-            lines = script.text.rstrip().split("\n")[: fault[0]]
-            start = len("\n".join(lines)) - len(lines[-1])
-            yield _finding(Origin(script.file, script.line(start)), "this script", fault[1])
-    if plan.script and (fault := _fault(plan.script)):
-        yield _finding(_in_submit_file(app, plan), "the job script", fault[1])
+        said = _complaints(script.text)
+        if fault := _COMPLAINT.search(said):
+            yield _finding(_at_line(script, int(fault[1])), "this script", fault[2])
+        elif unclosed := _OPEN_HERE_DOCUMENT.search(said):
+            message = "This here-document never ends, so it swallows the rest of the script."
+            fix = f"End it with {unclosed[2]} alone on a line, at the margin."
+            yield RULE.at(_at_line(script, int(unclosed[1])), "warning", message, fix)
+    if plan.script and (fault := _COMPLAINT.search(_complaints(plan.script))):
+        yield _finding(_in_submit_file(app, plan), "the job script", fault[2])
+
+
+def _at_line(script: SourceMap, number: int) -> Origin:
+    lines = script.text.rstrip().split("\n")[: max(number, 1)]
+    return Origin(script.file, script.line(len("\n".join(lines)) - len(lines[-1])))
 
 
 def shell_scripts(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Iterator[SourceMap]:
@@ -59,7 +68,7 @@ def _in_submit_file(app: App, plan: Plan) -> Origin:
 
 
 @lru_cache(maxsize=64)
-def _fault(script: str) -> tuple[int, str] | None:
+def _complaints(script: str) -> str:
     # A script may switch extglob on before it uses it, which -n does not follow.
     done = subprocess.run(
         ["bash", "--norc", "-O", "extglob", "-n"],
@@ -69,5 +78,4 @@ def _fault(script: str) -> tuple[int, str] | None:
         env={"PATH": "/usr/bin:/bin", "LC_ALL": "C"},
         check=False,
     )
-    complaint = _COMPLAINT.search(done.stderr) if done.returncode else None
-    return (int(complaint[1]), complaint[2]) if complaint else None
+    return done.stderr

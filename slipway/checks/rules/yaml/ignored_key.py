@@ -1,7 +1,8 @@
+import re
 from collections.abc import Collection, Iterator, Mapping
 
 from slipway.diagnostics import Diagnostic, Replacement, nearest
-from slipway.render.document import Node
+from slipway.render.document import Document, Node
 from slipway.rule import Rule
 
 RULE = Rule(
@@ -11,6 +12,14 @@ RULE = Rule(
     bad={"submit.yml": "script:\n  walltime: 7200\n"},
     good={"submit.yml": "script:\n  wall_time: 7200\n"},
 )
+_NEXT_DOCUMENT = re.compile(r"^---.*\n(?=(?: *(?:#.*)?\n)* *\w+:)", re.MULTILINE)
+
+
+def in_later_documents(document: Document) -> Iterator[Diagnostic]:
+    source = document.source
+    if marker := _NEXT_DOCUMENT.search(source.text, document.root.end):
+        message = "This --- starts a second YAML document, so the keys below it are ignored."
+        yield RULE.at(source.origin(marker.start()), "warning", message, "Remove this line.")
 
 
 def find(
@@ -24,9 +33,6 @@ def find(
 
 def finding(key: str, node: Node, place: str, near: str | None, cure: str | None) -> Diagnostic:
     origin = (node.key or node).origin
-    if key[:1].isspace() and not key[0].isascii():
-        message = f"This line is indented with U+{ord(key[0]):04X}, which YAML takes for a letter."
-        return RULE.at(origin, "warning", message, "Indent it with plain spaces.")
     message = f"{key} is no key of {place}, so it is ignored."
     if near and not cure:
         return RULE.at(origin, "warning", message, f"Write: {near}", Replacement(key, near))
