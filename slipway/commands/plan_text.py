@@ -1,16 +1,15 @@
 """A Plan, as a person reads it in a terminal."""
 
 import shlex
-from collections.abc import Iterator
 
 from rich.console import Console
 from rich.syntax import Syntax
 from rich.text import Text
 
 from slipway.app import App
+from slipway.command_lines import one_option_to_a_line
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.diagnostics import Origin
-from slipway.job import Word
 from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
@@ -44,8 +43,9 @@ def show_plan(plan: Plan, app: App | None) -> None:
             console.print(Syntax("", lexer, theme="ansi_dark").highlight(lines), end="")
     if plan.words:
         _heading(console, "Command")
-        for words, origin in _argument_lines(plan.words):
-            line = printable(f"  {shlex.join(words)}").ljust(_ORIGIN_COLUMN if origin else 0)
+        for words in one_option_to_a_line(plan.words):
+            text, origin = shlex.join(word.text for word in words), _described(words[-1].origin)
+            line = printable(f"  {text}").ljust(_ORIGIN_COLUMN if origin else 0)
             console.print(Text.assemble(line, (printable(origin), "dim")))
     console.print()
     for found in plan.diagnostics:
@@ -54,20 +54,6 @@ def show_plan(plan: Plan, app: App | None) -> None:
 
 def _heading(console: Console, title: str) -> None:
     console.print(f"\n{printable(title)}", style="bold cyan")
-
-
-def _argument_lines(words: tuple[Word, ...]) -> Iterator[tuple[list[str], str]]:
-    """Each option with its value, and what made them."""
-    lines: list[list[Word]] = []
-    for word in words:
-        last = lines[-1] if lines else []
-        is_open = len(last) == 1 and last[0].text.startswith("-") and "=" not in last[0].text
-        if is_open and not word.text.startswith("-") and word is not words[-1]:
-            last.append(word)
-        else:
-            lines.append([word])
-    for line in lines:
-        yield [word.text for word in line], _described(line[-1].origin)
 
 
 def _described(origin: Origin) -> str:

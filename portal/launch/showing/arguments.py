@@ -7,6 +7,7 @@ from functools import lru_cache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from slipway.command_lines import one_option_to_a_line
 from slipway.diagnostics import NOWHERE, Origin
 from slipway.job import Word
 from slipway.plan import Plan
@@ -33,22 +34,7 @@ def argument_lines(plan: Plan) -> list[ArgumentLine]:
         return []
     argv = plan.command.argv
     words = [*map(Word, argv[: len(argv) - len(plan.words)]), *plan.words]
-    groups: list[list[Word]] = []
-    for word in words:
-        if groups and _is_value_of(groups[-1], word):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
-    return [_line(plan, group) for group in groups]
-
-
-def _is_value_of(group: list[Word], word: Word) -> bool:
-    option = group[0]
-    is_open = len(group) == 1 and option.text.startswith("-") and "=" not in option.text
-    reasons = {option.origin.added_because, word.origin.added_because}
-    # Slipway may add to an app's value; a word that it adds after an app's flag is no value.
-    is_foreign = len(reasons) > 1 and word.origin.file is None and option.origin != NOWHERE
-    return is_open and not word.text.startswith("-") and not is_foreign
+    return [_line(plan, line) for line in one_option_to_a_line(words)]
 
 
 def _line(plan: Plan, words: list[Word]) -> ArgumentLine:
