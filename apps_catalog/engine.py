@@ -7,11 +7,9 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account, surroundings_for
+from apps_catalog.people import Account
 from slipway.app import App, AppFile
 from slipway.limits import MB
-
-__all__ = ["engine_app", "files_of", "last_good_app", "surroundings_for"]
 
 _KEPT_BYTES = 128 * MB
 _KEPT_VERSIONS = 500

@@ -8,10 +8,10 @@ from typing import Any
 
 from apps_catalog import builder
 from apps_catalog.builder import AppText, Connection, Rule
-from apps_catalog.engine import engine_app, surroundings_for
+from apps_catalog.engine import engine_app
 from apps_catalog.field_rows import plain_option
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account
+from apps_catalog.people import Account, surroundings_for
 from apps_catalog.studio import option_lines
 from apps_catalog.studio.palette import KINDS, OFFERS, OPTION_SOURCES, PALETTE
 from slipway.diagnostics import Refused

@@ -9,9 +9,9 @@ from celery import current_app
 from django.core.cache import caches
 from kombu.exceptions import OperationalError
 
-from apps_catalog.engine import engine_app, surroundings_for
+from apps_catalog.engine import engine_app
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account
+from apps_catalog.people import Account, surroundings_for
 from apps_catalog.refusals import refusal
 from slipway.app import App
 from slipway.checks.comparison import Comparison, compare

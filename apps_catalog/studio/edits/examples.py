@@ -3,7 +3,8 @@
 import json
 
 from apps_catalog import draft_files, drafts
-from apps_catalog.engine import engine_app, surroundings_for
+from apps_catalog.engine import engine_app
+from apps_catalog.people import surroundings_for
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import YamlText
 from apps_catalog.studio.edits.edit import Edit
