@@ -101,6 +101,10 @@ class AppText:
         connections_write.disconnect(submit, self.fields(), connection)
         self._write(submit.file, submit.text)
 
+    def files(self) -> dict[str, AppFile]:
+        """All of them, as the edits have left them."""
+        return {path: file for path, file in {**self._original, **self.changes()}.items() if file}
+
     def changes(self) -> dict[str, AppFile | None]:
         if "form" in vars(self):
             self._write(self._form_path, self.form.text)

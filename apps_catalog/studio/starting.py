@@ -80,4 +80,4 @@ def _named(files: Mapping[str, AppFile], name: str) -> dict[str, AppFile]:
     text = AppText(files)
     with suppress(Refused):  # a manifest that does not parse is copied as it is
         text.set_manifest(name=name)
-    return {path: file for path, file in {**files, **text.changes()}.items() if file}
+    return text.files()

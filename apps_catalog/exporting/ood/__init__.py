@@ -18,7 +18,7 @@ def translate(app: App, cluster: Cluster, inventory: Inventory | None = None) ->
     text.set_manifest(role="batch_connect")
     if not language_of(app.find_yaml("form") or ""):
         form.adapt(text, cluster, inventory)
-    files = {path: file for path, file in {**app.files, **text.changes()}.items() if file}
+    files = text.files()
     submit = app.find_yaml("submit")
     for path in sorted(app.files):
         if is_form(path) or path.startswith(f"{SUB_APP_FOLDER}/"):
