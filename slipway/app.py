@@ -77,6 +77,19 @@ class App:
             self._texts[path] = decode(self.files[path].content, path)
         return self._texts[path]
 
+    def line(self, path: str, number: int) -> str:
+        """Counted from 1; empty past the file's end. Raises `Refused` as `text` does."""
+        return "".join(self.text(path).split("\n")[number - 1 : number])
+
+    def line_of(self, found: Diagnostic) -> str:
+        """The line that it is about. Empty where there is none, or the file is not UTF-8."""
+        if not (found.file and found.line and found.file in self.files):
+            return ""
+        try:
+            return self.line(found.file, found.line)
+        except Refused:
+            return ""
+
     def find(self, *paths: str) -> str | None:
         """The first of these that the app has, in any letter case."""
         for path in paths:

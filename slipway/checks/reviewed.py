@@ -41,8 +41,7 @@ class Reviewed:
 
     def replacement(self, use: Use, old: str, new: str) -> Replacement | None:
         """Only where `old` stands exactly once on the line, so that a click cannot miss."""
-        lines = self.app.text(self.file).split("\n")[use.line - 1 : use.line]
-        line = "".join(lines)
+        line = self.app.line(self.file, use.line)
         if not old:
             return None
         if line.count(old) == 1:

@@ -146,7 +146,7 @@ class _Check:
     def _is_deliberate(self, found: Diagnostic) -> bool:
         if found.rule != "template-raised" or not found.line or not found.file:
             return False
-        line = self._trials.app.text(found.file).split("\n")[found.line - 1]
+        line = self._trials.app.line(found.file, found.line)
         return "raise" in line or "fail" in line
 
     def _as_found(self, found: Diagnostic, values: Values) -> Found:

@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from slipway.app import App
-from slipway.diagnostics import Diagnostic, Refused
+from slipway.diagnostics import Diagnostic
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_LONGEST_LINE = 200
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,7 +31,7 @@ def show_diagnostic(
     console.print(
         Text("  ").join(Text(*part) for part in [*heading, (found.rule, "dim")] if part[0])
     )
-    if line := _source_line(app, found):
+    if app and (line := app.line_of(found)[:_LONGEST_LINE]):
         number = str(found.line)
         console.print(Text.assemble((f"  {number} | ", "dim"), printable(line)))
         if found.replacement and found.replacement.old in line:
@@ -45,13 +46,3 @@ def show_diagnostic(
         shown = ", ".join(f"{name}={value!r}" for name, value in values.items())
         console.print(f"  With {printable(shown)}", style="dim")
     console.print()
-
-
-def _source_line(app: App | None, found: Diagnostic) -> str:
-    if not app or not found.line or not found.file or found.file not in app.files:
-        return ""
-    try:
-        lines = app.text(found.file).split("\n")
-    except Refused:
-        return ""
-    return "".join(lines[found.line - 1 : found.line])[:200]

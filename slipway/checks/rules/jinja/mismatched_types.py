@@ -78,6 +78,6 @@ def _as_written(template: Reviewed, use: Use) -> str:
     """Jinja's parser keeps no columns, so the expression is looked for on its line."""
     literal = rf"""["']?{re.escape(str(use.literal))}["']?(?![\w.])"""
     pattern = _expression(use, rf"\b{re.escape(use.written)}\b", literal, re.escape(use.operator))
-    line = "".join(template.app.text(template.file).split("\n")[use.line - 1 : use.line])
+    line = template.app.line(template.file, use.line)
     found = use.operator != "in" and re.search(r"\s*".join(pattern.split(" ")), line)
     return found[0] if found else ""
