@@ -11,7 +11,7 @@ from slipway.diagnostics import Diagnostic, Refused
 from slipway.limits import Limits
 from slipway.render.document import NULL, Node
 from slipway.render.source_map import SourceMap
-from slipway.render.yaml_files import plain_file, read_document
+from slipway.render.yaml_files import plain_file, read_document, read_plain
 from slipway.render.yaml_scalars import as_text
 
 _FORM = re.compile(r"form\.ya?ml(\.erb|\.j2)?", re.IGNORECASE)
@@ -46,11 +46,11 @@ def read(app: App) -> list[Field]:
 
 
 def _root(app: App, path: str, limits: Limits) -> Node:
+    if (language := language_of(path)) is None:
+        return read_plain(app, path, limits)
     file = plain_file(app, path, limits)
     if file.text is None:
         raise Refused(file.diagnostics[0])
-    if (language := language_of(path)) is None:
-        return read_document(SourceMap(path, file.text), limits)[0].root
     try:
         return read_document(SourceMap("form.yml", masked(file.text, language)), limits)[0].root
     except Refused:

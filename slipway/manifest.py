@@ -6,8 +6,7 @@ from slipway.app import App
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.limits import Limits
 from slipway.render.document import NULL
-from slipway.render.source_map import SourceMap
-from slipway.render.yaml_files import plain_file, read_document
+from slipway.render.yaml_files import read_plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +24,8 @@ def read_manifest(app: App, limits: Limits | None = None) -> Manifest:
     limits = limits or Limits()
     root, diagnostics = NULL, tuple[Diagnostic, ...]()
     if file := app.find_manifest():
-        read = plain_file(app, file, limits)
-        diagnostics = read.diagnostics
         try:
-            root = read_document(SourceMap(file, read.text or ""), limits)[0].root
+            root = read_plain(app, file, limits)
         except Refused as refusal:
             diagnostics = (refusal.diagnostic,)
     return Manifest(

@@ -12,8 +12,7 @@ from slipway.limits import Limits
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.render.document import Node
-from slipway.render.source_map import SourceMap
-from slipway.render.yaml_files import plain_file, read_document
+from slipway.render.yaml_files import read_plain
 from slipway.surroundings import Surroundings
 
 FILE = "examples.yml"
@@ -42,10 +41,7 @@ def read_examples(app: App, limits: Limits) -> list[Node]:
     """Raises `Refused` for a file that cannot be read."""
     if not (file := app.find(FILE, "examples.yaml")):
         return []
-    read = plain_file(app, file, limits)
-    if read.text is None:
-        raise Refused(read.diagnostics[0])
-    return read_document(SourceMap(file, read.text), limits)[0].root.get("examples").items
+    return read_plain(app, file, limits).get("examples").items
 
 
 def example_values(example: Node) -> dict[str, str]:

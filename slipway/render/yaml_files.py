@@ -9,7 +9,7 @@ from slipway.diagnostics import Origin, Refused, found_at
 from slipway.form.model import Field
 from slipway.limits import Limits
 from slipway.render import erb_text, jinja_text
-from slipway.render.document import Document, parse
+from slipway.render.document import Document, Node, parse
 from slipway.render.rendered import Rendered
 from slipway.render.source_map import SourceMap
 from slipway.render.yaml_errors import explain, pasted_space
@@ -24,6 +24,14 @@ def plain_file(app: App, file: str, limits: Limits) -> Rendered:
         return Rendered(file, app.text(file))
     except Refused as refusal:
         return Rendered(file, None, diagnostics=(refusal.diagnostic,))
+
+
+def read_plain(app: App, file: str, limits: Limits) -> Node:
+    """The mapping in a file that is no template. Raises `Refused`."""
+    read = plain_file(app, file, limits)
+    if read.text is None:
+        raise Refused(read.diagnostics[0])
+    return read_document(SourceMap(file, read.text), limits)[0].root
 
 
 def read_document(
