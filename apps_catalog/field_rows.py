@@ -23,7 +23,7 @@ def is_form(path: str) -> bool:
 
 
 def describe(problem: Diagnostic) -> str:
-    place = ":".join(str(part) for part in (problem.file, problem.line) if part)
+    place = problem.place
     return (f"{place}: {problem.message}" if place else problem.message).replace("\0", "")
 
 

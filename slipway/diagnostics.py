@@ -42,6 +42,11 @@ class Diagnostic:
     field: str | None = None  # set where the researcher, not the author, can mend it
     replacement: Replacement | None = None
 
+    @property
+    def place(self) -> str:
+        """As in "form.yml:4"; empty where it is about no file."""
+        return ":".join(str(part) for part in (self.file, self.line) if part)
+
     def as_json(self) -> dict[str, object]:
         return {
             "rule": self.rule,

@@ -12,7 +12,7 @@ from slipway.app import App
 from slipway.checks.arguments import app_arguments
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
-from slipway.diagnostics import Diagnostic
+from slipway.diagnostics import Diagnostic, errors_in
 from slipway.form.model import Field
 from slipway.jobscript import files
 from slipway.plan import Plan
@@ -116,7 +116,7 @@ def _outcome(app: App, plan: Plan) -> _Outcome:
         for file in plan.files
         if file.path not in (files.CONTEXT, files.JOB_OPTIONS)
     }
-    error = next((found.message for found in plan.diagnostics if found.severity == "error"), None)
+    error = next((found.message for found in errors_in(plan.diagnostics)), None)
     return _Outcome(plan.form.context if plan.form else {}, app_arguments(plan), staged, error)
 
 

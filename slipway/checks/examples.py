@@ -7,7 +7,7 @@ import yaml
 from slipway.app import App
 from slipway.checks.arguments import app_arguments
 from slipway.checks.report import Found
-from slipway.diagnostics import Diagnostic, Refused, found_at
+from slipway.diagnostics import Diagnostic, Refused, errors_in, found_at
 from slipway.limits import Limits
 from slipway.plan import Plan
 from slipway.planning import make_plan
@@ -73,8 +73,8 @@ def _title(example: Node) -> str:
 def _difference(example: Node, plan: Plan) -> Diagnostic | None:
     expected = [item.written for item in example.get("arguments").items]
     actual = app_arguments(plan.masked())
-    if error := next((each for each in plan.diagnostics if each.severity == "error"), None):
-        what = f"is refused: {error.message}"
+    if errors := errors_in(plan.diagnostics):
+        what = f"is refused: {errors[0].message}"
     elif actual == expected:
         return None
     else:

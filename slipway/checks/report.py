@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from slipway.diagnostics import Diagnostic, has_errors
+from slipway.wording import counted
 
 # all: every combination. pairs: every pair of values. some: it stopped at its time limit.
 Coverage = Literal["all", "pairs", "some"]
@@ -52,7 +53,7 @@ class Report:
 
     @property
     def method(self) -> str:
-        sets = f"{self.explored:,} set{'s' * (self.explored != 1)} of values"
+        sets = f"{counted(self.explored, 'set')} of values"
         return {
             "all": f"every combination: {sets}",
             "pairs": f"every pair of values: {sets}",

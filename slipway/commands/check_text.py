@@ -10,6 +10,7 @@ from slipway.app import App
 from slipway.checks.report import Report
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.diagnostics import SEVERITIES, Diagnostic
+from slipway.wording import counted
 
 Results = Sequence[tuple[Path, App | None, Report]]
 _STATUSES = {
@@ -40,7 +41,7 @@ def show_reports(results: Results, of_site: Sequence[Diagnostic]) -> None:
         console.print(Text.assemble(name, (status, colour), (f"  {report.method}", "dim")))
     counts = Counter(found.severity for _, _, report in results for found in report.diagnostics)
     counts.update(found.severity for found in of_site)
-    console.print(", ".join(f"{counts[s]} {s}{'s' * (counts[s] != 1)}" for s in SEVERITIES))
+    console.print(", ".join(counted(counts[each], each) for each in SEVERITIES))
 
 
 def show_annotations(results: Results, of_site: Sequence[Diagnostic]) -> None:

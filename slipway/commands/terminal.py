@@ -26,8 +26,7 @@ def printable(text: str) -> str:
 def show_diagnostic(
     console: Console, found: Diagnostic, app: App | None, values: Mapping[str, str] | None = None
 ) -> None:
-    place = ":".join(str(part) for part in (found.file, found.line) if part)
-    heading = [(printable(place), "bold"), (found.severity, _COLOURS[found.severity])]
+    heading = [(printable(found.place), "bold"), (found.severity, _COLOURS[found.severity])]
     console.print(
         Text("  ").join(Text(*part) for part in [*heading, (found.rule, "dim")] if part[0])
     )

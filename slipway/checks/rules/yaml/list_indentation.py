@@ -6,6 +6,7 @@ from slipway.diagnostics import Diagnostic, Replacement, Severity
 from slipway.render.document import Document
 from slipway.render.source_map import SourceMap
 from slipway.rule import Rule
+from slipway.wording import counted
 
 RULE = Rule(
     "list-indentation",
@@ -43,7 +44,7 @@ def around(source: SourceMap, position: int, severity: Severity, result: str) ->
     if not odd:
         return None
     message = (
-        f"This list item is indented by {len(odd[1])} space{'s' * (len(odd[1]) != 1)} "
+        f"This list item is indented by {counted(len(odd[1]), 'space')} "
         f"and the rest of its list by {usual}, {result}."
     )
     origin = source.origin(odd.end(1))
