@@ -9,12 +9,11 @@ from apps_catalog.builder.form_text import FormText
 from apps_catalog.field_rows import plain_option
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import Path
-from slipway.form.directives import spelling
+from slipway.form.directives import WHEN_CHECKED, spelling
 
 Action = Literal["show", "hide"]
 CHECK_BOX_VALUES = ("checked", "un-checked")
 
-_WHEN = re.compile(r"(.+)-when-(checked|un-?checked|not-checked)")
 _RULE = re.compile(r"(data-(?:hide|show|set|min|max|label|help|(?:exclusive-)?option-for)-)(.+)")
 
 
@@ -92,7 +91,7 @@ def rename(form: FormText, name: str, new_name: str) -> None:
             if named == name:
                 words = words[:start] + spelling(new_name) + words[start + len(spelling(name)) :]
         if words != each.words:
-            if when := _WHEN.fullmatch(spelling(str(each.path[-1]))):
+            if when := WHEN_CHECKED.fullmatch(spelling(str(each.path[-1]))):
                 words += f"-when-{when[2]}"
             form.rename(each.path, words.removeprefix("data-" if each.path[-2] == "data" else ""))
 
@@ -133,7 +132,7 @@ def written_rules(form: FormText) -> Iterator[WrittenRule]:
         if _is_check_box(form, name):
             for holder in (path, (*path, "html_options")):
                 for place, words in _keys(holder, form.get(holder)):
-                    if when := _WHEN.fullmatch(words):
+                    if when := WHEN_CHECKED.fullmatch(words):
                         yield WrittenRule(
                             name, CHECK_BOX_VALUES[when[2] != "checked"], place, when[1]
                         )

@@ -11,7 +11,7 @@ from slipway.render.document import Node
 
 _EFFECT = re.compile(r"data-(hide|show|set|min|max|label|help)-(.+)")
 _CONDITION = re.compile(r"data-(exclusive-)?option-for-(.+)")
-_WHEN = re.compile(r"(.+)-when-(checked|un-?checked|not-checked)")
+WHEN_CHECKED = re.compile(r"(.+)-when-(checked|un-?checked|not-checked)")
 
 
 def spelling(text: str) -> str:
@@ -79,7 +79,7 @@ class _Reader:
 
     def read_check_box(self, name: str, node: Node) -> None:
         for key, said in [*html_attributes(node), *html_attributes(node.get("html_options"))]:
-            if when := _WHEN.fullmatch(spelling(key)):
+            if when := WHEN_CHECKED.fullmatch(spelling(key)):
                 self._effect(name, int(when[2] == "checked"), when[1], said.text, said.origin)
 
     def read_options(self, source: Field) -> None:
