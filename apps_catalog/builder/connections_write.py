@@ -11,6 +11,7 @@ from apps_catalog.builder.submit_text import SubmitText
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing import writing
 from slipway.form.model import NUMBER_WIDGETS, Field
+from slipway.render.yaml_scalars import quoted
 
 _COUNTS = ("cores", "gpus", "nodes")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -100,6 +101,6 @@ def _scalar(connection: Connection, field: Field, value: str) -> str:
 
 
 def _quoted(text: str, value: str) -> str:
-    parts = (writing.quoted(part)[1:-1] for part in text.split(VALUE))
+    parts = (quoted(part)[1:-1] for part in text.split(VALUE))
     harmless = (_OPENS_CODE.sub(lambda at: f"\\x{ord(at[0]):02x}", part) for part in parts)
     return f'"{value.join(harmless)}"'

@@ -5,10 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from slipway.render.yaml_scalars import typed
+from slipway.render.yaml_scalars import quoted, typed
 
 _PLAIN = re.compile(r"[A-Za-z_/]([A-Za-z0-9_ ./()+-]*[A-Za-z0-9_./()+-])?")
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _INDENT = "  "
 
 
@@ -17,10 +16,6 @@ class Verbatim:
     """YAML that is already written, such as an alias."""
 
     text: str
-
-
-def quoted(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda at: f"\\u{ord(at[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def inline(value: Any, style: str = "") -> str:

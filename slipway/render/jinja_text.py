@@ -3,16 +3,14 @@
 Text that could mean something to YAML is swapped for a marker before parsing and put back after.
 """
 
-import json
 import re
 
 from slipway.render.document import Document, Node
 from slipway.render.source_map import SourceMap
+from slipway.render.yaml_scalars import UNPRINTABLE, quoted
 
 _HARMLESS = re.compile(r"((--?|/)?[A-Za-z0-9][A-Za-z0-9_./+=-]*)?")
 _MARKER = re.compile("\ue000([0-9]{1,7})\ue001")
-# YAML refuses these, or reads them as line breaks, even inside quotes.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def set_aside(source: SourceMap) -> tuple[SourceMap, list[str]]:
@@ -40,7 +38,7 @@ def put_back(document: Document, texts: list[str]) -> str:
         return _MARKER.sub(lambda at: "".join(texts[int(at[1]) : int(at[1]) + 1]), text)
 
     def in_comment(text: str) -> str:
-        return _MARKER.sub(lambda at: _UNPRINTABLE.sub(" ", restored(at[0])), text)
+        return _MARKER.sub(lambda at: UNPRINTABLE.sub(" ", restored(at[0])), text)
 
     source = document.source
     shown, done = [], 0
@@ -50,7 +48,7 @@ def put_back(document: Document, texts: list[str]) -> str:
         if is_marked or _was_retyped(node, source):
             node.value = node.written = restored(node.written)
             line_ends = written[len(written.rstrip()) :]  # a block scalar takes these with it
-            shown += [in_comment(source.text[done : node.start]), _quoted(node.value), line_ends]
+            shown += [in_comment(source.text[done : node.start]), quoted(node.value), line_ends]
             node.style, done = '"', node.end
     if texts:
         _restore_keys(document.root)
@@ -62,10 +60,6 @@ def _was_retyped(node: Node, source: SourceMap) -> bool:
         return False
     inside = source.overlapping(node.start, node.end)
     return any(piece.kind == "value" and end > piece.start for piece, end in inside)
-
-
-def _quoted(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda at: f"\\u{ord(at[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def _restore_keys(node: Node) -> None:

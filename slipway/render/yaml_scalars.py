@@ -6,6 +6,8 @@ from typing import Any
 
 Scalar = str | int | float | bool | None
 
+# YAML refuses these, or reads them as line breaks, even inside quotes.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(["", "~", "null"], None),
     **dict.fromkeys(["yes", "true", "on"], True),
@@ -73,3 +75,8 @@ def as_whole_number(value: Any) -> int:
     """Ruby's `to_i`: the digits that the text starts with, or else 0."""
     digits = _LEADING_NUMBER.match(as_text(value))
     return int(digits[0]) if digits else 0
+
+
+def quoted(text: str) -> str:
+    """In double quotes, on one line, so that YAML reads back just this text."""
+    return UNPRINTABLE.sub(lambda at: f"\\u{ord(at[0]):04x}", json.dumps(text, ensure_ascii=False))
