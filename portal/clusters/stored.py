@@ -10,7 +10,7 @@ from django.core.cache import cache
 from portal.accounts.models import User
 from portal.clusters import tasks
 from portal.clusters.models import StoredAccounts, StoredInventory
-from portal.sessions.tasks import send
+from portal.sending import send
 from portal.site import current_site
 from slipway.inventory import Inventory
 

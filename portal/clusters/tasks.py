@@ -4,7 +4,7 @@ from celery import shared_task
 
 from portal.accounts.models import User
 from portal.clusters import asking, refreshing
-from portal.sessions.tasks import send
+from portal.sending import send
 from portal.site import current_site
 from slipway.cluster import Cluster
 

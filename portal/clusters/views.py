@@ -14,7 +14,7 @@ from portal.clusters import asking, tasks
 from portal.clusters.models import Question
 from portal.clusters.overview import node_row, overviews_for
 from portal.launch.plans import latest_plan
-from portal.sessions.tasks import send
+from portal.sending import send
 
 _GROUPS_ON_A_PAGE = 50
 

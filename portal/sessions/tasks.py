@@ -3,7 +3,6 @@
 So a message that is lost, late or repeated does no harm: each tick sends what is still needed.
 """
 
-import logging
 from datetime import timedelta
 from typing import Any
 
@@ -11,21 +10,11 @@ from celery import shared_task
 from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
-from kombu.exceptions import KombuError
 
+from portal.sending import send
 from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
 from portal.sessions.models import OPEN, Session, State
 from portal.threads import run_unless_busy
-
-logger = logging.getLogger(__name__)
-_MESSAGE_SECONDS = 30
-
-
-def send(task: Any, *ids: str) -> None:
-    try:
-        task.apply_async(ids, expires=_MESSAGE_SECONDS, retry=False)
-    except (KombuError, OSError) as error:
-        logger.warning("%s was not queued, and is left to the next tick: %s", task.name, error)
 
 
 @shared_task

@@ -1,7 +1,13 @@
 """A starting session is ready once its job has written connection.yml. No scheduler is asked."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
 from django.utils import timezone
 
+from portal.proxy.refusal import Refusal
+from portal.proxy.targets import checked_address
 from portal.sessions import states
 from portal.sessions.access import TROUBLE, owner_runner
 from portal.sessions.models import Session, State
@@ -15,8 +21,19 @@ from slipway.runners.base import Excerpt
 
 def watch(cluster: str) -> None:
     starting = Session.objects.filter(cluster=cluster, state=State.STARTING, stop_wanted=False)
+    ready: list[Change] = []
     for changes in side_by_side(_look, by_owner(starting.without_plans().select_related("user"))):
         states.apply(changes)
+        ready += [change for change in changes if change.state == State.RUNNING]
+    for change in ready:  # last, as looking a name up may be slow
+        _note_refused_host(change.session, change.facts["connection"])
+
+
+def _note_refused_host(session: Session, connection: Mapping[str, Any]) -> None:
+    """The proxy's own check connects to nothing, and puts what it refuses on the card."""
+    if port := connection["websocket"] or connection["port"]:
+        with suppress(Refusal):
+            checked_address(session, connection["host"], port)
 
 
 def _look(sessions: list[Session]) -> list[Change]:
@@ -38,4 +55,4 @@ def _change(session: Session, file: Excerpt | None) -> Change:
         return Change(session, State.STARTING, str(refusal))
     shown = {name: connection.port_at(name) for name in ("port", "websocket", "display")}
     facts = {"ready_at": timezone.now(), "connection": {"host": connection.host, **shown}}
-    return Change(session, State.RUNNING, "", facts)
+    return Change(session, State.RUNNING, "", {**facts, "connect_problem": ""})

@@ -4,6 +4,7 @@ import pytest
 from websockets import InvalidStatus
 
 from portal.sessions.models import Session
+from portal.sessions.watching import watch
 from portal.site import current_site
 from tests.portal.proxy.web_app import WebApp
 from tests.services.portal import free_port, wait_for
@@ -95,3 +96,16 @@ def test_the_files_of_the_users_other_sessions_are_left_unread(
     assert owner.send(node).ok
     newer.refresh_from_db()
     assert newer.connect_problem == ""
+
+
+@pytest.mark.parametrize(("node_name", "is_refused"), [("127.0.0.2", True), ("127.0.0.1", False)])
+def test_a_refused_host_is_on_the_card_before_any_click(
+    session, researcher, client, web_app, node_name, is_refused
+):
+    Session.objects.update(state="starting", ready_at=None, hosts=[node_name])
+    watch("slurm")
+    client.force_login(researcher)
+    shown = client.get(session.get_absolute_url()).text
+    assert 'data-state="running"' in shown
+    assert ("the host localhost, which is not one of its nodes" in shown) == is_refused
+    assert web_app.requests == []

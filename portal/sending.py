@@ -1,0 +1,16 @@
+"""Queues a task whose work a later tick finds again, so a broker that is away does no harm."""
+
+import logging
+from typing import Any
+
+from kombu.exceptions import KombuError
+
+logger = logging.getLogger(__name__)
+_MESSAGE_SECONDS = 30
+
+
+def send(task: Any, *ids: str) -> None:
+    try:
+        task.apply_async(ids, expires=_MESSAGE_SECONDS, retry=False)
+    except (KombuError, OSError) as error:
+        logger.warning("%s was not queued, and is left to the next tick: %s", task.name, error)
