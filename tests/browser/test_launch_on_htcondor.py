@@ -20,8 +20,14 @@ APP = {
 
 @pytest.fixture(scope="module")
 def portal(start_module_portal, htcondor):
-    environment = {"SLIPWAY_SESSIONS_ROOT": str(htcondor.home), "SLIPWAY_INVENTORY_SECONDS": "2"}
-    started = start_module_portal({"pool": json.dumps({"v2": htcondor.config})}, environment)
+    environment = {
+        "HOME": str(htcondor.home),
+        "PATH": "/usr/bin:/bin",
+        "SLIPWAY_SESSIONS_ROOT": str(htcondor.home),
+        "SLIPWAY_INVENTORY_SECONDS": "2",
+    }
+    clusters = {"pool": json.dumps({"v2": htcondor.config})}
+    started = start_module_portal(clusters, environment, user=htcondor.user)
     started.import_app("slot", APP)
     yield started
     htcondor.call("condor_rm -all")

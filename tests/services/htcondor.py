@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.services.portal import wait_for
+from tests.services.unix_users import allow_as_root
 
-USER, UID = "researcher", 24_601  # known inside the pool only: HTCondor runs no job for root
 CLIENTS = ("submit", "q", "history", "rm", "status", "version")
 
 CONFIGURATION = """\
@@ -80,9 +80,11 @@ chroot {root} condor_master -foreground &
 wait  # this shell stays first: a daemon that changes its user would not die with unshare
 """
 
-# A portal that root started stages folders as root, so submitting hands them to the pool's user.
+# Only root can enter the pool's namespace. There a client runs as the pool's one user, since
+# HTCondor runs no job for root, and submitting hands that user the folders that root has staged.
 CLIENT = """\
 #!/bin/sh
+[ "$(id -u)" = 0 ] || exec sudo -n "$0" "$@"
 here={folder}/home
 case "$PWD" in "$here"/*) chown -R {uid}:{uid} "$here"; here=$PWD ;; esac
 exec nsenter --target {pid} --mount chroot --userspec={uid}:{uid} {root} \\
@@ -93,7 +95,7 @@ exec nsenter --target {pid} --mount chroot --userspec={uid}:{uid} {root} \\
 @dataclass(frozen=True)
 class Pool:
     folder: Path
-    user = USER
+    user: str
 
     @property
     def home(self):
@@ -121,7 +123,7 @@ class Pool:
         return len(slots) == 2 and self.call("condor_status -schedd -af Name")
 
 
-def _lay_out(folder, root):
+def _lay_out(folder, root, name_of_user, uid):
     folder.chmod(0o755)
     for name in ("bin", "home", "lock", "log", "spool", "execute"):
         (folder / name).mkdir(mode=0o755)
@@ -129,19 +131,21 @@ def _lay_out(folder, root):
     condor = next(line for line in accounts.splitlines() if line.startswith("condor:"))
     for name in ("lock", "log", "spool", "execute"):
         shutil.chown(folder / name, *map(int, condor.split(":")[2:4]))
-    shutil.chown(folder / "home", UID, UID)
-    (folder / "passwd").write_text(f"{accounts}{USER}:x:{UID}:{UID}::{folder}/home:/bin/bash\n")
-    (folder / "group").write_text((root / "etc/group").read_text() + f"{USER}:x:{UID}:\n")
+    shutil.chown(folder / "home", uid, uid)
+    entry = f"{name_of_user}:x:{uid}:"
+    (folder / "passwd").write_text(f"{accounts}{entry}{uid}::{folder}/home:/bin/bash\n")
+    (folder / "group").write_text((root / "etc/group").read_text() + f"{entry}\n")
     (folder / "condor_config").write_text(CONFIGURATION.format(folder=folder))
 
 
 @pytest.fixture(scope="session")
-def htcondor():
+def htcondor(unix_users):
+    user = unix_users.first
     builder = Path(__file__).with_name("build_htcondor_root.sh")
     root = Path(subprocess.check_output([builder], text=True).strip())
     with tempfile.TemporaryDirectory(prefix="slipway-htcondor-", dir="/tmp") as name:
         folder, quoted_root = Path(name), shlex.quote(str(root))
-        _lay_out(folder, root)
+        _lay_out(folder, root, user.name, user.uid)
         # When the first process of a PID namespace is killed, every daemon and job goes with it.
         unshare = ["setpriv", "--pdeathsig=KILL", "unshare", "--mount", "--pid", "--kill-child"]
         start = START.format(root=quoted_root, folder=folder)
@@ -149,10 +153,11 @@ def htcondor():
         try:
             for client in CLIENTS:
                 path = folder / "bin" / f"condor_{client}"
-                words = {"pid": master.pid, "uid": UID, "root": quoted_root, "name": path.name}
+                words = {"pid": master.pid, "uid": user.uid, "root": quoted_root, "name": path.name}
                 path.write_text(CLIENT.format(folder=folder, **words))
                 path.chmod(0o755)
-            pool = Pool(folder)
+                allow_as_root(user, path)
+            pool = Pool(folder, user.name)
             pool.wait_until(pool.is_ready)
             yield pool
         finally:

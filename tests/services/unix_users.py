@@ -75,6 +75,12 @@ def unix_users():
         yield users
 
 
+def allow_as_root(user, program):
+    """The rule joins this run's own file, and so goes with it."""
+    with (_RULES / user.name.partition("-")[0]).open("a") as rules:
+        rules.write(f"{user.name} ALL=(root) NOPASSWD: {program}\n")
+
+
 def as_account(name, *argv):
     """Runs `argv` as this account, also where Python or the checkout lies in a private folder.
 
