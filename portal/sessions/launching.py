@@ -91,6 +91,17 @@ def cancel(session: Session, actor: User | None = None) -> Session:
     return Session.objects.get(pk=session.pk)
 
 
+@transaction.atomic
+def close_orphaned(session: Session, admin: User) -> None:
+    """Ends the session without a word to the scheduler."""
+    audit.record(admin, "close session", session.pk, f"A session of {session.user}.")
+    reason = (
+        f"{admin.get_username()}, an admin, closed it, since its user has no Unix account. "
+        f"Job {session.job_id} may still be running."
+    )
+    states.record_stopped(session, reason)
+
+
 def _refusal(rule: str, message: str, fix: str | None = None) -> Refused:
     return Refused(Diagnostic(rule, "error", message, fix))
 

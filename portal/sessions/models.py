@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from apps_catalog.models import App
 from apps_catalog.people import Account
+from portal.accounts.unix import AccountRefused
 from slipway.plan import Plan
 
 _WARNING_SECONDS = 600
@@ -116,6 +117,19 @@ class Session(models.Model):
     def can_connect(self) -> bool:
         """A scheduler that gives no answer does not stop a job that was running."""
         return self.is_running or (self.state == State.UNKNOWN and self.ready_at is not None)
+
+    @property
+    def unix_name(self) -> str | None:
+        """The account that its job should run as. None once its user has no usable one."""
+        try:
+            return self.user.unix_user.name
+        except AccountRefused:
+            return None
+
+    @property
+    def is_orphaned(self) -> bool:
+        """Nobody is left whose rights could follow or cancel its job."""
+        return self.is_live and bool(self.job_id) and self.unix_name is None
 
     @property
     def was_refused(self) -> bool:

@@ -28,6 +28,8 @@ _LONGEST_SECONDS = 10**9  # a date cannot hold every number
 def change_for(session: Session, status: JobStatus) -> Change:
     if status.state == "ended":
         return _ended(session, status)
+    if status.owner not in (None, session.unix_name):
+        return _not_its_users(session, status)
     if status.state == "running":
         state = State.RUNNING if session.ready_at else State.STARTING
         # What the watcher or a failed cancel had to say stands until the state changes.
@@ -36,8 +38,20 @@ def change_for(session: Session, status: JobStatus) -> Change:
     if status.state == "unknown":
         return Change(session, State.UNKNOWN, status.reason)
     # A job that is put back in the queue starts afresh, maybe on another node.
-    afresh: dict[str, Any] = {"ready_at": None, "expires_at": None, "hosts": [], "connection": {}}
-    return Change(session, status.state, status.reason, afresh)
+    return Change(session, status.state, status.reason, _nowhere())
+
+
+def _nowhere() -> dict[str, Any]:
+    return {"ready_at": None, "expires_at": None, "hosts": [], "connection": {}}
+
+
+def _not_its_users(session: Session, status: JobStatus) -> Change:
+    """Whoever can replace the submit command can name any job, and the proxy trusts its nodes."""
+    reason = (
+        f"The scheduler says that job {status.id} belongs to {status.owner}, so Slipway does not "
+        "connect to it. Ask an admin why it was not submitted under your Unix account."
+    )
+    return Change(session, State.UNKNOWN, reason, _nowhere())
 
 
 def _running_facts(session: Session, status: JobStatus) -> dict[str, Any]:

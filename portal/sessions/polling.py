@@ -1,13 +1,11 @@
 """Follows all of a cluster's jobs with one call to its scheduler."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
 from django.utils import timezone
 
-from portal.accounts.unix import AccountRefused
 from portal.runners import poll_runner
 from portal.sessions import confirming, deadlines, states
 from portal.sessions.access import TROUBLE, cluster_named, end_of_log
@@ -18,12 +16,20 @@ from portal.sessions.states import Change
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.registry import scheduler_for
 
+# It is not closed unasked: a directory server that is away looks just the same.
+_NO_ACCOUNT = (
+    "Its user has no usable Unix account any more, so its job cannot be followed or cancelled. "
+    "An admin can close this session, or bring the account back."
+)
+
 
 def poll(cluster: str) -> None:
     # Read before the call: a job that is submitted meanwhile is not then taken for a missing one.
     attempted = Session.objects.filter(OPEN, cluster=cluster, attempted_at__isnull=False)
     sessions = list(attempted.without_plans().select_related("user"))
-    followed = [each for each in sessions if each.job_id and each.is_live]
+    orphaned = {each for each in sessions if each.is_orphaned}
+    states.apply(Change(each, State.UNKNOWN, _NO_ACCOUNT) for each in orphaned)
+    followed = [each for each in sessions if each.job_id and each.is_live and each not in orphaned]
     sought = [each for each in sessions if not each.job_id]
     if followed or sought:
         looked_at = timezone.now()
@@ -50,11 +56,8 @@ def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
 
 def _all_jobs(name: str, sessions: list[Session]) -> list[JobStatus]:
     cluster = cluster_named(name)
-    owners = set()
-    for first, *_ in by_owner(sessions):
-        # A scheduler may refuse the whole list for one account that has gone.
-        with suppress(AccountRefused):
-            owners.add(first.user.unix_user.name)
+    # A scheduler may refuse the whole list for one account that has gone.
+    owners = {owner for first, *_ in by_owner(sessions) if (owner := first.unix_name)}
     return scheduler_for(cluster).jobs(poll_runner(cluster).run, sorted(owners)) if owners else []
 
 

@@ -33,7 +33,7 @@ def _stop(session: Session) -> None:
     except ClusterGone as gone:
         states.record_stopped(session, f"Job {session.job_id} may still be running. {gone}")
     except TROUBLE as trouble:
-        if session.is_live:
+        if session.is_live and not session.is_orphaned:  # for which the poll gives the reason
             reason = f"The job is not cancelled yet; Slipway keeps trying. {trouble}"
             states.apply([Change(session, session.state, reason)])
     else:

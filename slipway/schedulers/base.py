@@ -36,6 +36,7 @@ class JobStatus:
     hosts: tuple[str, ...] = ()
     seconds_left: int | None = None
     given: Request | None = None  # the resources that it holds
+    owner: str | None = None  # its Unix user, where the scheduler lists one
 
     def may_be_of(self, session_id: str) -> bool:
         """The same id is no proof: a scheduler that has lost its state gives it out again."""

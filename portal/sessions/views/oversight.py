@@ -69,7 +69,11 @@ def inspect(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @admin_required
 def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(Session, pk=session_id)
-    if session.is_live:
+    if session.is_orphaned:
+        launching.close_orphaned(session, cast(User, request.user))
+        left = f"If job {session.job_id} still runs, cancel it with the scheduler's own command."
+        messages.success(request, f"{session.user}'s {session.title} is closed. {left}")
+    elif session.is_live:
         launching.cancel(session, cast(User, request.user))
         messages.success(request, f"{session.user}'s {session.title} is being cancelled.")
     else:

@@ -20,7 +20,7 @@ ATTRIBUTES = (
     f"{SESSION},ClusterId,JobStatus,RemoteHost,LastRemoteHost,HoldReason,HoldReasonCode,"
     "LastHoldReasonCode,RemoveReason,LastRejMatchReason,DeferralTime,ExitCode,ExitBySignal,"
     "ExitSignal,AllowedExecuteDuration,EnteredCurrentStatus,JobCurrentStartDate,"
-    "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup"
+    "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup,Owner"
 )
 
 _STATES: dict[int, JobState] = {
@@ -63,6 +63,7 @@ def _status(ad: Ad) -> JobStatus:
         str(ad.get("clusterid")),
         _STATES.get(_number(ad, "JobStatus") or 0, "unknown"),
         session_id=_text(ad, SESSION) or None,
+        owner=_text(ad, "Owner") or None,
     )
     if status.state == "running":
         hosts = (host,) if host else ()

@@ -55,7 +55,9 @@ def _status(record: Record) -> JobStatus:
     # A script's path that needs quotes ends in one.
     session_id = session_of(record.get("COMMAND", "").replace("'", " "))
     cores = _cores_by_host(record.get("EXEC_HOST", ""))
-    job = JobStatus(record.get("JOBID", ""), "unknown", session_id, hosts=tuple(cores))
+    job = JobStatus(
+        record.get("JOBID", ""), "unknown", session_id, hosts=tuple(cores), owner=record.get("USER")
+    )
     match record.get("STAT"):
         case "PEND" | "WAIT" | "PROV" | "FWD_PEND":
             return replace(job, state="queued", reason=_why_it_waits(record.get("PEND_REASON", "")))

@@ -52,6 +52,7 @@ def read_status(job_id: str, job: Mapping[str, str], endings: Endings) -> JobSta
         _STATES.get(letter, "unknown"),
         session_id=session_of(arguments.rpartition(" ")[2]),
         hosts=tuple(dict.fromkeys(place.partition("/")[0] for place in places if place)),
+        owner=owner(job) or None,
     )
     if status.state == "running":
         return replace(status, seconds_left=_seconds_left(job), given=_given(job, status.hosts))

@@ -50,7 +50,8 @@ def _status(job_id: str, rows: list[Element]) -> JobStatus:
     status = min(statuses, key=liveliest_first)
     master_first = sorted(rows, key=lambda row: row.findtext("master") != "MASTER")
     hosts = (row.findtext("queue_name", "").partition("@")[2] for row in master_first)
-    return replace(status, hosts=tuple(dict.fromkeys(filter(None, hosts))))
+    owner = rows[0].findtext("JB_owner")
+    return replace(status, hosts=tuple(dict.fromkeys(filter(None, hosts))), owner=owner)
 
 
 def _state(job_id: str, letters: str) -> JobStatus:

@@ -16,7 +16,7 @@ from slipway.schedulers.slurm.values import seconds_in, with_suffix
 
 SQUEUE_COLUMNS = (
     *("JobID", "ArrayJobID", "State", "Reason", "exit_code", "NodeList", "TimeLeft", "TimeLimit"),
-    *("tres-alloc", "tres-per-node", "Partition", "Command"),
+    *("tres-alloc", "tres-per-node", "Partition", "UserName", "Command"),
 )
 SACCT_COLUMNS = ("State", "ExitCode")
 
@@ -72,7 +72,7 @@ def read_sacct(listing: str, job_id: str) -> JobStatus | None:
 def _status(row: dict[str, str]) -> JobStatus:
     state = row["State"]
     job_id = row["ArrayJobID"] if row["ArrayJobID"].isdecimal() else row["JobID"]
-    known = JobStatus(job_id, "unknown", session_of(row["Command"]))
+    known = JobStatus(job_id, "unknown", session_of(row["Command"]), owner=row["UserName"])
     if state == "PENDING":
         is_held = re.search("held|JobHold", row["Reason"], re.IGNORECASE)
         return replace(

@@ -124,7 +124,8 @@ def test_an_array_is_one_job_whose_members_know_their_index(htcondor, condor, re
     job = staged(htcondor.home, "true", job_array_request=request_, submit_as_hold=True)
     job_id = submit(condor, job)
     assert htcondor.call(f"condor_q {job_id} -af OODArrayId").split() == indexes.split()
-    assert [each.id for each in condor.jobs(run, [htcondor.user])].count(job_id) == 1
+    listed = condor.jobs(run, [htcondor.user])
+    assert [each.owner for each in listed if each.id == job_id] == [htcondor.user]
     condor.cancel(run, job_id)
 
 

@@ -21,6 +21,7 @@ def test_one_call_lists_the_jobs_of_these_users_with_their_sessions():
         {"JOBID": "9", "STAT": "RUN", "USER": "admin"},
     )
     array, waiting = LSF.jobs(lambda c: calls.append(c) or answer, ["researcher", "author"])
+    assert array.owner == "researcher"
     assert (array.state, array.hosts, array.given.cores) == ("running", ("c2", "c1"), 6)
     assert (array.seconds_left, array.session_id, waiting.session_id) == (5400, "abc", "def")
     assert [call.argv[-2:] for call in calls] == [("-u", "all")]

@@ -71,7 +71,7 @@ def test_jobs_are_followed_together_until_they_are_cancelled(grid_engine, sge, o
     assert len(calls) == 2
     assert sge.jobs(run, ["nobody"]) == []
     running = grid_engine.wait_until(lambda: (now := sge.job(run, ids[0])).seconds_left and now)
-    assert (running.hosts, running.given.cores) == (("node1",), 2)
+    assert (running.hosts, running.given.cores, running.owner) == (("node1",), 2, "root")
     assert running.seconds_left <= 600
     verdict = sge.submission(job_with(gpus_per_node=2), sge.inventory(run)).verdict
     assert verdict.text == "fits 1 of 1 node, none free now"

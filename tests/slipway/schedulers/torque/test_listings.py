@@ -50,6 +50,7 @@ def run(command):
 
 def test_jobs_have_their_session_nodes_and_ending():
     running, ended = TORQUE.jobs(run, ["researcher"])
+    assert running.owner == "researcher"
     assert (running.session_id, running.hosts, running.seconds_left) == ("abc", ("n1", "n2"), 3500)
     assert (running.given.cores, ended.ending) == (6, "time")
 
