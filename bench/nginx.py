@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bench.served import listens
-from tests.services.portal import free_port, wait_for
+from tests.services.ports import free_port
+from tests.services.waiting import wait_for
 
 _CONFIGURATION = """
 daemon off; master_process off; pid nginx.pid;

@@ -11,8 +11,10 @@ import psutil
 from bench.run import Run
 from portal.clusters.models import StoredInventory
 from slipway.limits import MB
-from tests.services.portal import Portal, free_port, wait_for
+from tests.services.portal import Portal
+from tests.services.ports import free_port
 from tests.services.redis import Redis
+from tests.services.waiting import wait_for
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from bench.run import Run
 from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
 from slipway.limits import Limits
-from tests.services.portal import write_files
+from tests.services.folders import write_files
 
 
 def measure(run: Run) -> Iterator[Line]:

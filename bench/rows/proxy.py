@@ -26,7 +26,8 @@ from bench.visitor import OpenForm, Visitor, found
 from portal.proxy.entrance import ENTER_PATH
 from portal.sessions.models import Session, State
 from slipway.limits import MB
-from tests.services.portal import Portal, wait_for
+from tests.services.portal import Portal
+from tests.services.waiting import wait_for
 
 _DOWNLOAD_MB = 256
 

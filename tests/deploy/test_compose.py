@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 
 from tests.deploy.shipped import CHECKOUT, PATH, shipped
 from tests.portal.sessions.sleeper import APP
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.unix_users import as_account
 from tests.services.waiting import wait_for
 

@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 from tests.deploy.shipped import CHECKOUT, PATH, shipped
 from tests.services.folders import write_files
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 PORTAL, PROXY = "localhost", "127.0.0.1"  # two host names that need no DNS

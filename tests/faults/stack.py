@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.services.portal import Portal, free_port
+from tests.services.portal import Portal
+from tests.services.ports import free_port
 from tests.services.programs import Programs
 
 SEARCH_SECONDS = 8

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.services.portal import wait_for
 from tests.services.unix_users import allow_as_root
+from tests.services.waiting import wait_for
 
 CLIENTS = ("submit", "q", "history", "rm", "status", "version")
 

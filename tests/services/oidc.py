@@ -6,7 +6,7 @@ import sys
 import pytest
 import requests
 
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 

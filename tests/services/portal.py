@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -20,11 +19,6 @@ from tests.services.unix_users import as_account
 from tests.services.waiting import wait_for
 
 SLIPWAY = (sys.executable, "-m", "portal")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Portal:

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import redis
 
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 

@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from slipway.cluster import Cluster
+from tests.services.ports import free_ports
 from tests.services.waiting import wait_for
 
 NODES = {"n1": "CPUs=28 RealMemory=64000 Features=c12,c28 Gres=gpu:a100:2"}
@@ -134,7 +135,7 @@ class RealSlurm:
 
     def _configure(self, partitions, settings):
         host, folder = socket.gethostname().partition(".")[0], self.folder
-        controller_port, *ports = _free_ports(1 + len(self._nodes))
+        controller_port, *ports = free_ports(1 + len(self._nodes))
         for name in ("munge", "state", "clusters"):
             (folder / name).mkdir(mode=0o755)
         (folder / "munge/key-file").touch(0o600)
@@ -213,14 +214,6 @@ class RealSlurm:
             return is_met
 
         wait_for(holds, logs, seconds=120)
-
-
-def _free_ports(count):
-    with ExitStack() as held:
-        listeners = [
-            held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [listener.getsockname()[1] for listener in listeners]
 
 
 @contextmanager

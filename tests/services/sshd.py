@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 

@@ -3,7 +3,7 @@ from django.contrib.auth import get_user
 from django.test import Client
 
 from apps_catalog.roles import role_of
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 
 SUBMIT = "script:\n  native: ['--constraint={{ kind }}']\n"
 FORM = """

@@ -7,7 +7,8 @@ from portal.sessions.models import Session
 from portal.sessions.watching import watch
 from portal.site import current_site
 from tests.portal.proxy.web_app import WebApp
-from tests.services.portal import free_port, wait_for
+from tests.services.ports import free_port
+from tests.services.waiting import wait_for
 
 
 def rewrite(session, host, port):

@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from portal.site import current_site
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 SITE = {"SLIPWAY_SITE": "1", "SLIPWAY_MIN_UID": "1"}

@@ -7,7 +7,7 @@ from portal.sessions import confirming, launching, states, tasks
 from portal.sessions.models import Session
 from portal.sessions.owners import side_by_side
 from slipway.schedulers.base import JobStatus
-from tests.services.portal import wait_for
+from tests.services.waiting import wait_for
 
 
 def test_a_hung_or_garbled_owner_holds_up_no_other():

@@ -10,7 +10,7 @@ from slipway.command import Command, CommandError, NoAnswer
 from slipway.runners.ssh import Login, Ssh, SubmitHost
 from slipway.runners.sudo import Sudo
 from slipway.user import User
-from tests.services.portal import free_port
+from tests.services.ports import free_port
 
 WORDS = st.text(
     st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from("'\"\\$`!\n")
