@@ -122,7 +122,7 @@ class Planning:
         }
         self._render(roles, form, filled.definition.cluster)
 
-        typed = {each.name: each for each in form.fields if each.is_free_text}
+        typed = filled.typed
         submit = read_submit(
             [self.rendered[path] for path in paths], typed, self._around.site.limits
         )
@@ -195,17 +195,12 @@ class Planning:
         self._findings += keys.findings
         said = {key: value for key, value in keys.values.items() if value is not None}
         options: dict[str, Any] = own_keys.values(self._app, self._folder) | said
-        defaults = filled.definition.form.context
         job = Job(
             self._session_id,
             self._folder,
             f"{self._folder}/{files.JOB_SCRIPT}",
             self._around.user.name,
-            typed={
-                each.name: each.value
-                for each in filled.form.fields
-                if each.is_free_text and each.value != defaults[each.name]
-            },
+            typed={name: field.value for name, field in filled.typed.items()},
             origins=keys.origins | {k: own_keys.ORIGINS[k] for k in options.keys() - said},
             **options,
         )

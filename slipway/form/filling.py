@@ -23,6 +23,16 @@ class Filled:
     form: Form
     diagnostics: tuple[Diagnostic, ...]  # about the values
 
+    @property
+    def typed(self) -> dict[str, Field]:
+        """The fields that hold the user's own words. A default is the author's, YAML and all."""
+        defaults = self.definition.form.context
+        return {
+            each.name: each
+            for each in self.form.fields
+            if each.is_free_text and each.value != defaults[each.name]
+        }
+
 
 def fill_form(
     app: App,

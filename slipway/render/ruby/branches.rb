@@ -110,7 +110,8 @@ module Slipway
     end
 
     def numbers(value)
-      found = value.is_a?(Range) ? [value.begin, value.end] : [value.is_a?(String) ? value[/\A\d+\z/]&.to_i : value]
+      value = value[/\A\d+\z/]&.to_i if value.is_a?(String)
+      found = value.is_a?(Range) ? [value.begin, value.end] : [value]
       found.select { |each| (each.is_a?(Integer) || each.is_a?(Float)) && each.abs < 2**53 }
     end
   end

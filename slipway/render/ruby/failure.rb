@@ -2,7 +2,7 @@ module Slipway
   # An exception as the portal wants it: its kind, the app's own line, and what it is about.
   class Failure
     UNCLOSED = /end-of-input, (expecting|assuming)|expected an `end`/
-    OF_THE_DASHBOARD = /\A(AccountCache|ClusterCache|SmartAttributes|OodApp|\w+Router|Application(Helper|Controller))\z/
+    OF_THE_DASHBOARD = /\A((Account|Cluster)Cache|SmartAttributes|OodApp|(Sys|Usr|Dev)Router)\z/
 
     def initialize(error, template, folder, fields, site)
       @error = error

@@ -173,7 +173,9 @@ module Slipway
       return [] unless method_on?(parent, node, CALCULATING)
 
       operand = items(arguments).first
-      operand && !literal(operand) ? [{ operator: operator.to_s, code: code_of(parent), literal: named(operand) }] : []
+      return [] if operand.nil? || literal(operand)
+
+      [{ operator: operator.to_s, code: code_of(parent), literal: named(operand) }]
     end
 
     def as_argument(call)
@@ -182,13 +184,13 @@ module Slipway
       receiver, operator = call.children
       receiver = receiver.children.first if receiver.type == :BEGIN
       return [] unless receiver
-      return [*items(receiver), receiver].filter_map { |item| member(item, receiver, call) } if operator == :include?
+      return members(receiver).filter_map { |item| operation("in", item, call) } if operator == :include?
 
       found = operation(operator, receiver, call) if OPERATORS.include?(operator)
       found ? [found.merge(literal_first: true)] : []
     end
 
-    def member(item, list, call) = (operation("in", item, call) if !same?(item, list) || range_start(item))
+    def members(list) = range_start(list) ? [list] : items(list)
 
     def range_start(node)
       return literal(node.children.first) if %i[DOT2 DOT3].include?(node&.type)

@@ -129,3 +129,8 @@ def test_a_choice_between_yes_and_no_is_always_true_like_a_check_box(engine):
 def test_what_would_fail_only_later_or_silently_is_found(engine, file, text, rule, line):
     [found] = engine.check({file: text}).diagnostics
     assert (found.rule, found.file, found.line) == (rule, file, line)
+
+
+def test_a_script_that_a_template_replaces_is_not_blamed(engine):
+    report = engine.check({"template/a.sh": "true\n", "template/a.sh.erb": "fi\n"})
+    assert [found.file for found in report.diagnostics] == ["template/a.sh.erb"]

@@ -98,3 +98,12 @@ def test_text_cannot_leave_its_scalar_through_a_nested_template(engine, text):
 
 def test_harmless_text_passes_through_a_nested_template(engine):
     assert engine.plan(NESTED, {"note": "it's: #1"}).native == ["--comment", "it's: #1"]
+
+
+def test_a_default_is_the_authors_own_yaml_until_the_user_changes_it(engine):
+    files = {
+        "form.yml": "attributes:\n  extra: {value: '-N, 1'}\nform: [extra]\n",
+        "submit.yml.erb": "script:\n  native: [<%= extra %>]\n",
+    }
+    assert engine.plan(files, {"extra": "-N, 1"}).native == ["-N", "1"]
+    assert only(engine.plan(files, {"extra": "-N, 2"}).diagnostics, "text-changed")

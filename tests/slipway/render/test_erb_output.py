@@ -122,3 +122,8 @@ def test_a_template_reads_the_files_of_its_app_and_follows_their_edits(templates
 
 def test_the_folder_of_a_template_has_the_name_of_its_app(templates):
     assert templates.erb("<%= File.basename(File.dirname(__FILE__)) %>").text == "demo"
+
+
+def test_methods_that_the_dashboards_libraries_add_need_no_require(templates):
+    rendered = templates.erb("<%= ['a'].to_yaml %><%= %w[b c].to_csv %><%= [].to_yaml %>")
+    assert rendered.text == "---\n- a\nb,c\n--- []\n"

@@ -22,7 +22,8 @@ def find(app: App, definition: Definition) -> Iterator[Diagnostic]:
     listed = {BUILT_IN[name].sets for name in definition.form.by_name.keys() & BUILT_IN}
     for name, node in definition.root.get("attributes").entries.items():
         value = node.get("value") if node.entries else node
-        if name in BUILT_IN and BUILT_IN[name].sets not in listed and value.text:
+        sets = BUILT_IN[name].sets if name in BUILT_IN else None
+        if sets and sets[0] == "script" and sets not in listed and value.text:
             message = f"{name} is not listed under `form`, so its value is not used."
             fix = f"Add {name} to the `form` list, or remove it here."
             yield RULE.at((node.key or node).origin, "warning", message, fix)

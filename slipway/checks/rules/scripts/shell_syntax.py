@@ -45,6 +45,10 @@ def shell_scripts(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Ite
     for path, file in app.files.items():
         if not path.lower().startswith("template/") or staged_name(path) not in staged:
             continue
+        if path not in rendered and any(
+            staged_name(each) == staged_name(path) for each in rendered
+        ):
+            continue  # a template of the same name takes its place
         made = rendered.get(path)
         content = staged[staged_name(path)].content or file.content
         # A backup such as script.sh.orig is staged too, and never run.
