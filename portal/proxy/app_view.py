@@ -9,7 +9,7 @@ from portal.proxy.refusal import Refusal
 from portal.sessions.models import Session
 from portal.surroundings import surroundings_for
 from slipway.app import language_of
-from slipway.diagnostics import Refused
+from slipway.diagnostics import Refused, errors_in
 from slipway.jobscript.connection import Connection
 from slipway.render.rendered import Scope
 
@@ -62,7 +62,7 @@ def _rendered(session: Session, path: str, connection: Connection) -> str:
     scope = Scope(connection=values, session={"id": str(session.id), "staged_root": session.folder})
     [view] = around.renderer.render(app, [(path, "view")], scope, around.user, around.runner)
     if view.text is None:
-        raise Refused(next(each for each in view.diagnostics if each.severity == "error"))
+        raise Refused(errors_in(view.diagnostics)[0])
     return view.text
 
 

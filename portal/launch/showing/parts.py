@@ -15,6 +15,7 @@ from portal.launch.fingerprint import fingerprint
 from portal.launch.showing import problems
 from portal.launch.showing.arguments import argument_lines
 from portal.launch.showing.given import given
+from slipway.diagnostics import errors_in
 from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
@@ -69,7 +70,7 @@ def clusters_part(chosen: ChosenApp, plan: Plan, values: Mapping[str, str]) -> P
             | {
                 "is_chosen": other is plan,
                 "lines": argument_lines(other),
-                "errors": [each for each in other.diagnostics if each.severity == "error"],
+                "errors": errors_in(other.diagnostics),
                 "stdin": other.command.stdin
                 if other.command and other.command.stdin != other.script
                 else None,

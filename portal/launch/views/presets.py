@@ -13,7 +13,7 @@ from portal.launch.models import LAST_LAUNCH
 from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
-from slipway.diagnostics import Refused
+from slipway.diagnostics import Refused, errors_in
 from slipway.form.model import Form
 
 
@@ -54,7 +54,7 @@ def _form(request: HttpRequest, chosen: ChosenApp) -> Form:
     count_preview(request.user)
     posted = Posted.read(request, chosen)
     plan = chosen.plan(posted.values, posted.session_id)
-    errors = [found for found in plan.diagnostics if found.severity == "error"]
+    errors = errors_in(plan.diagnostics)
     if too_long := [found for found in errors if found.rule == "limit" and found.field]:
         raise Refused(too_long[0])
     if not plan.form:
