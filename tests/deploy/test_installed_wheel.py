@@ -12,6 +12,7 @@ import pytest
 
 from tests.deploy.shipped import CHECKOUT
 from tests.services import portal as portals
+from tests.services.waiting import wait_for
 
 PACKAGES = ("slipway/", "apps_catalog/", "portal/")
 PAGES = ("templates/", "static/")
@@ -108,9 +109,7 @@ def test_it_previews_and_launches_with_its_styles_and_scripts(
     assert "Inter" in page.evaluate("getComputedStyle(document.body).fontFamily")
     page.get_by_role("button", name="Launch").click()
     page.wait_for_url("**/sessions/**")
-    [session] = portals.wait_for(
-        lambda: portal.api("GET", "sessions?state=completed").json()["items"]
-    )
+    [session] = wait_for(lambda: portal.api("GET", "sessions?state=completed").json()["items"])
     assert session["cluster"] == "local"
     launched = portal.api("POST", "sessions", json={"app": "matlab", "cluster": "local"}).json()
-    portals.wait_for(lambda: portal.api("GET", f"sessions/{launched['id']}").json()["job_id"])
+    wait_for(lambda: portal.api("GET", f"sessions/{launched['id']}").json()["job_id"])
