@@ -13,6 +13,7 @@ from slipway.site import Site
 SCRATCH_BYTES = 16 * MB
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime")
+_SCHEDULER_CLIENTS = ("qstat", "pbsnodes", "bqueues", "bhosts", "condor_q", "condor_status")
 _PAGE_BYTES = 4096
 WRITABLE = _SCRATCH, _APPS = "/tmp", "/run/slipway"
 
@@ -35,6 +36,12 @@ def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[
     outside_usr = {inside: path for inside, path in mounts.items() if not _is_system(inside)}
     for inside, path in ({path: path for path in _SYSTEM_SETTINGS} | outside_usr).items():
         command += ["--ro-bind-try", path, inside]
+    # With no network these would wait for their server until the render's time is up.
+    for client in {
+        shutil.which(name, path="/usr/local/bin:/usr/bin") for name in _SCHEDULER_CLIENTS
+    }:
+        if client and _is_system(program := os.path.realpath(client)):
+            command += ["--ro-bind", "/bin/false", program]
     return [*command, "--remount-ro", "/", "--chdir", "/tmp", "--", *argv]
 
 

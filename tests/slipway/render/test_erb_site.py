@@ -70,6 +70,7 @@ def test_a_template_that_needs_the_site_is_told_which_setting_grants_it(
         ("File.exist?('/site/flag')", "needs-read-only-path"),
         ("Pathname.new('/site').directory?", "needs-read-only-path"),
         ("`bqueues -w | sort`", "needs-site-access"),
+        ("`qstat -Q | sort`", "needs-site-access"),
         ("IO.popen('exit 3').read", "needs-site-access"),
     ],
 )
