@@ -22,4 +22,4 @@ def add_missing() -> list[App]:
     """An app of the same name stays as it is, even a retired one."""
     known = set(App.objects.filter(slug__in=starter_apps()).values_list("slug", flat=True))
     missing = [app for name, app in starter_apps().items() if name not in known]
-    return [import_app(app, message="Add the starter app").app for app in missing]
+    return [import_app(app, message="Comes with Slipway").app for app in missing]
