@@ -16,7 +16,7 @@ install:
 	@$(BIN)/python -m compileall -q slipway apps_catalog portal
 
 test: test-tools
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: install .venv/.dev
 	$(BIN)/ruff check

@@ -9,7 +9,7 @@ _SETTINGS = {"global_bc_form_items", "module_file_dir", "auto_groups_filter", "b
 _CLUSTER_SECTIONS = {"metadata", "login", "job", "acls", "batch_connect", "custom", "slipway"}
 _JOB_KEYS = {
     *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls", "copy_environment"),
-    *("submit_host", "strict_host_checking", "exec", "sge_root"),
+    *("submit_host", "strict_host_checking", "exec", "sge_root", "lib", "records"),
     *("bindir", "libdir", "envdir", "serverdir"),
     *("default_universe", "default_docker_image", "user_group_map", "additional_attributes"),
 }
