@@ -7,6 +7,9 @@ from cachetools import LRUCache, cached
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from slipway.diagnostics import Refused
+from slipway.limits import Limits
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 
 # Bootstrap classes that only colour or space text. Others could lay an app's HTML over the page.
@@ -46,4 +49,16 @@ def inline_markdown(text: str) -> SafeString:
 )
 def _remembered(text: str, is_inline: bool) -> tuple[str, SafeString]:
     """With the source, which counts towards the size."""
-    return text, sanitized(_MARKDOWN.renderInline(text) if is_inline else _MARKDOWN.render(text))
+    convert, limits = (
+        _MARKDOWN.renderInline if is_inline else _MARKDOWN.render,
+        Limits.from_environment(),
+    )
+    html = sanitized(convert(text[: limits.markdown_bytes]))
+    if len(text) > limits.markdown_bytes:
+        html += sanitized(convert(left_out(limits)))
+    return text, html
+
+
+def left_out(limits: Limits) -> str:
+    """What stands in place of Markdown past the limit, which would take seconds to convert."""
+    return f"[Left out. {Refused(limits.exceeded('markdown_bytes', 'The amount of text'))}]"

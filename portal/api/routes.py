@@ -16,7 +16,7 @@ from portal.accounts.models import User
 from portal.api import refusals, schemas
 from portal.api.auth import Request
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.pace import count_preview
+from portal.launch.pace import count_launch, count_preview
 from portal.launch.posted import page_values
 from portal.sessions import launching
 from portal.sessions.models import Session, State
@@ -60,6 +60,7 @@ def launch(
     session_id = _id_for_key(user, key) if key else uuid4()
     if key and (first := Session.objects.filter(pk=session_id, user=user).first()):
         return Status(200, first)
+    count_launch(user)
     chosen = ChosenApp.named(user, order.app, order.sub_app or "")
     plan = _plan(chosen, order, session_id)
     if errors := errors_in(plan.diagnostics):

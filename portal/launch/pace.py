@@ -1,4 +1,4 @@
-"""The limit on previews, for the pages and the API alike."""
+"""The limit on previews and on all else that renders a form, for the pages and the API alike."""
 
 from time import time
 
@@ -14,8 +14,26 @@ class TooFast(Refused):
 
 
 def count_preview(user: Account) -> None:
-    """Raises `TooFast` once the user is over the limit for this second."""
-    key, second = f"previews:{user.pk}", int(time())
+    """Like the others here, it raises `TooFast` once the user is over the limit for this second."""
+    _count(user, "previews")
+
+
+def count_opening(user: Account) -> None:
+    _count(user, "opened forms")
+
+
+def count_tile(user: Account) -> None:
+    _count(user, "tiles")
+
+
+def count_launch(user: Account) -> None:
+    """Before it is known to be refused, so with room for all that the limit on launches admits."""
+    _count(user, "refused launches", spare=current_site().limits.launches_per_minute)
+
+
+def _count(user: Account, kind: str, spare: int = 0) -> None:
+    """Each kind by itself, so that neither tiles nor typing can hold up a click."""
+    key, second = f"{kind.replace(' ', '-')}:{user.pk}", int(time())
     try:
         count = cache.incr(f"{key}:{second}")
     except ValueError:  # the first of this second
@@ -23,5 +41,5 @@ def count_preview(user: Account) -> None:
         # The in-memory cache keeps expired keys, which would crowd out waiting Plans.
         cache.delete_many([f"{key}:{second - age}" for age in (1, 2, 3)])
     limits = current_site().limits
-    if count > limits.previews_per_second:
-        raise TooFast(limits.exceeded("previews_per_second", "The number of previews a second"))
+    if count > limits.previews_per_second + spare:
+        raise TooFast(limits.exceeded("previews_per_second", f"The number of {kind} a second"))

@@ -41,3 +41,9 @@ def test_long_texts_do_not_pile_up_in_memory():
     for number in range(1, 10):
         html_of(number)
     assert html_of(0) is not first
+
+
+def test_a_megabyte_is_cut_at_the_limit_and_says_so():
+    html = markdown("<div>" + "word " * 200_000)
+    assert len(html) < 70_000
+    assert "SLIPWAY_LIMIT_MARKDOWN_BYTES" in html

@@ -6,6 +6,7 @@ with `live_context`.
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from apps_catalog.markup import left_out
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
@@ -23,6 +25,7 @@ from portal.launch.showing.problems import beside_fields
 from portal.launch.uploads import upload_refusal
 from slipway.diagnostics import Refused
 from slipway.form.model import Form
+from slipway.limits import Limits
 from slipway.plan import Plan
 
 
@@ -120,7 +123,19 @@ def _fields(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> lis
     if not plan.form:
         return []
     problems = beside_fields(plan)
-    return shown_fields(plan.form, problems, runs_scripts=chosen.runs_scripts, from_link=from_link)
+    form = _with_bounded_markdown(plan.form, chosen.surroundings.site.limits)
+    return shown_fields(form, problems, runs_scripts=chosen.runs_scripts, from_link=from_link)
+
+
+def _with_bounded_markdown(form: Form, limits: Limits) -> Form:
+    """The limit on one text would let a megabyte through in many small ones."""
+    fields, total = list(form.fields), 0
+    for index, each in enumerate(form.fields):
+        size = len(each.help) + len(each.header)
+        total += size
+        if size and total > limits.markdown_bytes:
+            fields[index] = replace(each, help=left_out(limits), header="")
+    return form if total <= limits.markdown_bytes else replace(form, fields=tuple(fields))
 
 
 def _layout(chosen: ChosenApp, form: Form) -> str:

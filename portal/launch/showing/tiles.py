@@ -20,6 +20,7 @@ from portal.launch.models import LAST_LAUNCH, SavedValues
 
 OTHER = "Other"
 _RECENT = 4
+_SUMMARY_SOURCE = 2000  # characters of Markdown, for every tile of a Catalog
 _SUB_APP_SECONDS = 15 * 60
 
 
@@ -72,7 +73,7 @@ def tiles_for(user: Account) -> list[Tile]:
         if not (version := app.current):
             continue
         version.app = app
-        tiles += [_guess(ChosenApp(user, version, name)) for name in version.sub_apps] or [
+        tiles += [guessed_tile(ChosenApp(user, version, name)) for name in version.sub_apps] or [
             Tile(ChosenApp(user, version), app.name, app.description, app.is_one_click)
         ]
     keys = {_key(tile.chosen): tile for tile in tiles if tile.is_guess}
@@ -83,7 +84,7 @@ def tiles_for(user: Account) -> list[Tile]:
 
 def sub_app_tile(chosen: ChosenApp) -> Tile:
     """From its rendered form. What that says is remembered for `tiles_for`."""
-    guess = _guess(chosen)
+    guess = guessed_tile(chosen)
     form = chosen.plan({}, str(uuid.uuid4())).form
     tile = replace(guess, is_guess=False)
     if form:
@@ -106,7 +107,7 @@ def recently_launched(user: Account, tiles: Sequence[Tile]) -> list[Tile]:
     return [by_app[each] for each in used if each in by_app][:_RECENT]
 
 
-def _guess(chosen: ChosenApp) -> Tile:
+def guessed_tile(chosen: ChosenApp) -> Tile:
     app = chosen.version.app
     name = chosen.sub_app.replace("_", " ").title()
     return Tile(chosen, f"{app.name}: {name}", app.description, is_guess=True)
@@ -118,4 +119,6 @@ def _key(chosen: ChosenApp) -> str:
 
 @lru_cache(maxsize=2048)
 def _summary(description: str) -> str:
-    return Truncator(" ".join(unescape(strip_tags(markdown(description))).split())).chars(160)
+    return Truncator(
+        " ".join(unescape(strip_tags(markdown(description[:_SUMMARY_SOURCE]))).split())
+    ).chars(160)

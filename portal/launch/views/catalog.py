@@ -10,7 +10,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.showing.tiles import OTHER, recently_launched, sub_app_tile, tiles_for
+from portal.launch.pace import TooFast, count_tile
+from portal.launch.showing.tiles import (
+    OTHER,
+    guessed_tile,
+    recently_launched,
+    sub_app_tile,
+    tiles_for,
+)
 from portal.launch.views.app_view import app_view
 from portal.sessions.models import Session
 
@@ -48,5 +55,9 @@ def catalog(request: HttpRequest) -> HttpResponse:
 @require_GET
 @app_view
 def tile(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    try:
+        count_tile(request.user)
+    except TooFast:  # a Catalog may have any number of them, so the rest take their turn
+        return render(request, "launch/tile.html", {"tile": guessed_tile(chosen), "waits": True})
     context = {"tile": sub_app_tile(chosen), "page_id": uuid.uuid4()}
     return render(request, "launch/tile.html", context)

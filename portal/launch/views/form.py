@@ -18,7 +18,7 @@ from apps_catalog.form_scripts import allow_form_scripts
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.opening import Opening, open_form
-from portal.launch.pace import count_preview
+from portal.launch.pace import count_launch, count_opening, count_preview
 from portal.launch.posted import Posted, input_name
 from portal.launch.showing.page import Known, live_context, update
 from portal.launch.submitting import submit
@@ -35,6 +35,7 @@ _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 @never_cache  # going back must open a new form, with a new session id
 @app_view
 def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    count_opening(request.user)
     return _page(request, chosen, open_form(chosen, request.GET.dict()))
 
 
@@ -55,6 +56,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
     if session := Session.objects.of(chosen.user).filter(pk=posted.session_id).first():
         return _outcome(request, chosen, posted, session)
+    count_launch(request.user)
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
         name: request.FILES[input_name(name)]
@@ -65,7 +67,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
         plan = plans.plan_to_launch(chosen, values, posted.session_id, receipt)
         return _outcome(request, chosen, posted, submit(chosen, plan, files))
     except Refused as refusal:
-        count_preview(request.user)  # no limit on launches counts this one
+        count_preview(request.user)  # the answer holds one
         return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
 
 
@@ -73,6 +75,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @app_view
 def launch_in_one_click(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     """From a tile. The session id follows from the Catalog page's, so two clicks make one job."""
+    count_launch(request.user)
     page_id = uuid.UUID(Posted.read(request, chosen).session_id)
     posted = Posted(str(uuid.uuid5(page_id, chosen.url())), {}, ())
     plan = chosen.plan({}, posted.session_id)

@@ -32,6 +32,7 @@ def _clusters_and_no_worker(tmp_path, monkeypatch):
     (folder / "alpha.yml").write_text(_CLUSTER.format(title="Alpha", adapter="slurm"))
     (folder / "beta.yml").write_text(_CLUSTER.format(title="Beta", adapter="pbspro"))
     monkeypatch.setenv("SLIPWAY_CLUSTERS", str(folder))
+    monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "1000")  # tests are quicker than users
     wait = launching.wait_for_outcome
     monkeypatch.setattr(launching, "wait_for_outcome", lambda session, seconds: wait(session, 0))
 

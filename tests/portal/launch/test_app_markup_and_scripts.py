@@ -71,3 +71,14 @@ def test_a_draft_opens_for_its_editors_and_runs_scripts_for_its_author_alone(
     assert "form.js?" not in open_form(query, "mine", admin).html
     client.force_login(researcher)
     assert client.get(f"/apps/mine/{query}").status_code == 404
+
+
+def test_the_limit_on_markdown_holds_for_a_forms_fields_together(publish, open_form):
+    words, fields = "*word* " * 2000, 20
+    attributes = "".join(f"  f{n}: {{help: '{n} {words}'}}\n" for n in range(fields))
+    names = ", ".join(f"f{n}" for n in range(fields))
+    publish({"form.yml": f"cluster: alpha\nform: [cores, {names}]\nattributes:\n{attributes}"})
+    form = open_form()
+    assert 0 < form.html.count("<em>word</em>") <= 64 * 1024 // len("*word* ")
+    assert "SLIPWAY_LIMIT_MARKDOWN_BYTES" in form.html
+    assert form.plan.launchable
