@@ -4,14 +4,19 @@ import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
+from django.utils import timezone
+from django.utils.timesince import timesince
 from kombu.exceptions import KombuError
 
 from portal.celery import app as celery_app
 from portal.clusters.models import StoredInventory
+from portal.sessions import turns
+from portal.sessions.models import OPEN, Session, Turn
 from portal.surroundings import renderer
 from slipway.app import App, AppFile
 from slipway.cluster import Cluster
@@ -26,6 +31,7 @@ from slipway.user import User
 from slipway.wording import size_in_words
 
 _LITTLE_SPACE_MB = 100
+_SILENT_TOO_LONG = timedelta(minutes=1)
 _TRIALS = {"Jinja": ("j2", "{{ 6 * 7 }}"), "ERB": ("erb", "<%= 42.to_s.presence %>")}
 
 
@@ -35,6 +41,7 @@ def findings(site: Site) -> list[Finding]:
         *(_language(name, site) for name in _TRIALS),
         _database(),
         _broker(),
+        workers(),
         _space(),
         *_site_files(site),
     ]
@@ -92,6 +99,22 @@ def _broker() -> Finding:
         cure = "Start Redis, or correct REDIS_URL."
         return Finding(False, f"The broker does not answer: {error}", cure)
     return Finding(True, "The broker (Redis) answers.")
+
+
+def workers() -> Finding:
+    """Not running is no failure before the first start, nor on one person's idle portal."""
+    try:
+        tick = Turn.objects.filter(name=turns.TICK).first()
+        is_needed = Session.objects.filter(OPEN).exists() or bool(tick and settings.SLIPWAY_SITE)
+    except DatabaseError:
+        return Finding(False, "Whether a worker runs cannot be read.", "Mend the database first.")
+    if tick and timezone.now() - tick.taken_at < _SILENT_TOO_LONG:
+        return Finding(True, "A worker and beat are running.")
+    text = "No worker and beat have run yet."
+    if tick:
+        text = f"A worker and beat last ran {timesince(tick.taken_at)} ago."
+    cure = "Start slipway serve, or at a site both the worker and beat. Until then launches wait."
+    return Finding(not is_needed, text, cure if is_needed else "")
 
 
 def _space() -> Finding:

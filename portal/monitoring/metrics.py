@@ -49,7 +49,7 @@ def _delays() -> Iterator[Metric]:
     if latest := Turn.objects.aggregate(at=Max("taken_at"))["at"]:
         yield GaugeMetricFamily(
             "slipway_last_periodic_work_timestamp_seconds",
-            "When a worker last began a poll or a clean-up.",
+            "When a worker last began periodic work.",
             latest.timestamp(),
         )
 

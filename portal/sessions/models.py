@@ -14,6 +14,7 @@ from portal.accounts.unix import AccountRefused
 from slipway.plan import Plan
 
 _WARNING_SECONDS = 600
+_WORKER_IS_LATE_SECONDS = 10
 
 
 class State(models.TextChoices):
@@ -130,6 +131,11 @@ class Session(models.Model):
     def is_orphaned(self) -> bool:
         """Nobody is left whose rights could follow or cancel its job."""
         return self.is_live and bool(self.job_id) and self.unix_name is None
+
+    @property
+    def lacks_a_worker(self) -> bool:
+        is_late = (timezone.now() - self.created_at).total_seconds() > _WORKER_IS_LATE_SECONDS
+        return self.state == State.SUBMITTING and not self.claimed_at and is_late
 
     @property
     def was_refused(self) -> bool:

@@ -14,6 +14,8 @@ from django.utils import timezone
 from portal.sending import send
 from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
 from portal.sessions.models import OPEN, Session, State
+
+_SIGN_OF_LIFE_SECONDS = 10
 from portal.threads import run_unless_busy
 
 
@@ -45,6 +47,7 @@ def clean_up() -> None:
 
 @shared_task
 def tick() -> None:
+    turns.take(turns.TICK, _SIGN_OF_LIFE_SECONDS)
     deadlines.end_stalled()
     for needs in _needs_by_cluster():
         cluster = needs["cluster"]

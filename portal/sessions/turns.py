@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from portal.sessions.models import Turn
 
+TICK = "tick"  # it needs both: beat sends it, and a worker runs it
+
 
 def take(name: str, seconds: float) -> bool:
     """True for one caller in every `seconds`, however many workers ask."""

@@ -130,3 +130,13 @@ def test_nobody_else_reaches_any_part_of_a_session_not_even_an_admin(client, ses
         assert part(client, name, session, path="data.txt").status_code == 404
     for name in ("cancel", "remove"):
         assert client.post(reverse(f"sessions:{name}", args=[session.pk])).status_code == 404
+
+
+def test_a_launch_that_no_worker_takes_says_so(launches, client, researcher):
+    client.force_login(researcher)
+    launches.launch()
+    assert "No worker" not in client.get("/sessions/").text
+    Session.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert "No worker has taken this launch" in client.get("/sessions/").text
+    Session.objects.update(claimed_at=timezone.now())
+    assert "No worker" not in client.get("/sessions/").text
