@@ -15,6 +15,7 @@ from apps_catalog.engine import engine_app
 from apps_catalog.lookup import row_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
+from portal.sending import send
 from portal.sessions import notes, pausing, states, tasks
 from portal.sessions.models import LIVE, Session, State
 from portal.site import current_site
@@ -62,7 +63,7 @@ def launch(
             has_notes=notes.exist(engine_app(version, user)),
         )
         session.events.create(state=session.state, text=f"Launched {version.label}.")
-        transaction.on_commit(partial(tasks.send, tasks.submit, cluster))
+        transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
 
 
@@ -87,7 +88,7 @@ def cancel(session: Session, actor: User | None = None) -> Session:
             text = f"Cancel was asked for by {actor.get_username()}, an admin."
             audit.record(actor, "cancel session", session.pk, f"A session of {session.user}.")
         states.ask_to_stop(session, text)
-        transaction.on_commit(partial(tasks.send, tasks.stop, session.cluster))
+        transaction.on_commit(partial(send, tasks.stop, session.cluster))
     return Session.objects.get(pk=session.pk)
 
 

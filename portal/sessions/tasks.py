@@ -14,9 +14,9 @@ from django.utils import timezone
 from portal.sending import send
 from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
 from portal.sessions.models import OPEN, Session, State
+from portal.threads import run_unless_busy
 
 _SIGN_OF_LIFE_SECONDS = 10
-from portal.threads import run_unless_busy
 
 
 @shared_task

@@ -28,7 +28,7 @@ def test_the_task_is_sent_only_after_the_row_is_committed(
     launches, monkeypatch, django_capture_on_commit_callbacks
 ):
     sent = []
-    monkeypatch.setattr(tasks, "send", lambda *message: sent.append(message))
+    monkeypatch.setattr(launching, "send", lambda *message: sent.append(message))
     with django_capture_on_commit_callbacks(execute=True):
         launches.launch()
         assert not sent
