@@ -77,11 +77,8 @@ def test_the_limit_on_markdown_holds_for_a_forms_fields_together(publish, open_f
     words, fields = "*word* " * 2000, 20
     attributes = "".join(f"  f{n}: {{help: '{n} {words}'}}\n" for n in range(fields))
     names = ", ".join(f"f{n}" for n in range(fields))
-    publish(
-        {
-            "form.yml": f"cluster: alpha\nform: [cores, {names}]\nattributes:\n  cores: 2\n{attributes}"
-        }
-    )
+    text = f"cluster: alpha\nform: [cores, {names}]\nattributes:\n  cores: 2\n{attributes}"
+    publish({"form.yml": text})
     form = open_form()
     assert 0 < form.html.count("<em>word</em>") <= 64 * 1024 // len("*word* ")
     assert "SLIPWAY_LIMIT_MARKDOWN_BYTES" in form.html
