@@ -3,7 +3,7 @@
 import grp
 import os
 import pwd
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,10 @@ class User:
 
     @classmethod
     def current(cls) -> "User":
-        return cls.named(pwd.getpwuid(os.geteuid()).pw_name)
+        """Their home is $HOME, as in their shell, unless `su` has left it at someone else's."""
+        user = cls.named(pwd.getpwuid(os.geteuid()).pw_name)
+        home = os.environ.get("HOME", "")
+        return replace(user, home=home) if os.access(home, os.W_OK) else user
 
 
 def _group_name(gid: int) -> str:
