@@ -1,9 +1,10 @@
 from django.urls import path
 
-from portal.launch.views import app_files, catalog, form, paths, presets
+from portal.launch.views import app_files, catalog, favicon, form, paths, presets
 
 app_name = "launch"
 urlpatterns = [
+    path("favicon.ico", favicon.favicon, name="favicon"),
     path("", catalog.catalog, name="catalog"),
     path("apps/<str:slug>/", form.form, name="form"),
     path("apps/<str:slug>/preview/", form.preview, name="preview"),

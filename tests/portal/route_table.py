@@ -62,6 +62,7 @@ TABLE = [
     *_rows("POST", "accounts", "revoke_token", SESSIONS_OWNER),
     *_rows("GET", "monitoring", "alive ready", ANYONE),
     *_rows("GET", "monitoring", "metrics", ADMINS),
+    *_rows("GET", "launch", "favicon", ANYONE),
     *_rows("GET", "launch", "catalog", USERS),
     *_rows("GET", "launch", "icon", LAUNCHERS),
     *_of_the_form("GET", "form tile", {}),
