@@ -118,7 +118,14 @@ def test_fields_move_by_keyboard_and_by_drag_and_follow_rules(portal, page):
     for order in (["bc_num_hours", "cores", "gpu"], ["cores", "bc_num_hours", "gpu"]):
         page.keyboard.press("ArrowUp")
         expect(names(page)).to_have_text(order)
-    page.locator("#grip-gpu").drag_to(page.locator("#grip-cores"), steps=8)
+    expect(live_form(page).locator("label")).to_contain_text(["Cores", "hours", "Use a GPU"])
+    top = page.locator("#grip-cores").bounding_box()
+    page.locator("#grip-gpu").hover()
+    page.mouse.down()
+    page.mouse.move(top["x"] + top["width"] / 2, top["y"] + 4, steps=8)
+    # The list makes room at its own pace, and a drop goes where the room is.
+    expect(names(page).first).to_have_text("gpu")
+    page.mouse.up()
     expect(live_form(page).locator("label")).to_contain_text(["Use a GPU", "Cores", "hours"])
 
 
