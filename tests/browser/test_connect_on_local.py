@@ -87,6 +87,8 @@ def test_a_watcher_sees_the_desktop_until_the_link_is_revoked(
     session = launch(portal, page, "brief")
     desktop = session.connect()
     expect(desktop.locator("#time-warning")).to_be_visible()
+    session.wait_for_window("xfce4-terminal")
+    expect(desktop.locator("#status")).to_be_hidden()
     assert type_until_written(desktop, "echo typed > ~/typed", home / "typed") == "typed\n"
     desktop.keyboard.press("Control+Alt+Home")
     expect(desktop.get_by_role("link", name="Your sessions")).to_be_focused()
