@@ -11,9 +11,7 @@ _COMMENT = re.compile(rb"(?:<%-?\s*#|\{#-?|#)\s*slipway:\s*ignore\s+([\w, -]+)",
 
 def is_silenced(found: Diagnostic, app: App) -> bool:
     file = app.files.get(found.file or "")
-    if not file or b"slipway" not in file.content.lower():
-        return False
-    return (found.line, found.rule) in _silenced(file)
+    return file is not None and (found.line, found.rule) in _silenced(file)
 
 
 @lru_cache(maxsize=64)
