@@ -14,10 +14,7 @@ from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import YamlText
 from slipway.app import App, AppFile, language_of
 from slipway.diagnostics import Refused
-from slipway.form.built_in import BUILT_IN
-from slipway.form.fields import read_field
 from slipway.form.model import Field
-from slipway.render.document import Node
 
 _MARK = "\ufeff"
 _NEW_SUBMIT = "submit.yml.j2"
@@ -37,20 +34,12 @@ class AppText:
         return FormText(self._text(path), path)
 
     def fields(self) -> dict[str, Field]:
-        """As the text alone describes them, with no cluster and no rule applied."""
-        fields = {}
-        for name in self.form.names():
-            said = self.form.get(self.form.attributes_path(name))
-            if not isinstance(said, dict):
-                said = {} if said is None else {"value": said, "fixed": True}
-            if built_in := BUILT_IN.get(name):
-                said = {**built_in.defaults, **said, **built_in.forced}
-            fields[name.lower()] = read_field(name.lower(), Node.of(said))
-        return fields
+        return {name.lower(): self.form.field(name) for name in self.form.names()}
 
     def remove_field(self, name: str) -> None:
         """With the rules that name it, and its connections."""
-        while found := [each for each in self.connections() if name in (each.field, each.when)]:
+        used = name.lower()  # as templates spell it
+        while found := [each for each in self.connections() if used in (each.field, each.when)]:
             self.disconnect(found[0])
         visibility.forget(self.form, name)
         self.form.remove_field(name)

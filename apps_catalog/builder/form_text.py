@@ -7,6 +7,10 @@ from typing import Any
 from apps_catalog.field_rows import plain_option
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import MISSING, Path, YamlText
+from slipway.form.built_in import BUILT_IN
+from slipway.form.fields import read_field
+from slipway.form.model import Field
+from slipway.render.document import Node
 from slipway.render.yaml_scalars import as_text
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,99}")
@@ -30,6 +34,15 @@ class FormText(YamlText):
         written = self.get(("attributes",))
         keys = written if isinstance(written, dict) else ()
         return ("attributes", next((key for key in keys if key.lower() == name.lower()), name))
+
+    def field(self, name: str) -> Field:
+        """As the text alone describes it, with no cluster and no rule applied."""
+        said = self.get(self.attributes_path(name))
+        if not isinstance(said, dict):
+            said = {} if said is None else {"value": said, "fixed": True}
+        if built_in := BUILT_IN.get(name):
+            said = {**built_in.defaults, **said, **built_in.forced}
+        return read_field(name.lower(), Node.of(said))
 
     def add_field(
         self, name: str, attributes: Mapping[str, Any] | None = None, *, before: str | None = None

@@ -111,7 +111,7 @@ def _named(words: str, names: Collection[str]) -> dict[int, str]:
 
 
 def _is_check_box(form: FormText, name: str) -> bool:
-    return bool(form.get((*form.attributes_path(name), "widget")) == "check_box")
+    return form.field(name).widget == "check_box"
 
 
 def _check(form: FormText, rule: Rule) -> None:
@@ -160,7 +160,10 @@ def _add(form: FormText, source: str, value: str, words: str) -> None:
     path = form.attributes_path(source)
     if _is_check_box(form, source):
         key = f"{words.removeprefix('data-')}-when-{value}"
-        form.put((*path, "html_options", "data", key), True)
+        if isinstance(form.get(path), dict):
+            form.put((*path, "html_options", "data", key), True)
+        else:  # a built-in box may be written as its fixed value alone, which has to stay
+            form.set_attribute(source, "html_options", {"data": {key: True}})
         return
     options = list(form.options(source))
     for index, option in enumerate(options):

@@ -116,3 +116,10 @@ def test_a_new_field_takes_over_a_starters_setting(plan_of, name):
     app.rename_field("gpu", "use_gpu")
     request = plan_of(after(files, app), use_gpu="1").request
     assert (request.memory_mb, request.gpus) == (24 * 1024, 1)
+
+
+def test_a_field_with_capitals_takes_its_connections_along():
+    app = AppText({"form.yml": AppFile(b"form: [Size]\n")})
+    app.connect(Connection("size", "cores"))
+    app.remove_field("Size")
+    assert b"size" not in app.files()["submit.yml.j2"].content

@@ -143,3 +143,21 @@ def test_a_rename_reaches_rules_templates_and_scripts_but_no_look_alike():
 def test_a_form_that_is_a_program_is_not_edited():
     with pytest.raises(Refused, match="is a program"):
         AppText({"form.yml.erb": AppFile(b"form: []")}).form.add_field("cores")
+
+
+@pytest.mark.parametrize(
+    ("box", "defined"),
+    [
+        ("mail", "{mail: {widget: checkbox}}"),
+        ("mail", "{mail: {widget: Check_Box}}"),
+        ("bc_email_on_started", "{}"),
+        ("bc_email_on_started", "{bc_email_on_started: 1}"),
+    ],
+)
+def test_a_rule_follows_any_field_that_is_drawn_as_a_check_box(box, defined):
+    app = AppText({"form.yml": AppFile(f"form: [{box}, to]\nattributes: {defined}\n".encode())})
+    before = app.fields()[box]
+    app.set_rule(Rule("to", "hide", box, ("un-checked",)))
+    app.rename_field("to", "address")
+    assert app.rules() == [Rule("address", "hide", box, ("un-checked",))]
+    assert (app.fields()[box].value, app.fields()[box].fixed) == (before.value, before.fixed)
