@@ -14,6 +14,11 @@ from slipway.limits import Limits
 
 # All that git says when the helper that stores a download is ended. A broken download says more.
 _STOPPED_AT_LIMIT = "fatal: fetch-pack: invalid index-pack output"
+# Set for a git hook, which may be what runs Slipway. They win over `-C`.
+_OF_ANOTHER_REPOSITORY = {
+    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_SHALLOW_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+}
 
 
 def git(
@@ -26,6 +31,7 @@ def git(
 ) -> bytes:
     """What git printed. It never asks a question, and writes no file past the source's limit."""
     command = ["prlimit", f"--fsize={limits.source_bytes}", "git", "-C", str(folder), *arguments]
+    inherited = {key: os.environ[key] for key in os.environ.keys() - _OF_ANOTHER_REPOSITORY}
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
@@ -33,7 +39,7 @@ def git(
             stdin=subprocess.PIPE,
             stdout=output,  # a file, so that the limit holds for it too
             stderr=subprocess.PIPE,
-            env={**os.environ, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(environment or {})},
+            env={**inherited, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(environment or {})},
             umask=0o022,
             start_new_session=True,
         ) as process,

@@ -117,3 +117,17 @@ def test_export_overwrites_nothing_and_suggests_the_near_name(app, tmp_path, cap
 def test_only_missing_starters_are_added():
     assert {"desktop", "gpu-check", "matlab"} <= {app.slug for app in starters.add_missing()}
     assert starters.add_missing() == []
+
+
+@pytest.mark.parametrize(
+    ("variable", "path"), [("GIT_DIR", ".git"), ("GIT_INDEX_FILE", ".git/index")]
+)
+def test_in_a_git_hook_the_hooks_repository_is_left_alone(
+    repository, tmp_path, monkeypatch, variable, path
+):
+    before = snapshot(repository)
+    monkeypatch.setenv(variable, str(repository / path))
+    assert run(import_apps, repository.as_uri()) == 0
+    assert run(export_app, "shell", tmp_path / "history", "--git") == 0
+    assert (tmp_path / "history/.git/HEAD").exists()
+    assert snapshot(repository) == before
