@@ -143,10 +143,13 @@ def abandon(app: App, user: Account) -> None:
             "Only its owners can delete an app, and only before it is published."
         )
     audit.record(user, "delete app", app=app)
+    digests = storing.contents_of(app)
     try:
         app.delete()
     except ProtectedError:
         listing.update(app, user, retired=True)
+    else:
+        storing.forget_unused(digests)
 
 
 def can_undo(draft: AppVersion) -> bool:

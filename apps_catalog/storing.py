@@ -57,6 +57,12 @@ def store_contents(contents: Iterable[bytes]) -> list[str]:
     return [digest for digest, _ in pairs]
 
 
+def contents_of(app: App) -> set[str | None]:
+    """The digests of all that its versions hold, or could bring back by undo."""
+    holders = ("files__content", "undo_entries__content", "last_good_form")
+    return {digest for each in holders for digest in app.versions.values_list(each, flat=True)}
+
+
 def forget_unused(digests: Iterable[str | None]) -> None:
     unused = Content.objects.filter(files=None, undo_entries=None, forms=None)
     unused.filter(pk__in=list(digests)).only("pk").delete()

@@ -126,3 +126,13 @@ def test_the_engine_reads_no_file_twice(app, author, django_assert_num_queries):
     first = engine_app(app.current, author)
     with django_assert_num_queries(0):
         assert engine_app(app.current, author) is first
+
+
+def test_deleting_an_app_frees_the_contents_that_no_other_holds(app, author, files):
+    shared = set(Content.objects.all())
+    draft = drafts.start(author, "trial", files)
+    save(draft, "notes", "only in undo")
+    save(draft, "notes", "in the draft")
+    save(draft, "form.yml", "form: [size]")
+    drafts.abandon(draft.app, author)
+    assert set(Content.objects.all()) == shared
