@@ -54,6 +54,8 @@ def _lines(path: str, file: AppFile | None) -> list[str] | None:
     if b"\0" in file.content or file.content.count(b"\n") > _MOST_LINES:
         return None
     try:
-        return decode(file.content, path).splitlines()
+        text = decode(file.content, path)
     except Refused:
         return None
+    # Not `splitlines`, which also breaks at signs that end no line, and so no comment, in a script.
+    return text.removesuffix("\n").split("\n") if text else []

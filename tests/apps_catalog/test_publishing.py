@@ -86,3 +86,12 @@ def test_an_admins_category_outlives_a_new_version(draft, admin):
     draft_files.save_text(draft, draft.revision, "manifest.yml", "name: Bash\ncategory: Tools")
     app = publish(draft, admin).app
     assert (app.name, app.category) == ("Bash", "Favourites")
+
+
+@pytest.mark.parametrize("sign", ["\f", "\r", "\u2028"])
+def test_a_review_shows_lines_that_were_joined_by_what_only_looks_like_a_break(draft, sign):
+    draft_files.save_text(draft, draft.revision, "run.sh", "# first\ncheck\n")
+    before = drafts.frozen(draft)
+    draft_files.save_text(draft, draft.revision, "run.sh", f"# first{sign}check\n")
+    [change] = differences.between(before, draft)
+    assert change.lines[1:] == ("-# first", "-check", f"+# first{sign}check")
