@@ -69,7 +69,8 @@ def _user_for(claims: dict[str, Any]) -> User:
         raise AccountRefused(
             f"The provider sent no “{claim}”. Ask an admin to check SLIPWAY_OIDC_USER_CLAIM."
         )
-    if claim == "email" and claims.get("email_verified") is False:
+    # Some providers send this claim as text.
+    if claim == "email" and str(claims.get("email_verified")).lower() == "false":
         raise AccountRefused("The provider has not verified your email address. Do that first.")
     # The subject never changes, whereas some providers let people choose another name.
     user = User.objects.filter(oidc_subject=subject).first()

@@ -68,3 +68,15 @@ def test_declining_at_the_provider_leads_back_to_sign_in(client, oidc_provider):
 def test_a_provider_that_is_down_gives_a_message(client, settings):
     settings.SLIPWAY_OIDC_ISSUER = f"http://127.0.0.1:{free_port()}"
     assert "no usable answer" in client.get("/accounts/oidc/", follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("verified", "is_let_in"), [(True, True), ("true", True), (False, False), ("false", False)]
+)
+def test_an_address_names_an_account_only_if_it_is_verified(
+    client, sign_in, settings, verified, is_let_in
+):
+    settings.SLIPWAY_OIDC_USER_CLAIM = "email"
+    answer = sign_in(email="daemon", email_verified=verified)
+    assert get_user(client).is_authenticated == is_let_in
+    assert ("not verified" in answer.text) != is_let_in
