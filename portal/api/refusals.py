@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, JsonResponse
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from slipway.diagnostics import Diagnostic, Refused
 
@@ -33,6 +33,10 @@ def _no_token(request: HttpRequest, error: AuthenticationError) -> JsonResponse:
     response = _refusal(detail, 401)
     response["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def _unreadable(request: HttpRequest, error: HttpError) -> JsonResponse:
+    return _refusal(str(error), error.status_code)
 
 
 def _malformed(request: HttpRequest, error: ValidationError) -> JsonResponse:
@@ -62,6 +66,7 @@ def _denied(request: HttpRequest, error: PermissionDenied) -> JsonResponse:
 HANDLERS: dict[type[Exception], Any] = {
     AuthenticationError: _no_token,
     Http404: _missing,
+    HttpError: _unreadable,
     PermissionDenied: _denied,
     Refused: _refused,
     RequestDataTooBig: _too_big,

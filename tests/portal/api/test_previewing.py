@@ -86,3 +86,7 @@ def test_the_openapi_document_has_every_route(client):
         "/api/v1/sessions",
         "/api/v1/sessions/{session_id}",
     }
+
+
+def test_a_body_that_is_no_json_is_refused_in_the_shape_of_all_refusals(api, app):
+    assert api("POST", "apps/count/preview", "{not json").json().keys() == {"detail", "diagnostics"}
