@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from slipway.app import App
-from slipway.checks.arguments import app_arguments
+from slipway.checks.arguments import all_that_is_asked
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
 from slipway.diagnostics import Diagnostic, errors_in
@@ -117,7 +117,7 @@ def _outcome(app: App, plan: Plan) -> _Outcome:
         if file.path not in (files.CONTEXT, files.JOB_OPTIONS)
     }
     error = next((found.message for found in errors_in(plan.diagnostics)), None)
-    return _Outcome(plan.form.context if plan.form else {}, app_arguments(plan), staged, error)
+    return _Outcome(plan.form.context if plan.form else {}, all_that_is_asked(plan), staged, error)
 
 
 def _changes(was: _Outcome, now: _Outcome) -> Iterator[tuple[_Kind, str]]:

@@ -1,5 +1,6 @@
 """examples.yml: sets of values, each with the arguments that it must give."""
 
+import re
 from collections.abc import Iterator
 
 import yaml
@@ -7,12 +8,13 @@ import yaml
 from slipway.app import App
 from slipway.checks.arguments import app_arguments
 from slipway.checks.report import Found
-from slipway.diagnostics import Diagnostic, Refused, errors_in, found_at
+from slipway.diagnostics import Diagnostic, Refused, Severity, errors_in, found_at
 from slipway.limits import Limits
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.render.document import Node
 from slipway.render.yaml_files import read_plain
+from slipway.submit.own_keys import NAME_PREFIX
 from slipway.surroundings import Surroundings
 
 FILE = "examples.yml"
@@ -31,7 +33,9 @@ def with_example(text: str, name: str, plan: Plan) -> str:
         "arguments": app_arguments(plan.masked()),
     }
     added = yaml.safe_dump([example], sort_keys=False, allow_unicode=True, width=1000)
-    lines = text.splitlines() or ["examples:"]
+    lines = re.sub(r"(?m)^examples: *\[ *\]", "examples:", text).splitlines()
+    if all(line.strip() in ("", "---") or line.lstrip().startswith("#") for line in lines):
+        lines.append("examples:")
     dashes = (line[: line.index("-")] for line in lines if line.lstrip().startswith("- "))
     indent = next(dashes, "  ")
     return "\n".join([*lines, *(indent + line for line in added.splitlines()), ""])
@@ -83,4 +87,7 @@ def _difference(example: Node, plan: Plan) -> Diagnostic | None:
         parts = [lacking and f"lacks {lacking}", added and f"adds {added}"]
         what = f"{' and '.join(filter(None, parts)) or 'has its arguments in another order'}."
     fix = "Mend the app, or save the example again if the change is meant."
-    return found_at(example.origin, "example-differs", "error", f"{_title(example)} {what}", fix)
+    # Stored examples may lack every argument that holds the prefix, and must not block an app.
+    is_older = not errors and expected == [each for each in actual if NAME_PREFIX not in each]
+    severity: Severity = "warning" if is_older else "error"
+    return found_at(example.origin, "example-differs", severity, f"{_title(example)} {what}", fix)

@@ -68,8 +68,14 @@ class Description:
         return (self.lines[name].value.strip() or None) if name in self.lines else None
 
     def text(self, queue: str) -> str:
-        settings = (str(line) for line in self.lines.values() if line.is_setting)
+        settings = (_with_reason(line) for line in self.lines.values() if line.is_setting)
         return "\n".join([*settings, queue, ""])
+
+
+def _with_reason(line: Line) -> str:
+    """A Plan keeps only the text, where nothing else tells Slipway's job name from an app's."""
+    because = line.origin.added_because if line.name == "batch_name" else None
+    return f"# {because}\n{line}" if because else str(line)
 
 
 def _spelled(value: object) -> str:

@@ -1,9 +1,10 @@
 """A job's `script` keys as the options of bsub, in Open OnDemand's spelling and order."""
 
 import math
+from dataclasses import replace
 
 from slipway.diagnostics import Diagnostic
-from slipway.job import Job
+from slipway.job import Job, Word
 from slipway.schedulers.amounts import local_time
 from slipway.schedulers.hardware import Hardware
 from slipway.schedulers.lsf.asked import Asked
@@ -36,7 +37,10 @@ def _script_keys(job: Job) -> Words:
     if job.job_array_request is None:
         words.option("-J", "job_name")
     else:
-        words.option("-J", "job_array_request", lambda tasks: f"{job.job_name or 'job'}[{tasks}]")
+        because = job.origin("job_name").added_because
+        origin = replace(job.origin("job_array_request"), added_because=because)
+        name = f"{job.job_name or 'job'}[{job.job_array_request}]"
+        words += [Word("-J", origin), Word(name, origin)]
     words.option("-q", "queue_name")
     words.option("-U", "reservation_id")
     words.option("-sp", "priority")
