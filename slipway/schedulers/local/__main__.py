@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from slipway.schedulers.amounts import read_clock
-from slipway.schedulers.local.records import CANCEL, Record, Records
+from slipway.schedulers.local.records import CANCEL, DEFAULT_FOLDER, Record, Records
 from slipway.schedulers.local.supervisor import Supervisor, end_unsupervised
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_APPEND
@@ -94,7 +94,7 @@ def _in_words(error: OSError) -> str:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="local", description=__doc__)
-    parser.add_argument("--records", default="~/.local/state/slipway/jobs")
+    parser.add_argument("--records", default=DEFAULT_FOLDER)
     commands = parser.add_subparsers(required=True)
     submit, listing, cancel, machine = map(
         commands.add_parser, ("submit", "list", "cancel", "machine")

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+DEFAULT_FOLDER = "~/.local/state/slipway/jobs"
 KEPT_SECONDS = 24 * 3600  # after a job's end
 CANCEL = b"\0"  # on the pipe; any other byte is the number of a signal
 

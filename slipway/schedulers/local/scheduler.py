@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.inventory import Inventory
@@ -14,7 +15,7 @@ from slipway.request import Request, Verdict
 from slipway.schedulers.amounts import clock
 from slipway.schedulers.base import JobStatus, Scheduler, Submission
 from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.local.records import Record
+from slipway.schedulers.local.records import DEFAULT_FOLDER, Record
 from slipway.schedulers.local.rules import ignored_locally
 from slipway.schedulers.nodes import Node, group_nodes
 from slipway.schedulers.programs import complaint, output_of
@@ -23,6 +24,8 @@ from slipway.schedulers.words import Words
 
 DEFAULT_SECONDS = 8 * 3600
 _LONGEST_SECONDS = 366 * 24 * 3600
+# -E and -P keep the job's PYTHONPATH and folder from choosing what Python imports.
+_MODULE = ("-EPm", str(__package__))
 _REASONS = {
     "completed": "",
     "failed": "The job could not start.",
@@ -38,7 +41,14 @@ class Local(Scheduler):
 
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         words = Words(job)
-        words.added("Slipway starts and watches the job itself.", *self._argv("submit"))
+        words.added("The Python that Slipway runs on.", sys.executable)
+        words.added("Slipway's own scheduler for this machine.", *_MODULE)
+        if "HOME" in (job.job_environment or ()):
+            folder = Path(self._records[-1] if self._records else DEFAULT_FOLDER).expanduser()
+            words.added("The job's own HOME must not move its record.", "--records", str(folder))
+        else:
+            words.added("The cluster's file keeps the jobs' records here.", *self._records)
+        words.added("Starts the job and watches it.", "submit")
         seconds = DEFAULT_SECONDS
         if job.wall_time and job.wall_time > 0:
             seconds = min(job.wall_time, _LONGEST_SECONDS)
@@ -86,11 +96,13 @@ class Local(Scheduler):
         listing = output_of(run, Command(self._argv("list", *ids)))
         return [_status(Record(**each)) for each in json.loads(listing)]
 
-    def _argv(self, *arguments: str) -> tuple[str, ...]:
+    @property
+    def _records(self) -> tuple[str, ...]:
         folder = self.cluster.section("job").get("records")
-        where = ("--records", str(folder)) if folder else ()
-        # -E and -P keep the job's PYTHONPATH and folder from choosing what Python imports.
-        return (sys.executable, "-EPm", str(__package__), *where, *arguments)
+        return ("--records", str(folder)) if folder else ()
+
+    def _argv(self, *arguments: str) -> tuple[str, ...]:
+        return (sys.executable, *_MODULE, *self._records, *arguments)
 
 
 def _status(record: Record) -> JobStatus:

@@ -7,6 +7,7 @@ import pytest
 
 from slipway.cluster import Cluster
 from slipway.command import CommandError
+from slipway.command_lines import one_option_to_a_line
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 from tests.services.waiting import wait_for
@@ -115,3 +116,17 @@ def test_another_schedulers_native_is_ignored_with_a_note(local):
         ("ignored-locally", "note")
     ]
     assert submission.verdict.fits
+
+
+def test_each_line_of_the_command_has_a_reason_of_its_own(local):
+    lines = one_option_to_a_line(local.submission(job_with(), None).words)
+    reasons = [line[0].origin.added_because for line in lines[:4]]
+    assert lines[3][0].text == "submit"
+    assert len(set(filter(None, reasons))) == 4
+
+
+def test_a_job_with_a_home_of_its_own_is_still_followed(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    local = scheduler_for(Cluster("local", {"job": {"adapter": "local"}}))
+    job_id = submit(local, staged(tmp_path, "true", job_environment={"HOME": f"{tmp_path}/own"}))
+    assert [job.id for job in local.jobs(run, [])] == [job_id]
