@@ -1,4 +1,4 @@
-"""A real `slipway serve`, with its own data folder, sessions folder and ports."""
+"""A real `slipway serve`, with its own home, data folder, sessions folder and ports."""
 
 import os
 import re
@@ -31,8 +31,12 @@ class Portal:
         self._arguments, self._user = arguments, user
         self._log = folder / "serve.log"
         self._tokens = {}
+        # `local` keeps its records under the home folder. Another account cannot write in ours.
+        if not user:
+            (folder / "home").mkdir(parents=True, exist_ok=True)
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")},
+            **({} if user else {"HOME": str(folder / "home")}),
             "SLIPWAY_DATA": str(self.data),
             "SLIPWAY_SESSIONS_ROOT": str(self.sessions),
             **(environment or {}),
