@@ -10,7 +10,8 @@ from slipway.form.model import CHOICE_WIDGETS, Field, Form
 from slipway.render.outline import Outline, Use
 from slipway.render.rendered import Role
 
-EQUALITIES = ("==", "!=", "when", "in")
+NEGATIONS = ("!=", "not in")
+EQUALITIES = ("==", "when", "in", *NEGATIONS)
 
 
 @dataclass(frozen=True)
@@ -93,4 +94,4 @@ def outcome(use: Use) -> str:
     """What comes of comparing two things that are never equal."""
     if use.operator == "when":
         return "this `when` never matches it"
-    return "this is always true" if use.operator == "!=" else "this is never true"
+    return "this is always true" if use.operator in NEGATIONS else "this is never true"

@@ -69,12 +69,12 @@ def _operations(node: nodes.Node) -> Iterator[Use]:
             expr=left,
             ops=[
                 nodes.Operand(
-                    op="in" | "notin", expr=nodes.List(items=items) | nodes.Tuple(items=items)
+                    op="in" | "notin" as op, expr=nodes.List(items=items) | nodes.Tuple(items=items)
                 )
             ],
         ):
             for item in items:
-                yield from _operation(left, "in", item)
+                yield from _operation(left, "in" if op == "in" else "not in", item)
         case nodes.Compare(expr=left, ops=[nodes.Operand(op=op, expr=right)]) if op in _COMPARISONS:
             yield from _operation(left, _COMPARISONS[op], right)
             yield from _operation(right, _COMPARISONS[op], left, literal_first=True)

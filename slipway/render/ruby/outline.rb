@@ -137,7 +137,9 @@ module Slipway
     # The field alone decides a branch, and nothing in that branch looks at it more closely.
     def condition(name, node, ancestors)
       outer = ancestors.dup
-      test = method_on?(outer.last, node, BLANK_TESTS + TO_NUMBER + STILL_TEXT) ? outer.pop : node
+      # A variable may be nil although its field is not: it may have been set under a condition.
+      tests = BLANK_TESTS + TO_NUMBER + STILL_TEXT + (field(node) ? [:nil?] : [])
+      test = method_on?(outer.last, node, tests) ? outer.pop : node
       whole = test
       whole = outer.pop while logical?(outer.last, whole)
       branch = outer.last
@@ -154,9 +156,7 @@ module Slipway
       receiver, operator, arguments = parent.children
       if parent.type == :CASE && same?(receiver, node)
         choices(operator).filter_map { |choice| operation("when", choice, choice) }
-      elsif method_on?(parent, node, OPERATORS)
-        [operation(operator, items(arguments).first, parent)].compact
-      elsif method_on?(parent, node, %i[between? clamp])
+      elsif method_on?(parent, node, OPERATORS + %i[between? clamp])
         [operation(operator, items(arguments).first, parent)].compact
       elsif method_on?(parent, node, [:in?])
         items(items(arguments).first).filter_map { |item| operation("in", item, parent) }

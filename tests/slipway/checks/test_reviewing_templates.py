@@ -134,3 +134,51 @@ def test_the_fields_that_a_template_names_are_known_unless_it_computes_them(
     surroundings, path, source, named
 ):
     assert fields_named(app_with({path: source}), path, role_of(path), surroundings) == named
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "cured"),
+    [
+        (ERB, "<% unless gpu.nil? %>a<% end %>", 'unless gpu != "1"'),
+        (ERB, "<%= 1 if !gpu.nil? %>", 'if !(gpu != "1")'),
+        (SCRIPT, "<%= context.gpu.nil? ? 0 : 1 %>", 'context.gpu != "1" ?'),
+    ],
+)
+def test_a_check_box_is_never_nil(review, path, source, cured):
+    [found] = review(path, source)
+    assert found.rule == "check-box-always-true"
+    assert found.message.endswith("gpu.nil?` is always false.")
+    assert cured in source.replace(found.replacement.old, found.replacement.new)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<%= 1 if gpu.nil? || gpu == '0' %>",
+        "<%= gpu.nil? ? 0 : gpu.to_i %>",
+        "<% wanted = gpu if kind == 'accel' %><%= 1 if wanted.nil? %>",
+        "<%= 1 if comment.nil? %>",
+    ],
+)
+def test_a_precaution_against_nil_draws_nothing(review, source):
+    assert review(ERB, source) == ()
+
+
+def test_a_check_box_may_be_nil_where_another_form_lacks_it(review):
+    source, generated = "<%= 1 if gpu.nil? %>", {"form.yml.erb": "<% if staff %>gpu<% end %>"}
+    assert review(ERB, source, files={"local/small.yml": "form: [cores]"}) == ()
+    assert review(ERB, source, replace(FORM, file="form.yml.erb"), generated) == ()
+
+
+@pytest.mark.parametrize(
+    ("test", "fix"),
+    [
+        ('gpu not in ["1"]', "Write: not gpu"),
+        ('cores not in ["4"]', "Write: cores not in [4]"),
+        ('kind not in ["acel"]', 'The nearest value is "accel".'),
+    ],
+)
+def test_not_in_is_not_taken_for_in(review, test, fix):
+    [found] = review(JINJA, f"{{{{ {test} }}}}")
+    assert found.message.endswith("this is always true.")
+    assert found.fix == fix

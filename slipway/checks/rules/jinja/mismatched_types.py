@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from slipway.checks.reviewed import EQUALITIES, Reviewed, is_number, outcome
+from slipway.checks.reviewed import EQUALITIES, NEGATIONS, Reviewed, is_number, outcome
 from slipway.diagnostics import Diagnostic
 from slipway.form.model import NUMBER_WIDGETS, Field
 from slipway.render.outline import Use
@@ -19,6 +19,8 @@ RULE = Rule(
     good={"submit.yml.j2": _SUBMIT % "gpu"},
 )
 
+_IN_A_LIST = ("in", "not in")
+
 
 def find(template: Reviewed) -> Iterator[Diagnostic]:
     for use, field in template.uses("operation"):
@@ -34,19 +36,17 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
 
 def _mismatch(use: Use, field: Field) -> tuple[str, str] | None:
     """What the field is, and what to write."""
-    is_text = isinstance(use.literal, str)
+    is_text, is_negated = isinstance(use.literal, str), use.operator in NEGATIONS
     if field.widget == "check_box":
         if not is_text or use.operator not in EQUALITIES:
             return None
         is_ticked = str(use.literal).lower() in (field.checked_value.lower(), "true", "yes", "on")
-        return "true or false", use.written if is_ticked != (
-            use.operator == "!="
-        ) else f"not {use.written}"
+        return "true or false", use.written if is_ticked != is_negated else f"not {use.written}"
     if field.widget in NUMBER_WIDGETS:
         if not is_text or use.operator == "*":
             return None
         if use.literal == "":
-            return "a number or none", f"{use.written} is {'not ' * (use.operator == '!=')}none"
+            return "a number or none", f"{use.written} is {'not ' * is_negated}none"
         if use.operator == "+":
             return "a number", _expression(use, use.written, f'"{use.literal}"', "~")
         return "a number", _expression(use, use.written, str(use.literal), use.operator)
@@ -65,8 +65,8 @@ def _result(use: Use) -> str:
 
 
 def _expression(use: Use, subject: str, literal: str, operator: str) -> str:
-    if operator == "in":
-        return f"{subject} in [{literal}]"
+    if operator in _IN_A_LIST:
+        return f"{subject} {operator} [{literal}]"
     return (
         f"{literal} {operator} {subject}"
         if use.literal_first
@@ -79,5 +79,5 @@ def _as_written(template: Reviewed, use: Use) -> str:
     literal = rf"""["']?{re.escape(str(use.literal))}["']?(?![\w.])"""
     pattern = _expression(use, rf"\b{re.escape(use.written)}\b", literal, re.escape(use.operator))
     line = template.app.line(template.file, use.line)
-    found = use.operator != "in" and re.search(r"\s*".join(pattern.split(" ")), line)
+    found = use.operator not in _IN_A_LIST and re.search(r"\s*".join(pattern.split(" ")), line)
     return found[0] if found else ""
