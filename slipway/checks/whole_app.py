@@ -41,7 +41,9 @@ def check_app(
     found += map(Found, unreadable_pages(app, surroundings))
     found += examples.check(app, surroundings, cluster)
 
-    once = {each.diagnostic: each for each in reversed(found)}
+    once: dict[Diagnostic, Found] = {}
+    for each in found:
+        once.setdefault(each.diagnostic, each)
     heard = [
         each
         for each in once.values()
@@ -69,7 +71,7 @@ class _Check:
         self._deadline = deadline
         self._found: dict[_Key, list[Found]] = {}
         self._tried = unreached_branch.Tried()
-        self._whole_form: set[Diagnostic] = set()
+        self._whole_form: list[Diagnostic] = []
         self._definition: Definition | None = None
         self._lacks_a_grant = False  # then the form is not what users at the site get
         self.explored = 0
@@ -94,7 +96,7 @@ class _Check:
                 self.coverage = "some"
                 break
         found = [each for group in self._found.values() for each in group]
-        self._whole_form = set(self._about_the_whole_form(found))
+        self._whole_form = list(self._about_the_whole_form(found))
         return found + [self._as_found(each, {}) for each in self._whole_form]
 
     def agrees(self, found: Diagnostic) -> bool:
@@ -117,7 +119,7 @@ class _Check:
         ]
 
     def _keep_new(self, diagnostics: list[Diagnostic], values: Values, space: Space) -> None:
-        for key in {_key(found) for found in diagnostics} - self._found.keys():
+        for key in dict.fromkeys(key for key in map(_key, diagnostics) if key not in self._found):
 
             def showing(tried: Values, key: _Key = key) -> list[Diagnostic]:
                 return [found for found in self._diagnostics(tried) if _key(found) == key]

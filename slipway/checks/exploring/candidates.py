@@ -1,5 +1,6 @@
 """The values worth trying in each field."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
 from enum import Enum
@@ -58,7 +59,8 @@ def limit_value(field: Field, which: Special) -> str:
         return str(lowest)
     if field.max is None:
         return str(round(lowest + step, 9))
-    return str(round(lowest + (field.max - lowest) // step * step, 9))
+    steps = math.floor(round((field.max - lowest) / step, 9))  # 1 // 0.1 is 9
+    return str(round(lowest + steps * step, 9))
 
 
 def _thresholds(field: Field, app: App, known: Collection[float]) -> list[str]:

@@ -126,3 +126,15 @@ def test_a_refusal_counts_unless_it_is_about_made_up_text(engine):
 
     assert rules('CurrentUser.group_names.exclude?("licensed")') == ["template-raised"]
     assert rules('!name.start_with?("lab-")') == []
+
+
+def test_a_number_with_a_fractional_step_is_tried_at_its_max(engine):
+    form = "attributes:\n  share: {widget: number_field, min: 0, max: 1, step: 0.1}\nform: [share]"
+    report = engine.check({"form.yml": form, "submit.yml.erb": broken_if("share.to_f > 0.95")})
+    assert [float(found.values["share"]) for found in report.found] == [1]
+
+
+def test_findings_on_one_line_come_in_the_same_order_in_every_run(engine):
+    names = ["one", "two", "three", "four", "five", "six"]
+    report = engine.check({"form.yml": f"form: [{', '.join(names)}]"})
+    assert [found.message.split()[2].rstrip(",") for found in report.diagnostics] == names
