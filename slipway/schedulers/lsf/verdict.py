@@ -56,7 +56,7 @@ def _need(asked: Asked, inventory: Inventory) -> Need:
         tasks or 1,
         asked.memory_mb(tasks or 1),
         gpus.count * ((tasks or 1) if gpus.per_task else 1) if gpus else 0,
-        conditions=tuple(filter(None, conditions)),
+        conditions=tuple(conditions),
     )
     return need if tasks else _spread(need, asked)
 

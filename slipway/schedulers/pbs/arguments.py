@@ -25,9 +25,7 @@ def script_keys(job: Job) -> Words:
     named_by_app = job.origin("job_name").file or job.origin("job_name").fields
     words.option("-N", "job_name", str if named_by_app else plain_name)
     words.option("-S", "shell_path")
-    if job.output_path is None:
-        words.added("The session's log.", "-o", job.log_path)
-    words.option("-o", "output_path")
+    words.output("-o")
     words.option("-e", "error_path")
     words.option("-q", "reservation_id" if job.queue_name is None else "queue_name")
     words.option("-p", "priority")
