@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from slipway.user import User
@@ -26,16 +27,18 @@ class Cluster:
 
     def section(self, *keys: str) -> Mapping[str, Any]:
         """`section("job")` is `v2.job`; a part that is missing is empty."""
-        part: Any = self.config
+        part = self.config
         for key in keys:
-            part = part.get(key) if isinstance(part, Mapping) else None
-        return part if isinstance(part, Mapping) else {}
+            if not (inner := part.get(key)) or not isinstance(inner, Mapping):
+                return {}
+            part = inner
+        return part
 
-    @property
+    @cached_property
     def title(self) -> str:
         return str(self.section("metadata").get("title") or self.id)
 
-    @property
+    @cached_property
     def adapter(self) -> str:
         """Empty for a cluster that takes no jobs, such as a login-only one."""
         return str(self.section("job").get("adapter") or "").strip().lower()

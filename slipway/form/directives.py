@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slipway.diagnostics import Origin
 from slipway.form.fields import html_attributes
@@ -53,6 +54,14 @@ class Directives:
     effects: dict[str, dict[int, list[Effect]]] = field(default_factory=dict)
     conditions: dict[str, dict[int, list[Condition]]] = field(default_factory=dict)
     strays: list[Stray] = field(default_factory=list)
+
+    @cached_property
+    def deciding_fields(self) -> frozenset[str]:
+        """Those whose values the rules read."""
+        others = {effect.only_if[0] for _, effect in self.all_effects() if effect.only_if}
+        for by_option in self.conditions.values():
+            others.update(each.field for listed in by_option.values() for each in listed)
+        return frozenset(others.union(self.effects))
 
     def all_effects(self) -> Iterator[tuple[str, Effect]]:
         for source, by_option in self.effects.items():

@@ -1,7 +1,8 @@
 """Applies a form's dynamic rules to its values, so the page, command line and launch agree."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from slipway.form.definition import Definition
@@ -9,10 +10,31 @@ from slipway.form.directives import Condition, Effect, spelling
 from slipway.form.fields import as_number
 from slipway.form.model import Field
 
+_Choices = tuple[tuple[str, str | None], ...]  # the given fields, with the values that rules read
+
 
 def apply_rules(definition: Definition, given: Mapping[str, str]) -> tuple[Field, ...]:
     """Given values stand. The other fields take their defaults, then follow the rules."""
-    state = _State(definition, given)
+    ruled = _ruled(definition, _choices(definition, given))
+    return tuple([x.with_value(given[x.name]) if x.name in given else x for x in ruled])
+
+
+def active_effects(
+    definition: Definition, values: Mapping[str, str]
+) -> Sequence[tuple[str, Effect]]:
+    """The rules that these values switch on, each with the field that it stands on."""
+    return _active(definition, _choices(definition, values))
+
+
+def _choices(definition: Definition, given: Mapping[str, str]) -> _Choices:
+    """Most keystrokes are in a field that no rule reads, and so leave these as they were."""
+    deciding = definition.directives.deciding_fields
+    return tuple([(name, text if name in deciding else None) for name, text in given.items()])
+
+
+@lru_cache(maxsize=256)
+def _ruled(definition: Definition, choices: _Choices) -> tuple[Field, ...]:
+    state = _State(definition, choices)
     state.settle()
     changes = state.changes()
     return tuple(
@@ -21,17 +43,19 @@ def apply_rules(definition: Definition, given: Mapping[str, str]) -> tuple[Field
     )
 
 
-def active_effects(definition: Definition, values: Mapping[str, str]) -> list[tuple[str, Effect]]:
-    """The rules that these values switch on, each with the field that it stands on."""
-    return list(_State(definition, values).effects())
+@lru_cache(maxsize=256)
+def _active(definition: Definition, choices: _Choices) -> list[tuple[str, Effect]]:
+    return list(_State(definition, choices).effects())
 
 
 class _State:
-    def __init__(self, definition: Definition, given: Mapping[str, str]) -> None:
+    def __init__(self, definition: Definition, choices: _Choices) -> None:
         self._fields = definition.form.by_name
         self._directives = definition.directives
-        self._given = given
-        self._values = {**definition.form.context, **given}
+        self._given = {name for name, _ in choices}
+        self._values = definition.form.context | {
+            name: text for name, text in choices if text is not None
+        }
 
     def settle(self) -> None:
         """One rule can trigger the next. Rules that undo each other stop after a few rounds."""

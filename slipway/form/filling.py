@@ -1,8 +1,9 @@
 """A form with a user's values in it."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from slipway.app import App
 from slipway.diagnostics import Diagnostic, Refused, nearest
@@ -14,7 +15,9 @@ from slipway.form.source import FormSource
 from slipway.form.validation import validate
 from slipway.limits import Limits
 from slipway.render.yaml_scalars import as_text
+from slipway.site import Site
 from slipway.surroundings import Surroundings
+from slipway.user import User
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Filled:
         return {
             each.name: each
             for each in self.form.fields
-            if each.is_free_text and each.value != defaults[each.name]
+            if each.value != defaults[each.name] and each.is_free_text
         }
 
 
@@ -45,13 +48,11 @@ def fill_form(
     limits = surroundings.site.limits
     if len(values) > limits.form_fields + 1:  # `cluster` comes on top of the app's own fields
         raise Refused(limits.exceeded("form_fields", "The number of values"))
-    usable = surroundings.site.clusters_for(surroundings.user)
-    offered = [cluster] if cluster else offered_clusters(source.root, usable) if source.root else []
-    offered = [name for name in offered if name in usable]
+    usable, offered = _clusters(source, surroundings.site, surroundings.user, cluster)
     values = {name.lower(): value for name, value in values.items()}
 
     def filled_for(name: str | None) -> Filled:
-        definition = define(app, source, tuple(offered), name, surroundings)
+        definition = define(app, source, offered, name, surroundings)
         return _filled(definition, values, limits)
 
     wanted = str(values.get("cluster"))
@@ -60,6 +61,16 @@ def fill_form(
     if not cluster and chosen in usable and chosen != filled.definition.cluster:
         return filled_for(chosen)  # a default or a rule chose it, and its inventory differs
     return filled
+
+
+@lru_cache(maxsize=256)
+def _clusters(
+    source: FormSource, site: Site, user: User, forced: str | None
+) -> tuple[Collection[str], tuple[str, ...]]:
+    """Those that the user may use, and those of them that the form offers."""
+    usable = site.clusters_for(user)
+    offered = [forced] if forced else offered_clusters(source.root, usable) if source.root else []
+    return usable, tuple(name for name in offered if name in usable)
 
 
 def _filled(definition: Definition, values: Mapping[str, object], limits: Limits) -> Filled:

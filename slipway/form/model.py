@@ -38,7 +38,7 @@ class Option:
     origin: Origin = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Field:
     name: str
     widget: str = "text_field"
@@ -66,6 +66,14 @@ class Field:
         default_factory=dict
     )  # all that form.yml says, but options
     origin: Origin = NOWHERE
+
+    def with_value(self, value: str) -> "Field":
+        """As `dataclasses.replace`, in a tenth of its time: a keystroke does it for each field."""
+        if value == self.value:
+            return self
+        copy = object.__new__(Field)
+        object.__setattr__(copy, "__dict__", {**self.__dict__, "value": value})
+        return copy
 
     @property
     def chosen(self) -> list[str]:

@@ -56,6 +56,8 @@ def _number(field: Field) -> _Problem:
         return f"is {number}, but can be at most {field.max}", f"Ask for {field.max} or less."
     if field.min is not None and number < field.min:
         return f"is {number}, but must be at least {field.min}", f"Ask for {field.min} or more."
+    if (field.step or 1) == 1 and type(number) is type(field.min) is int:
+        return None  # whole steps from a whole number
     if str(field.attributes.get("step")).lower() == "any":
         return None
     base = (
@@ -72,6 +74,8 @@ def _number(field: Field) -> _Problem:
 
 def _choice(field: Field) -> _Problem:
     offered = [option.value for option in field.options if not option.hidden]
+    if field.value in offered and not field.multiple:
+        return None
     wrong = next((value for value in field.chosen if value not in offered), None)
     if wrong is None or (field.open_ended and not any(option.value for option in field.options)):
         return None
@@ -121,9 +125,10 @@ def _resolution(field: Field) -> _Problem:
 
 def _text(field: Field) -> _Problem:
     said = field.html_attributes
-    shortest, longest = (as_number(str(said.get(key))) for key in ("minlength", "maxlength"))
+    longest = as_number(str(said["maxlength"])) if "maxlength" in said else None
     if longest is not None and len(field.value) > longest:
         return f"can have at most {longest} characters", None
+    shortest = as_number(str(said["minlength"])) if "minlength" in said else None
     if shortest is not None and len(field.value) < shortest:
         return f"must have at least {shortest} characters", None
     if field.pattern and search(rf"\A(?:{field.pattern})\Z", field.value) is False:

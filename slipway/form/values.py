@@ -36,12 +36,19 @@ def jinja_values(form: Form) -> dict[str, Any]:
 def given_values(form: Form, language: Language | None) -> tuple[Given, ...]:
     """The values with their types, for an author who wonders what the template was given."""
     is_jinja = language == "jinja"
+    values = jinja_values(form) if is_jinja else erb_values(form)
     given = []
-    for name, value in (jinja_values(form) if is_jinja else erb_values(form)).items():
-        is_secret = value and form.by_name[name].widget == "password_field"
-        shown = MASK if is_secret else "none" if value is None else _as_json(value)
-        given.append(Given(name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String"))
+    for each in form.fields:
+        value = values[each.name]
+        shown = MASK if value and each.widget == "password_field" else _written(value)
+        given.append(Given(each.name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String"))
     return tuple(given)
+
+
+def _written(value: Any) -> str:
+    if type(value) in (int, bool):  # the JSON encoder sets itself up anew for each of these
+        return str(value).lower()
+    return "none" if value is None else _as_json(value)
 
 
 def _typed(field: Field) -> Any:
