@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from shlex import quote
+from threading import Lock
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic, Origin
@@ -25,6 +28,18 @@ class JobScript:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
+def _key(
+    settings: Mapping[str, Any],
+    origins: Mapping[str, Origin],
+    cluster: Cluster,
+    folder: str,
+    shell_path: str | None = None,
+) -> object:
+    return repr(settings), tuple(origins.items()), cluster, folder, shell_path
+
+
+# Few keystrokes reach the job script.
+@cached(LRUCache(128), key=_key, lock=Lock())
 def job_script(
     settings: Mapping[str, Any],
     origins: Mapping[str, Origin],

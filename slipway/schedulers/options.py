@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from slipway.diagnostics import Origin, Severity
@@ -30,13 +30,13 @@ class Option:
     repeats: bool = False  # a second one adds to the first
     may_be_empty: bool = True  # False where the program refuses ""
     free_text: bool = False  # curly quotes and dashes are at home in its value
+    name: str = field(init=False)
 
-    @property
-    def name(self) -> str:
-        return self.spellings[0]
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.spellings[0])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
 class Argument:
     """An option as it was given, or a word that is none."""
 
@@ -53,7 +53,7 @@ class Argument:
         return self.words[-1].origin
 
     def __str__(self) -> str:
-        return " ".join(word.text or '""' for word in self.words)
+        return " ".join([word.text or '""' for word in self.words])
 
 
 class OptionTable:
@@ -73,8 +73,10 @@ class OptionTable:
 
     def parse(self, words: Iterable[Word]) -> "CommandLine":
         """`words` leave out the program and the script."""
-        rest = iter(words)
-        return CommandLine(self, tuple(each for word in rest for each in self._read(word, rest)))
+        rest, arguments = iter(words), list[Argument]()
+        for word in rest:
+            arguments += self._read(word, rest)
+        return CommandLine(self, tuple(arguments))
 
     def find(self, spelling: str) -> Option | None:
         if spelling in self.options:
@@ -95,7 +97,7 @@ class OptionTable:
         elif text.startswith("--"):
             spelling, equals, value = text.partition("=")
             yield self._argument(word, spelling, value if equals else None, rest)
-        elif self.style == "words":
+        elif self.style == "words" or text in self.options:
             yield self._argument(word, text, None, rest)
         else:
             yield from self._letters(word, rest)
@@ -143,6 +145,10 @@ def _value(option: Option, spelling: str, text: str | None) -> Any:
 class CommandLine:
     table: OptionTable
     arguments: tuple[Argument, ...]
+    _last: dict[Option | None, Argument] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_last", {each.option: each for each in self.arguments})
 
     def every(self, name: str) -> list[Argument]:
         option = self.table.options[name]
@@ -150,12 +156,11 @@ class CommandLine:
 
     def last(self, name: str) -> Argument | None:
         """The one that counts, where an option is given twice."""
-        found = self.every(name)
-        return found[-1] if found else None
+        return self._last.get(self.table.options[name])
 
     def value(self, name: str) -> Any:
         """None where the option is absent, empty or unreadable."""
-        found = self.last(name)
+        found = self._last.get(self.table.options[name])
         return found.value if found else None
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from slipway.checks.rules.arguments import example
 from slipway.diagnostics import Diagnostic
@@ -16,7 +17,7 @@ RULE = Rule(
 
 def find(line: CommandLine) -> Iterator[Diagnostic]:
     latest = {each.option.name: each for each in line.arguments if each.option}
-    for names in line.table.exclusive:
+    for names in filterfalse(latest.keys().isdisjoint, line.table.exclusive):
         given = [each for name, each in latest.items() if name in names and each.value is not None]
         if len(given) > 1:
             first, second = given[:2]

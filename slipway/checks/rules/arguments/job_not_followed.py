@@ -29,7 +29,8 @@ TAKES_NO_SCRIPT = Effect("error", "cannot be used with a job script")
 def find(line: CommandLine, effects: Mapping[str, Effect]) -> Iterator[Diagnostic]:
     """`effects` go by an option's name, or where only one value has the effect, by both."""
     for argument in line.arguments:
-        shown, effect = str(argument), effects.get(str(argument))
+        shown = str(argument)
+        effect = effects.get(shown)
         if argument.option and argument.option.name in effects:
             shown, effect = argument.spelling, effects[argument.option.name]
         if effect:
