@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from yaml._yaml import CParser
 
 from slipway.diagnostics import NOWHERE, Origin, Refused, found_at
 from slipway.limits import Limits
 from slipway.render.source_map import SourceMap
 from slipway.render.yaml_scalars import as_text, typed
+
+_COLLECTIONS = (list, dict)
 
 
 @dataclass(eq=False, slots=True)
@@ -32,7 +35,7 @@ class Node:
 
     @property
     def is_scalar(self) -> bool:
-        return not isinstance(self.value, list | dict)
+        return not isinstance(self.value, _COLLECTIONS)
 
     @property
     def origin(self) -> Origin:
@@ -106,7 +109,7 @@ class _Reader:
         self._document = Document(source)
         self._source = source
         self._limits = limits
-        self._next: Callable[[], Any] = yaml.CSafeLoader(source.text).get_event
+        self._next: Callable[[], Any] = CParser(source.text).get_event
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # with expanded size and height
         self._expanded = 0
         self._deepest = 0
