@@ -1,22 +1,20 @@
 """A command laid out with one option to a line, each with what made it."""
 
 import shlex
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import NamedTuple
 
-from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from portal.launch.showing.frames import framed
 from slipway.command_lines import one_option_to_a_line
-from slipway.diagnostics import NOWHERE, Origin
+from slipway.form.model import Field
 from slipway.job import Word
 from slipway.plan import Plan
 
-_LONGEST_REMEMBERED = 400
 
-
-@dataclass(frozen=True)
-class ArgumentLine:
+class ArgumentLine(NamedTuple):
     text: str  # quoted for a shell
     fields: tuple[str, ...]
     labels: tuple[str, ...]  # of those fields
@@ -26,35 +24,33 @@ class ArgumentLine:
 
     @property
     def html(self) -> SafeString:
-        return _remembered_html(self) if len(self.text) <= _LONGEST_REMEMBERED else _html(self)
+        made_by = ArgumentLine("", *self[1:])
+        return framed("plan/argument.html", {"line": made_by}, text=SafeString(escape(self.text)))
 
 
 def argument_lines(plan: Plan) -> list[ArgumentLine]:
     if not plan.command:
         return []
-    argv = plan.command.argv
+    argv, known = plan.command.argv, plan.form.by_name if plan.form else {}
     words = [*map(Word, argv[: len(argv) - len(plan.words)]), *plan.words]
-    return [_line(plan, line) for line in one_option_to_a_line(words)]
+    return [_line(line, known) for line in one_option_to_a_line(words)]
 
 
-def _line(plan: Plan, words: list[Word]) -> ArgumentLine:
-    origins = [word.origin for word in reversed(words)]
-    known = plan.form.by_name if plan.form else {}
-    fields = tuple({name: None for each in origins for name in each.fields if name in known})
-    place: Origin = next((each for each in origins if each.file), NOWHERE)
-    return ArgumentLine(
-        shlex.join(word.text for word in words),
-        fields,
-        tuple(known[name].label or name for name in fields),
-        place.file,
-        place.line,
-        next(filter(None, (each.added_because for each in origins)), None),
-    )
+def list_items(lines: Iterable[ArgumentLine]) -> SafeString:
+    return SafeString("".join([line.html for line in lines]))
 
 
-def _html(line: ArgumentLine) -> SafeString:
-    return render_to_string("plan/argument.html", {"line": line})
-
-
-# A keystroke changes one line of a dozen.
-_remembered_html = lru_cache(maxsize=2048)(_html)
+def _line(words: list[Word], known: Mapping[str, Field]) -> ArgumentLine:
+    """Where the option and its value differ in origin, the value's counts."""
+    labels: dict[str, str] = {}
+    file = line = added_because = None
+    for word in reversed(words):
+        origin = word.origin
+        for name in origin.fields:
+            if name in known:
+                labels[name] = known[name].label or name
+        if origin.file and not file:
+            file, line = origin.file, origin.line
+        added_because = added_because or origin.added_because
+    text = " ".join([shlex.quote(word.text) for word in words])
+    return ArgumentLine(text, tuple(labels), tuple(labels.values()), file, line, added_because)

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from html import escape
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
@@ -17,10 +17,10 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 
 def code_lines(text: str, language: str) -> SafeString:
     lines = text.removesuffix("\n").split("\n", _MOST_LINES)
-    coloured = (
+    coloured = [
         _coloured(line, language) if len(line) <= _LONGEST_LINE else escape(line) for line in lines
-    )
-    return mark_safe("".join(f'<span class="piece">{line}\n</span>' for line in coloured))
+    ]
+    return SafeString("".join([f'<span class="piece">{line}\n</span>' for line in coloured]))
 
 
 @lru_cache(maxsize=4096)

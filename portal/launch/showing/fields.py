@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from html import escape
+from operator import attrgetter
 
 from django.forms.utils import flatatt
 from django.utils.safestring import SafeString, mark_safe
@@ -33,9 +34,13 @@ _CLASSES = {
     "check_box": "form-check-input",
     "radio_button": "form-check-input",
 }
+_looks = attrgetter(
+    *("label", "help", "hidden", "required", "readonly", "min", "max", "step", "pattern")
+)
+_looks_digest = lru_cache(maxsize=2048, typed=True)(fingerprint)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ShownField:
     field: Field
     runs_scripts: bool
@@ -65,15 +70,12 @@ class ShownField:
             return "visually-hidden"
         return "form-label required" if self.field.required else "form-label"
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Of all that a dynamic rule can change, but the value."""
         field = self.field
-        return fingerprint(
-            (field.label, field.help, field.hidden, field.required, field.readonly),
-            (field.min, field.max, field.step, field.pattern),
-            field.options and _options_digest(_Same(field.options)),
-        )
+        options = field.options and _options_digest(_Same(field.options))
+        return _looks_digest(*_looks(field), options)
 
     @cached_property
     def html_attributes(self) -> SafeString:
@@ -164,7 +166,7 @@ def _option_tag(option: Option, is_chosen: bool) -> str:
     return f'<option value="{escape(option.value)}"{extra}>{escape(option.label)}</option>'
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class _Same:
     """A cache key that is equal only for the very same tuple, so its length costs nothing."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from slipway.plan import MASK, Plan
 
@@ -18,10 +18,11 @@ def given(plan: Plan) -> list[_Row]:
 
 def given_rows(rows: Iterable[_Row]) -> SafeString:
     """Joined here: every keystroke redraws them all, which the template language does slowly."""
-    return mark_safe(
-        "".join(
+    tags = []
+    for name, shown, kind in rows:
+        name = escape(name)
+        tags.append(
             f'<tr class="piece" data-fields="{name}"><td><code>{name}</code></td>'
-            f"<td><code>{shown}</code></td><td>{kind}</td></tr>"
-            for name, shown, kind in (map(escape, row) for row in rows)
+            f"<td><code>{escape(shown)}</code></td><td>{escape(kind)}</td></tr>"
         )
-    )
+    return SafeString("".join(tags))

@@ -7,11 +7,12 @@ with `live_context`.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from html import escape
 from typing import Any
 
 import msgspec
 from django.template.loader import render_to_string
-from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from apps_catalog.markup import left_out
@@ -27,6 +28,8 @@ from slipway.diagnostics import Refused
 from slipway.form.model import Form
 from slipway.limits import Limits
 from slipway.plan import Plan
+
+_layout_digest = lru_cache(maxsize=128)(fingerprint)
 
 
 class Known(msgspec.Struct):
@@ -84,13 +87,10 @@ def update(chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Know
     if chosen.version.is_draft:
         traced = {"diagnostics": plan.diagnostics, "linesNotRun": plan.lines_not_run}
         changes |= msgspec.to_builtins(traced)
-    swaps = format_html_join(
-        "",
-        '<div id="plan-{}" hx-swap-oob="morph">{}</div>',
-        ((part.name, part.html) for part in news),
-    )
-    carrier = '{}<div id="form-changes" hx-swap-oob="innerHTML">{}</div>'
-    return format_html(carrier, swaps, json.dumps(changes))
+    swaps = [f'<div id="plan-{part.name}" hx-swap-oob="morph">{part.html}</div>' for part in news]
+    carried = escape(json.dumps(changes), quote=False)
+    swaps.append(f'<div id="form-changes" hx-swap-oob="innerHTML">{carried}</div>')
+    return SafeString("".join(swaps))
 
 
 def _form_changes(
@@ -139,8 +139,8 @@ def _with_bounded_markdown(form: Form, limits: Limits) -> Form:
 
 
 def _layout(chosen: ChosenApp, form: Form) -> str:
-    widgets = [(each.name, each.widget) for each in form.fields if not each.fixed]
-    return fingerprint(chosen.app.digest, widgets, form.rows)
+    widgets = tuple([(each.name, each.widget) for each in form.fields if not each.fixed])
+    return _layout_digest(chosen.app.digest, widgets, form.rows)
 
 
 def _render(template: str, field: ShownField) -> str:

@@ -1,9 +1,9 @@
 """The Plan on a page, in parts. Only a part that the page does not have yet is rendered."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import lru_cache, partial
+from html import escape
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -13,48 +13,51 @@ from apps_catalog.roles import is_author
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
 from portal.launch.showing import problems
-from portal.launch.showing.arguments import argument_lines
-from portal.launch.showing.given import given
+from portal.launch.showing.arguments import ArgumentLine, argument_lines, list_items
+from portal.launch.showing.code import code_lines
+from portal.launch.showing.frames import framed
+from portal.launch.showing.given import given, given_rows
 from slipway.diagnostics import errors_in
 from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
+_NOTHING = SafeString()
+# The job script is long, and seldom changes.
+_script_digest = lru_cache(maxsize=128)(fingerprint)
 
-@dataclass(frozen=True)
+
 class Part:
-    name: str  # of its template in templates/plan/
-    context: Mapping[str, Any]
+    """`name` is that of its template in templates/plan/."""
 
-    @cached_property
-    def digest(self) -> str:
-        return fingerprint(self.context)
+    def __init__(self, name: str, draw: Callable[[], SafeString], digest: str) -> None:
+        self.name = name
+        self.digest = digest
+        self._draw = draw
+
+    @classmethod
+    def of(cls, name: str, draw: Callable[..., SafeString], *facts: object) -> "Part":
+        return cls(name, partial(draw, *facts), fingerprint(*facts))
 
     @property
     def html(self) -> SafeString:
-        return render_to_string(f"plan/{self.name}.html", self.context)
+        return self._draw()
 
 
 def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
-    command = plan.command
-    stdin = command.stdin if command else None
-    for_author = bool(plan.diagnostics) and is_author(chosen.user)  # the role costs a query
-    contexts: dict[str, Mapping[str, Any]] = {
-        "summary": _summary(chosen, plan),
-        "problems": {
-            "fields": problems.blocking_fields(plan),
-            "problems": problems.beside_plan(plan, chosen.app, for_author=for_author),
-        },
-        "command": {
-            "lines": argument_lines(plan),
-            "whole": str(command or ""),
-            "reads_script": bool(stdin) and stdin == plan.script,
-            "stdin": None if stdin == plan.script else stdin,
-        },
-        "yaml": {"file": plan.submit_file, "text": plan.submit_yaml},
-        "script": {"text": plan.script},
-        "values": {"given": given(plan), "output": plan.output},
-    }
-    return {name: Part(name, context) for name, context in contexts.items()}
+    stdin = plan.command.stdin if plan.command else None
+    reads_script = bool(stdin) and stdin == plan.script
+    summary = _draw_summary(_summary(chosen, plan))  # sooner drawn than described
+    parts = (
+        Part("summary", lambda: summary, fingerprint(summary)),
+        Part.of("problems", partial(_draw_whole, "problems"), _problems(chosen, plan)),
+        Part.of(
+            "command", _draw_command, argument_lines(plan), not reads_script and stdin, reads_script
+        ),
+        Part.of("yaml", _draw_yaml, plan.submit_file, plan.submit_yaml),
+        Part("script", partial(_draw_script, plan.script), _script_digest(plan.script)),
+        Part.of("values", _draw_values, given(plan), plan.output),
+    )
+    return {part.name: part for part in parts}
 
 
 def clusters_part(chosen: ChosenApp, plan: Plan, values: Mapping[str, str]) -> Part:
@@ -76,7 +79,7 @@ def clusters_part(chosen: ChosenApp, plan: Plan, values: Mapping[str, str]) -> P
                 else None,
             }
         )
-    return Part("clusters", {"columns": columns})
+    return Part.of("clusters", partial(_draw_whole, "clusters"), {"columns": columns})
 
 
 def _summary(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
@@ -88,3 +91,46 @@ def _summary(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
         "verdict": plan.verdict,
         "taken_at": plan.verdict and datetime.fromtimestamp(plan.verdict.taken_at, UTC),
     }
+
+
+def _problems(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
+    if not plan.diagnostics:  # the role costs a query
+        return {}
+    return {
+        "fields": problems.blocking_fields(plan),
+        "problems": problems.beside_plan(plan, chosen.app, for_author=is_author(chosen.user)),
+    }
+
+
+def _draw_whole(name: str, context: Mapping[str, Any]) -> SafeString:
+    return render_to_string(f"plan/{name}.html", context)
+
+
+def _draw_summary(summary: dict[str, Any]) -> SafeString:
+    words = summary.pop("sentence") or ""
+    shown = SafeString(escape(words[:1].upper() + words[1:]))
+    return framed("plan/summary.html", summary, sentence=shown)
+
+
+def _draw_command(lines: list[ArgumentLine], stdin: str | None, reads_script: bool) -> SafeString:
+    return framed(
+        "plan/command.html",
+        {"reads_script": reads_script},
+        lines=list_items(lines),
+        whole=SafeString(escape(" ".join([line.text for line in lines]))),
+        stdin=code_lines(stdin, "ini") if stdin else _NOTHING,
+    )
+
+
+def _draw_yaml(file: str | None, text: str | None) -> SafeString:
+    shown = _NOTHING if text is None else code_lines(text, "yaml")
+    return framed("plan/yaml.html", {"file": file}, text=shown)
+
+
+def _draw_script(text: str | None) -> SafeString:
+    return framed("plan/script.html", {}, text=code_lines(text, "bash") if text else _NOTHING)
+
+
+def _draw_values(rows: list[tuple[str, str, str]], output: str) -> SafeString:
+    printed = code_lines(output, "text") if output else _NOTHING
+    return framed("plan/values.html", {}, given=given_rows(rows), output=printed)

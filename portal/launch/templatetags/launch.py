@@ -1,12 +1,8 @@
-"""`{% load launch %}`: filters for the Catalog, forms and Plans."""
+"""`{% load launch %}`: filters for the Catalog and forms."""
 
 from django import template
 
-from portal.launch.showing.code import code_lines
-from portal.launch.showing.given import given_rows
 from portal.launch.showing.icons import nearest_icon
 
 register = template.Library()
-register.filter(code_lines)
-register.filter(given_rows)
 register.filter(nearest_icon)
