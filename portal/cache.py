@@ -1,13 +1,31 @@
 """Redis as a cache that may be away: previews and launches go on from this process's memory."""
 
 from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 from django.core.cache.backends.locmem import LocMemCache
-from django.core.cache.backends.redis import RedisCache
+from django.core.cache.backends.redis import RedisCache, RedisCacheClient
 from redis.exceptions import RedisError
 
 _memory = LocMemCache("while-redis-is-away", {})
+
+
+class _OneClient(RedisCacheClient):
+    """Django makes a client for each command, which takes longer than the command does."""
+
+    @cached_property
+    def _one(self) -> Any:
+        return super().get_client(write=True)
+
+    def get_client(self, key: Any = None, *, write: bool = False) -> Any:
+        return self._one
+
+
+@cache
+def _client(server: str, **options: Any) -> _OneClient:
+    """For all threads, as Django's own is not."""
+    return _OneClient([server], **options)
 
 
 def _or_memory(name: str) -> Callable[..., Any]:
@@ -21,6 +39,23 @@ def _or_memory(name: str) -> Callable[..., Any]:
 
 
 class RedisOrMemory(RedisCache):
+    def __init__(self, server: str, params: dict[str, Any]) -> None:
+        super().__init__(server, params)
+        self._cache = _client(server, **params.get("OPTIONS", {}))
+
+    def count(self, key: str, seconds: int) -> int:
+        """Adds one to a counter that lasts so long, and gives it."""
+        name = self.make_and_validate_key(key)
+        both = self._cache.get_client().pipeline(transaction=False)
+        both.incr(name)
+        both.expire(name, seconds)
+        try:
+            count, _ = both.execute()
+        except RedisError:
+            _memory.add(key, 0, seconds)
+            return _memory.incr(key)
+        return int(count)
+
     add = _or_memory("add")
     delete = _or_memory("delete")
     delete_many = _or_memory("delete_many")

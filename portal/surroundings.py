@@ -1,7 +1,6 @@
 """Joins the engine to the portal: what a signed-in user's Plans depend on."""
 
 import threading
-from functools import partial
 
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
@@ -9,6 +8,7 @@ from portal.clusters.stored import inventory_for
 from portal.runners import runner_for
 from portal.site import current_site
 from slipway.diagnostics import Diagnostic, Refused
+from slipway.inventory import Inventory
 from slipway.render.renderer import Renderer
 from slipway.surroundings import Surroundings
 
@@ -36,6 +36,12 @@ def surroundings_for(user: User) -> Surroundings:
         account = user.unix_user
     except AccountRefused as refusal:
         raise Refused(Diagnostic("no-account", "error", str(refusal))) from None
-    return Surroundings(
-        current_site(), account, renderer(), runner_for(user), partial(inventory_for, user)
-    )
+    inventories: dict[str, Inventory | None] = {}
+
+    def inventory(cluster: str) -> Inventory | None:
+        """A Plan asks several times, and must get one answer."""
+        if cluster not in inventories:
+            inventories[cluster] = inventory_for(user, cluster)
+        return inventories[cluster]
+
+    return Surroundings(current_site(), account, renderer(), runner_for(user), inventory)

@@ -2,11 +2,13 @@
 
 from time import time
 
-from django.core.cache import cache
+from django.core.cache import caches
 
 from apps_catalog.people import Account
 from portal.site import current_site
 from slipway.diagnostics import Refused
+
+_COUNTER_SECONDS = 5
 
 
 class TooFast(Refused):
@@ -33,13 +35,18 @@ def count_launch(user: Account) -> None:
 
 def _count(user: Account, kind: str, spare: int = 0) -> None:
     """Each kind by itself, so that neither tiles nor typing can hold up a click."""
-    key, second = f"{kind.replace(' ', '-')}:{user.pk}", int(time())
-    try:
-        count = cache.incr(f"{key}:{second}")
-    except ValueError:  # the first of this second
-        count = 1 if cache.add(f"{key}:{second}", 1, 5) else cache.incr(f"{key}:{second}")
-        # The in-memory cache keeps expired keys, which would crowd out waiting Plans.
-        cache.delete_many([f"{key}:{second - age}" for age in (1, 2, 3)])
+    count = _one_more(f"{kind.replace(' ', '-')}:{user.pk}", int(time()))
     limits = current_site().limits
     if count > limits.previews_per_second + spare:
         raise TooFast(limits.exceeded("previews_per_second", f"The number of {kind} a second"))
+
+
+def _one_more(key: str, second: int) -> int:
+    cache = caches["default"]
+    if in_one_step := getattr(cache, "count", None):
+        return int(in_one_step(f"{key}:{second}", _COUNTER_SECONDS))
+    if cache.add(f"{key}:{second}", 1, _COUNTER_SECONDS):
+        # The in-memory cache keeps expired keys, which would crowd out waiting Plans.
+        cache.delete_many([f"{key}:{second - age}" for age in (1, 2, 3)])
+        return 1
+    return cache.incr(f"{key}:{second}")

@@ -14,6 +14,8 @@ from slipway.plan import Plan
 
 _WAITS_SECONDS = 30 * 60
 _FORMS_PER_USER = 20  # the page names its session, so a script could otherwise fill the cache
+_FEW = 30  # options, which are stored sooner than they are left out
+_newest: dict[int, str] = {}  # by user: the form that this process has last put in their index
 
 
 class CommandChanged(Refused):
@@ -30,8 +32,11 @@ def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
     """Keep the Plan of a page that holds `values`. The page posts back the receipt returned."""
     receipt = f"{_inputs(chosen, values)}.{fingerprint(plan.command)}"
     key = _key(chosen.user, plan.session_id)
-    cache.set(key, (receipt, _slim(plan).dumps()), _WAITS_SECONDS)
-    _drop_older_forms(chosen.user, key)
+    has_many = sum([len(each.options) for each in plan.form.fields]) > _FEW if plan.form else False
+    cache.set(key, (receipt, (_slim(plan) if has_many else plan).dumps()), _WAITS_SECONDS)
+    if _newest.get(chosen.user.pk) != key:
+        _drop_older_forms(chosen.user, key)
+        _newest[chosen.user.pk] = key
     return receipt
 
 
@@ -55,7 +60,7 @@ def plan_to_launch(
     was_shown = inputs == _inputs(chosen, values)
     kept = cache.get(_key(chosen.user, session_id))
     if was_shown and kept and kept[0] == receipt:
-        return Plan.loads(kept[1])
+        return _slim(Plan.loads(kept[1]))
     plan = chosen.plan(values, session_id)
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged

@@ -33,12 +33,13 @@ DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # "default" is fast enough for every keystroke, but without Redis each process has its own.
-# "shared" is seen by the web server, the proxy and the workers alike.
+# "shared" is seen by the web server, the proxy and the workers alike. "own" never leaves a process.
+_IN_MEMORY = {
+    "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+    "OPTIONS": {"MAX_ENTRIES": 2000},
+}
 CACHES: dict[str, dict[str, Any]] = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 2000},
-    },
+    "default": _IN_MEMORY,
     "shared": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": SLIPWAY_DATA / "cache",
@@ -56,3 +57,4 @@ if REDIS_URL:
         for alias in CACHES
     }
     CACHES["default"]["BACKEND"] = "portal.cache.RedisOrMemory"
+CACHES["own"] = _IN_MEMORY
