@@ -74,8 +74,8 @@ class OpenForm:
     def type(self) -> None:
         """A value that was never sent before, which changes the command, the YAML and a script."""
         memory = next(_megabytes)
-        if f"--mem={memory}M" not in self.change("memory", str(memory)):
-            raise RuntimeError(f"The preview does not show the {memory} MB that were asked for.")
+        if f"--mem={memory}M" not in (answer := self.change("memory", str(memory))):
+            raise RuntimeError(f"The preview lacks the {memory} MB asked for: {answer[:2000]}")
 
     def launch(self) -> None:
         """Returns once the scheduler has given the job its id."""

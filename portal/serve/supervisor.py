@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _PR_SET_PDEATHSIG = 1
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than a request holds at once, so most meet none
 _LONGEST_PAUSE_SECONDS = 30
 
 Work = Callable[[], object]
@@ -51,6 +52,7 @@ def _on_stop_signals(handler: Callable[[int, object], None]) -> None:
 def _as_child(parent: int, work: Work) -> None:
     os.setsid()  # Ctrl-C goes to the supervisor alone, which stops things in order
     exit_on_signals()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:  # it died before that took effect
         return
