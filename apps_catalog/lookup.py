@@ -1,10 +1,11 @@
 """The few rows that a keystroke or a click waits for.
 
-The ORM takes longer to write such a query than the database takes to run it. Here a condition is
-a field's name and the value that it must hold, which may be None. A foreign key holds an id.
+The ORM takes longer to write such a query than the database takes to run it. Conditions are spelt
+as in `filter`, but only `name`, `name__in` and `name__gt`. A foreign key holds an id. No `save`
+method runs, and no signal is sent.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 _Row = TypeVar("_Row", bound=Model)
+_OPERATORS = {"": "=", "in": "IN", "gt": ">"}
 _Conversion = tuple[int, Callable[..., Any], Any]  # a position in the row, a converter, its column
 
 
@@ -26,13 +28,29 @@ def rows_with(model: type[_Row], /, **conditions: object) -> list[_Row]:
     names = _names(model)
     return [
         model.from_db(DEFAULT_DB_ALIAS, names, values)
-        for values in _select(model, names, conditions)
+        for values in values_with(model, names, conditions)
     ]
 
 
 def column_with(model: type[Model], name: str, /, **conditions: object) -> list[Any]:
     """One field of those rows."""
-    return [value for [value] in _select(model, (name,), conditions)]
+    return [value for [value] in values_with(model, (name,), conditions)]
+
+
+def values_with(
+    model: type[Model], names: tuple[str, ...], conditions: Mapping[str, object]
+) -> list[list[Any]]:
+    """Some fields of those rows."""
+    database = connections[DEFAULT_DB_ALIAS]
+    select, conversions = _reading(model, names)
+    where, wanted = _where(model, conditions, database)
+    with database.cursor() as cursor:
+        cursor.execute(f"{select} {where}", wanted)
+        rows = list(map(list, cursor.fetchall()))
+    for values in rows:
+        for position, convert, expression in conversions:
+            values[position] = convert(values[position], expression, database)
+    return rows
 
 
 def update_with(model: type[Model], conditions: Mapping[str, object], /, **changes: object) -> int:
@@ -47,33 +65,35 @@ def update_with(model: type[Model], conditions: Mapping[str, object], /, **chang
         return int(cursor.rowcount)
 
 
-def _select(
-    model: type[Model], names: tuple[str, ...], conditions: Mapping[str, object]
-) -> list[list[Any]]:
-    database = connections[DEFAULT_DB_ALIAS]
-    select, conversions = _reading(model, names)
-    where, wanted = _where(model, conditions, database)
+def insert(row: Model) -> None:
+    """The row is not told an id that the database gives it."""
+    database, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns = ", ".join([f'"{field.column}"' for field in fields])
+    stored = [field.get_db_prep_save(field.pre_save(row, True), database) for field in fields]
     with database.cursor() as cursor:
-        cursor.execute(f"{select} {where}", wanted)
-        rows = list(map(list, cursor.fetchall()))
-    for values in rows:
-        for position, convert, expression in conversions:
-            values[position] = convert(values[position], expression, database)
-    return rows
+        cursor.execute(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {_holes(stored)}', stored)
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def _where(
-    model: type[Model], conditions: Mapping[str, object], database: Any
+    model: type[Model], conditions: Mapping[str, Any], database: Any
 ) -> tuple[str, list[Any]]:
     tests, wanted = [], []
-    for name, value in conditions.items():
+    for condition, value in conditions.items():
+        name, _, kind = condition.partition("__")
         field = _field(model, name)
         if value is None:
             tests.append(f'"{field.column}" IS NULL')
-        else:
-            tests.append(f'"{field.column}" = %s')
-            wanted.append(field.get_db_prep_value(value, database))
+            continue
+        given = value if kind == "in" else [value]
+        tests.append(f'"{field.column}" {_OPERATORS[kind]} {_holes(given)}')
+        wanted += [field.get_db_prep_value(each, database) for each in given]
     return f"WHERE {' AND '.join(tests)}", wanted
+
+
+def _holes(values: Sized) -> str:
+    return f"({', '.join(['%s'] * len(values))})"
 
 
 def _field(model: type[Model], name: str) -> Any:

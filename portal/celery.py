@@ -1,8 +1,11 @@
 """The Celery app. It finds the tasks.py of every Django app."""
 
 import os
+import sys
+from typing import Any
 
 from celery import Celery, signals
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 
@@ -10,6 +13,14 @@ app = Celery("slipway")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.set_default()  # for `shared_task` in every thread
+app.conf["CELERY_DB_REUSE_MAX"] = sys.maxsize  # or it connects anew for each task
+
+
+@signals.task_prerun.connect
+def _drop_spent_connections(task: Any, **_: object) -> None:
+    """As Django does before a request: one that is old or broken is opened again."""
+    if not task.request.is_eager:
+        close_old_connections()
 
 
 @signals.setup_logging.connect

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
+from apps_catalog.lookup import update_with
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH, SavedValues
 from slipway.diagnostics import Diagnostic, Refused
@@ -35,7 +37,9 @@ def saved_for(chosen: ChosenApp) -> QuerySet[SavedValues]:
 
 
 def remember(chosen: ChosenApp, form: Form) -> None:
-    _save(chosen, LAST_LAUNCH, _values(form, is_remembered))
+    values, last = _values(form, is_remembered), {**_owner(chosen), "name": LAST_LAUNCH}
+    if not update_with(SavedValues, last, values=values, saved_at=timezone.now()):
+        _save(chosen, LAST_LAUNCH, values)
 
 
 def save_preset(chosen: ChosenApp, name: str, form: Form) -> SavedValues:
@@ -58,7 +62,7 @@ def share_link(chosen: ChosenApp, form: Form) -> str:
 
 
 def _owner(chosen: ChosenApp) -> dict[str, Any]:
-    return {"user": chosen.user, "app": chosen.version.app, "sub_app": chosen.sub_app}
+    return {"user_id": chosen.user.pk, "app_id": chosen.version.app_id, "sub_app": chosen.sub_app}
 
 
 def _save(chosen: ChosenApp, name: str, values: dict[str, str]) -> SavedValues:

@@ -6,13 +6,12 @@ from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import Q
+from django.db import connection, transaction
 from django.utils import timezone
 
 from apps_catalog import audit, drafts
 from apps_catalog.engine import engine_app
-from apps_catalog.lookup import row_with
+from apps_catalog.lookup import column_with, insert, row_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
 from portal.sending import send
@@ -25,6 +24,7 @@ from slipway.form.model import Field, Form
 from slipway.plan import Plan
 
 _WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
+_SHORTEST_PAUSE_SECONDS = 0.0003
 
 
 def launch(
@@ -40,7 +40,8 @@ def launch(
     """
     with transaction.atomic():
         # One launch of a user at a time, so that neither a double click nor a burst slips through.
-        User.objects.select_for_update().values("pk").get(pk=user.pk)
+        if connection.features.has_select_for_update:  # SQLite has one writer anyway
+            User.objects.select_for_update().values("pk").get(pk=user.pk)
         if first := row_with(Session, "id", plan.session_id):
             if first.user_id != user.pk:
                 raise _refusal("session-id", "This form is someone else's.", "Open it again.")
@@ -48,7 +49,7 @@ def launch(
         form, cluster = _launchable(plan)
         _check_limits(user)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
-        session = Session.objects.create(
+        session = Session(
             id=UUID(plan.session_id),
             user=user,
             version=_frozen(version, plan),
@@ -62,22 +63,21 @@ def launch(
             choices=[_choice(f) for f in form.fields if f.display and f.name not in secret],
             has_notes=notes.exist(engine_app(version, user)),
         )
-        session.events.create(state=session.state, text=f"Launched {version.label}.")
+        insert(session)
+        states.record_event(session, session.state, f"Launched {version.label}.")
         transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
 
 
 def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
     """The session once the scheduler has taken or refused it, or as it is when time is up."""
-    deadline = time.monotonic() + seconds
-    pause = 0.001
+    began = time.monotonic()
     with thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
-        while True:
-            session = row_with(Session, "id", session.pk) or session
-            if not may_wait or session.state != State.SUBMITTING or time.monotonic() > deadline:
-                return session
-            time.sleep(pause)
-            pause = min(pause * 1.1, 0.2)
+        while may_wait and (waited := time.monotonic() - began) < seconds:
+            if column_with(Session, "state", id=session.pk) != [State.SUBMITTING]:
+                break
+            time.sleep(_SHORTEST_PAUSE_SECONDS + waited / 50)
+    return row_with(Session, "id", session.pk) or session
 
 
 def cancel(session: Session, actor: User | None = None) -> Session:
@@ -120,11 +120,10 @@ def _launchable(plan: Plan) -> tuple[Form, str]:
 def _check_limits(user: User) -> None:
     limits = current_site().limits
     minute_ago = timezone.now() - timedelta(minutes=1)
-    own = Session.objects.filter(Q(state__in=LIVE) | Q(created_at__gt=minute_ago), user=user)
-    rows = list(own.order_by().values_list("state", "created_at"))  # the limits keep these few
-    if sum(state in LIVE for state, _ in rows) >= limits.live_sessions:
+    own = partial(column_with, Session, user=user.pk)  # the limits keep these few
+    if len(own("state", state__in=LIVE)) >= limits.live_sessions:
         raise Refused(limits.exceeded("live_sessions", "The number of your live sessions"))
-    if sum(created_at > minute_ago for _, created_at in rows) >= limits.launches_per_minute:
+    if len(own("created_at", created_at__gt=minute_ago)) >= limits.launches_per_minute:
         what = "The number of your launches in the last minute"
         raise Refused(limits.exceeded("launches_per_minute", what))
 

@@ -3,13 +3,14 @@
 from django.db import transaction
 
 from apps_catalog import audit
+from apps_catalog.lookup import column_with
 from portal.accounts.models import User
 from portal.sessions.models import Pause
 
 
 def message_for(cluster: str) -> str | None:
     """None unless the cluster is paused."""
-    return Pause.objects.filter(cluster=cluster).values_list("message", flat=True).first()
+    return next(iter(column_with(Pause, "message", cluster=cluster)), None)
 
 
 @transaction.atomic

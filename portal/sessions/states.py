@@ -8,6 +8,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from apps_catalog.lookup import column_with, insert, rows_with, update_with, values_with
+from apps_catalog.models import AppVersion
+from portal.accounts.models import User
 from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
@@ -84,9 +87,13 @@ def _write(rows: list[Session], names: set[str]) -> None:
 
 def claim_next(cluster: str) -> Session | None:
     """The session that has waited longest for a worker. Each is given out once, ever."""
-    waiting = Session.objects.filter(cluster=cluster, state=State.SUBMITTING, claimed_at=None)
-    while session := waiting.select_related("user", "version").order_by("created_at").first():
-        if waiting.filter(pk=session.pk).update(claimed_at=timezone.now()):
+    waiting = {"cluster": cluster, "state": State.SUBMITTING, "claimed_at": None}
+    while queue := values_with(Session, ("created_at", "id"), waiting):
+        _, oldest = min(queue)
+        if update_with(Session, {**waiting, "id": oldest}, claimed_at=timezone.now()):
+            [session] = rows_with(Session, id=oldest)
+            [session.user] = rows_with(User, id=session.user_id)
+            [session.version] = rows_with(AppVersion, id=session.version_id)
             return session
     return None
 
@@ -94,8 +101,8 @@ def claim_next(cluster: str) -> Session | None:
 def record_attempt(session: Session) -> bool:
     """Whether the scheduler may be called now. This is true at most once for a session."""
     now = timezone.now()
-    fresh = Session.objects.filter(pk=session.pk, state=State.SUBMITTING, attempted_at=None)
-    if recorded := fresh.update(attempted_at=now):
+    fresh = {"id": session.pk, "state": State.SUBMITTING, "attempted_at": None}
+    if recorded := update_with(Session, fresh, attempted_at=now):
         session.attempted_at = now
     return bool(recorded)
 
@@ -103,16 +110,20 @@ def record_attempt(session: Session) -> bool:
 @transaction.atomic
 def record_job(session: Session, job_id: str) -> None:
     """In any state: the job of a session that was given up is then cancelled."""
-    job_id, row = storable_id(job_id), Session.objects.filter(pk=session.pk)
-    awaited = row.filter(job_id="", state=State.SUBMITTING)
-    if awaited.update(job_id=job_id, state=State.QUEUED, reason=""):
-        session.events.create(state=State.QUEUED, text=f"Submitted as job {job_id}.")
-    elif row.filter(job_id="").update(job_id=job_id):
-        text = f"Job {job_id} turned up late, and is being cancelled."
-        session.events.create(state=row.get().state, text=text)
+    job_id, jobless = storable_id(job_id), {"id": session.pk, "job_id": ""}
+    awaited = {**jobless, "state": State.SUBMITTING}
+    if update_with(Session, awaited, job_id=job_id, state=State.QUEUED, reason=""):
+        record_event(session, State.QUEUED, f"Submitted as job {job_id}.")
+    elif update_with(Session, jobless, job_id=job_id):
+        [state] = column_with(Session, "state", id=session.pk)
+        record_event(session, state, f"Job {job_id} turned up late, and is being cancelled.")
     else:
         return
     logger.info("Session has job %s", job_id, extra={"session_id": str(session.pk)})
+
+
+def record_event(session: Session, state: str, text: str) -> None:
+    insert(SessionEvent(session_id=session.pk, state=state, text=text))
 
 
 def refuse(session: Session, reason: str) -> None:
@@ -125,7 +136,7 @@ def ask_to_stop(session: Session, text: str) -> None:
     row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
     if not row.is_live or row.stop_wanted:
         return
-    row.events.create(state=row.state, text=text)
+    record_event(row, row.state, text)
     if row.attempted_at:
         Session.objects.filter(pk=row.pk).update(stop_wanted=True)
     else:

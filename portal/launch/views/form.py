@@ -15,6 +15,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from apps_catalog.form_scripts import allow_form_scripts
+from apps_catalog.lookup import rows_with
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.opening import Opening, open_form
@@ -54,8 +55,8 @@ def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @app_view
 def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
-    if session := Session.objects.of(chosen.user).filter(pk=posted.session_id).first():
-        return _outcome(request, chosen, posted, session)
+    if earlier := rows_with(Session, id=posted.session_id, user=chosen.user.pk, removed=False):
+        return _outcome(request, chosen, posted, earlier[0])
     count_launch(request.user)
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
