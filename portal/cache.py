@@ -43,18 +43,16 @@ class RedisOrMemory(RedisCache):
         super().__init__(server, params)
         self._cache = _client(server, **params.get("OPTIONS", {}))
 
-    def count(self, key: str, seconds: int) -> int:
-        """Adds one to a counter that lasts so long, and gives it."""
+    def count(self, key: str, seconds: int, more: int) -> int | None:
+        """Adds to a counter that lasts so long, and gives it. None while Redis is away."""
         name = self.make_and_validate_key(key)
         both = self._cache.get_client().pipeline(transaction=False)
-        both.incr(name)
+        both.incr(name, more)
         both.expire(name, seconds)
         try:
-            count, _ = both.execute()
+            return int(both.execute()[0])
         except RedisError:
-            _memory.add(key, 0, seconds)
-            return _memory.incr(key)
-        return int(count)
+            return None
 
     add = _or_memory("add")
     delete = _or_memory("delete")

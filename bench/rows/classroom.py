@@ -42,9 +42,10 @@ def _line(run: Run, names: list[str], port: int, server: str) -> Line:
     for form in forms:
         repeated(form.type, 5)
     type_on = partial(_type_on, seconds=run.count(15))
-    alone = type_on(forms[0], 0)
+    alone = _type_on(forms[0], 0, run.count(10))
     with ThreadPoolExecutor(len(forms)) as users:
         together = list(chain.from_iterable(users.map(type_on, forms, range(len(forms)))))
+    alone += _type_on(forms[0], 1, run.count(10))  # on both sides, as the machine's speed drifts
     what = f"{len(forms)} users typing {_CHANGES_A_SECOND} changes a second, no error, {server}"
     return Line(Figure(what, together), Figure("one user", alone), Target("at most", 4, "p95"))
 

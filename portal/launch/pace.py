@@ -9,6 +9,7 @@ from portal.site import current_site
 from slipway.diagnostics import Refused
 
 _COUNTER_SECONDS = 5
+_MOST_UNREPORTED = 5
 
 
 class TooFast(Refused):
@@ -35,16 +36,19 @@ def count_launch(user: Account) -> None:
 
 def _count(user: Account, kind: str, spare: int = 0) -> None:
     """Each kind by itself, so that neither tiles nor typing can hold up a click."""
-    count = _one_more(f"{kind.replace(' ', '-')}:{user.pk}", int(time()))
-    limits = current_site().limits
+    key, second = f"{kind.replace(' ', '-')}:{user.pk}", int(time())
+    limits, count = current_site().limits, _one_more_here(key, second)
+    # Typing seldom gets past these, which spares most previews a trip to Redis.
+    unreported = min(limits.previews_per_second // 4, _MOST_UNREPORTED)
+    if count > unreported and (count_everywhere := getattr(caches["default"], "count", None)):
+        news = count if count == unreported + 1 else 1
+        count = count_everywhere(f"{key}:{second}", _COUNTER_SECONDS, news) or count
     if count > limits.previews_per_second + spare:
         raise TooFast(limits.exceeded("previews_per_second", f"The number of {kind} a second"))
 
 
-def _one_more(key: str, second: int) -> int:
-    cache = caches["default"]
-    if in_one_step := getattr(cache, "count", None):
-        return int(in_one_step(f"{key}:{second}", _COUNTER_SECONDS))
+def _one_more_here(key: str, second: int) -> int:
+    cache = caches["own"]
     if cache.add(f"{key}:{second}", 1, _COUNTER_SECONDS):
         # The in-memory cache keeps expired keys, which would crowd out waiting Plans.
         cache.delete_many([f"{key}:{second - age}" for age in (1, 2, 3)])

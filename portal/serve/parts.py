@@ -2,7 +2,7 @@
 
 import socket
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from celery import signals
 from django.conf import settings
@@ -12,6 +12,9 @@ from portal.celery import app
 from portal.monitoring import heartbeat
 from portal.site import current_site
 
+if TYPE_CHECKING:
+    from portal.serve.spreading import Share
+
 _THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
 
 
@@ -20,23 +23,24 @@ def preload() -> None:
     import_module(settings.ROOT_URLCONF)
 
 
-def web(listener: socket.socket) -> None:
+def web(listener: socket.socket, share: "Share | None" = None) -> None:
     from portal.surroundings import close_renderer, renderer
 
     renderer().warm("jinja")
     renderer().warm("erb")
     try:
-        _serve("portal.asgi.application", listener, lifespan="off", ws="none")
+        _serve("portal.asgi.application", listener, share, lifespan="off", ws="none")
     finally:
         close_renderer()
 
 
-def proxy(listener: socket.socket) -> None:
+def proxy(listener: socket.socket, share: "Share | None" = None) -> None:
     from portal.proxy.upstream import MAX_MESSAGE_BYTES
 
     _serve(
         "portal.proxy.asgi.application",
         listener,
+        share,
         lifespan="on",
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_ping_timeout=None,  # a slow link under back-pressure answers late
@@ -44,8 +48,12 @@ def proxy(listener: socket.socket) -> None:
     )
 
 
-def _serve(application: str, listener: socket.socket, **options: Any) -> None:
+def _serve(
+    application: str, listener: socket.socket, share: "Share | None", **options: Any
+) -> None:
     import uvicorn
+
+    from portal.serve.spreading import SpreadingServer
 
     config = uvicorn.Config(
         import_string(application),
@@ -57,7 +65,8 @@ def _serve(application: str, listener: socket.socket, **options: Any) -> None:
         timeout_graceful_shutdown=2,
         **options,
     )
-    uvicorn.Server(config).run([listener])
+    server = SpreadingServer(config, share) if share else uvicorn.Server(config)
+    server.run([listener])
 
 
 def worker() -> None:

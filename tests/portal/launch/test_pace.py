@@ -1,6 +1,7 @@
 """Whatever renders a form is limited for each user, and no kind uses up another's share."""
 
 import pytest
+from django.core.cache import caches
 
 from portal.launch import pace
 from portal.launch.chosen_app import ChosenApp
@@ -39,3 +40,36 @@ def test_a_tile_over_the_limit_still_shows_and_asks_again(publish, client, monke
     assert client.get("/apps/notebook/?sub_app=big").status_code == 200
     monkeypatch.setattr(pace, "time", lambda: 1001.0)
     assert "Big one" in client.get(url).text
+
+
+@pytest.fixture
+def previews_let_through(settings, redis_server, researcher, monkeypatch):
+    monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "20")
+    in_redis = {"BACKEND": "portal.cache.RedisOrMemory", "LOCATION": redis_server.url}
+    settings.CACHES = settings.CACHES | {"default": in_redis}
+
+    def in_a_new_process(tries):
+        caches["own"].clear()
+        for done in range(tries):
+            try:
+                pace.count_preview(researcher)
+            except pace.TooFast:
+                return done
+        return tries
+
+    return in_a_new_process
+
+
+def test_processes_share_the_limit_but_for_their_first_few(previews_let_through, redis_server):
+    assert previews_let_through(3) == 3
+    assert not redis_server.client.keys()
+
+    assert [previews_let_through(12) for _ in range(3)] == [12, 8, 5]
+    [counter] = redis_server.client.keys()
+    assert redis_server.client.ttl(counter) > 0
+
+
+def test_the_limit_holds_while_redis_is_away(previews_let_through, redis_server):
+    redis_server.kill()
+
+    assert previews_let_through(30) == 20
