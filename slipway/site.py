@@ -1,7 +1,9 @@
 """What an admin has set for the whole site."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from slipway.cluster import Cluster
@@ -26,6 +28,16 @@ class Site:
     ood_config: str | None = None  # the folder given as --ood-config
     diagnostics: tuple[Diagnostic, ...] = ()  # files that could not be read, keys that are ignored
 
+    @classmethod
+    def from_environment(cls) -> "Site":
+        """The settings alone, with no file read. Raises ValueError for one that makes no sense."""
+        return cls(
+            limits=Limits.from_environment(),
+            sessions_root=os.environ.get("SLIPWAY_SESSIONS_ROOT") or cls.sessions_root,
+            sandbox=os.environ.get("SLIPWAY_SANDBOX") != "0",
+            read_only_paths=tuple(map(str, paths_in("SLIPWAY_READ_ONLY_PATHS"))),
+        )
+
     def clusters_for(self, user: User) -> dict[str, Cluster]:
         """The clusters where this user may submit jobs."""
         return {
@@ -39,3 +51,11 @@ class Site:
         if root.startswith("~"):
             root = user.home.rstrip("/") + root[1:]
         return f"{root.rstrip('/')}/{session_id}"
+
+
+def paths_in(setting: str) -> list[Path]:
+    paths = [Path(part).absolute() for part in os.environ.get(setting, "").split(":") if part]
+    for path in paths:
+        if not path.exists():
+            raise ValueError(f"{setting} names {path}, which does not exist.")
+    return paths

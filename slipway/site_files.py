@@ -12,12 +12,11 @@ from slipway.app import SUB_APP_FOLDER, App, AppFile, language_of
 from slipway.app_folder import read_files
 from slipway.cluster import Cluster, Readers
 from slipway.diagnostics import Diagnostic, Refused, found_at
-from slipway.limits import Limits
 from slipway.render.document import Node
 from slipway.render.rendered import Rendered, Scope
 from slipway.render.source_map import SourceMap
 from slipway.render.yaml_files import plain_file, read_document
-from slipway.site import Site
+from slipway.site import Site, paths_in
 from slipway.site_keys import ignored_cluster_keys, ignored_settings
 from slipway.user import User
 
@@ -31,15 +30,12 @@ def load_site(clusters: PathName | None = None, ood_config: PathName | None = No
     """
     ood = _folder(ood_config or os.environ.get("SLIPWAY_OOD_CONFIG"))
     cluster_folder = _folder(clusters or os.environ.get("SLIPWAY_CLUSTERS"))
-    initializers = _paths("SLIPWAY_INITIALIZERS")
+    initializers = paths_in("SLIPWAY_INITIALIZERS")
     if ood:
         cluster_folder = cluster_folder or ood / "clusters.d"
         initializers.append(ood / "apps/dashboard/initializers")
-    site = Site(
-        limits=Limits.from_environment(),
-        sessions_root=os.environ.get("SLIPWAY_SESSIONS_ROOT") or Site.sessions_root,
-        sandbox=os.environ.get("SLIPWAY_SANDBOX") != "0",
-        read_only_paths=tuple(map(str, _paths("SLIPWAY_READ_ONLY_PATHS"))),
+    site = dataclasses.replace(
+        Site.from_environment(),
         initializers=tuple(str(file) for path in initializers for file in _ruby_files(path)),
         environment=_template_environment(ood),
         ood_config=str(ood) if ood else None,
@@ -78,14 +74,6 @@ def _folder(name: PathName | None) -> Path | None:
     if name and not Path(name).is_dir():
         raise ValueError(f"{name} is not a folder.")
     return Path(name).resolve() if name else None
-
-
-def _paths(setting: str) -> list[Path]:
-    paths = [Path(part).absolute() for part in os.environ.get(setting, "").split(":") if part]
-    for path in paths:
-        if not path.exists():
-            raise ValueError(f"{setting} names {path}, which does not exist.")
-    return paths
 
 
 def _ruby_files(path: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from slipway.app import App
 from slipway.checks.report import Found, Report
-from slipway.commands import options
+from slipway.commands import opening, options
 from slipway.diagnostics import Refused, has_errors
 from slipway.surroundings import Surroundings
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folders = [app for given in args.apps for app in _app_folders(Path(given))]
-    with options.open_surroundings(args) as surroundings:
+    with opening.open_surroundings(args) as surroundings:
         shown = _with_progress_bar(folders) if len(folders) > 1 and sys.stderr.isatty() else folders
         results = [(folder, *_check(folder, args, surroundings)) for folder in shown]
         of_site = surroundings.site.diagnostics
@@ -61,10 +61,10 @@ def _with_progress_bar(folders: list[Path]) -> Iterator[Path]:
 
 def _check(folder: Path, args: argparse.Namespace, at: Surroundings) -> tuple[App | None, Report]:
     try:
-        app = options.open_app(folder, args, at.site)
+        app = opening.open_app(folder, args, at.site)
     except Refused as refusal:
         return None, Report(folder.resolve().name, 0, "some", (Found(refusal.diagnostic),))
-    options.warm_for(app, at)
+    opening.warm_for(app, at)
     from slipway.checks.whole_app import check_app
 
     report = check_app(app, at, cluster=args.cluster)

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from slipway.checks.comparison import Comparison, compare
-from slipway.commands import options
+from slipway.commands import opening, options
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.diagnostics import Refused, has_errors
 
@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with options.open_surroundings(args) as surroundings:
+    with opening.open_surroundings(args) as surroundings:
         try:
-            old, new = (options.open_app(f, args, surroundings.site) for f in (args.old, args.new))
+            old, new = (opening.open_app(f, args, surroundings.site) for f in (args.old, args.new))
             comparison = compare(old, new, surroundings, args.cluster)
         except Refused as refusal:
             comparison = Comparison(0, 0, (), (refusal.diagnostic,))

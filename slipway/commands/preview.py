@@ -1,16 +1,11 @@
 """`slipway preview`: what an app would submit for given values."""
 
 import argparse
-import dataclasses
 import json
-from importlib import import_module
 from pathlib import Path
 
-from slipway.app import App
 from slipway.commands import options
-from slipway.diagnostics import Refused, has_errors
-from slipway.plan import Plan
-from slipway.surroundings import Surroundings
+from slipway.render import head_start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,36 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     values = _values(args)
-    with options.open_surroundings(args) as surroundings:
-        try:
-            read = options.open_app(args.app, args, surroundings.site)
-        except Refused as refusal:
-            app, plan = None, Plan("", "", "", diagnostics=(refusal.diagnostic,))
-        else:
-            app = dataclasses.replace(read, sub_app=args.sub_app)
-            plan = _plan(app, values, surroundings, args)
-    if args.json:
-        print(json.dumps(plan.as_json(), indent=2))
-    else:
-        from slipway.commands.plan_text import show_plan
+    with head_start.for_app(args.app, wanted=not (args.site_access or args.no_sandbox)):
+        from slipway.commands.previewing import preview
 
-        show_plan(plan, app)
-    return int(has_errors(plan.diagnostics))
-
-
-def _plan(app: App, values: dict[str, object], at: Surroundings, args: argparse.Namespace) -> Plan:
-    options.warm_for(app, at)
-    from slipway.planning import make_plan
-
-    if not args.json:
-        import_module("slipway.commands.plan_text")  # now, while the renderer is still starting
-    plan = make_plan(app, values, at, cluster=args.cluster)
-    if args.live and plan.cluster:
-        from slipway.live import ask_scheduler
-
-        if answer := ask_scheduler(plan, at.site.clusters[plan.cluster]):
-            return dataclasses.replace(plan, diagnostics=(*plan.diagnostics, answer))
-    return plan
+        return preview(values, args)
 
 
 def _values(args: argparse.Namespace) -> dict[str, object]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from slipway.app import Language
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.limits import Limits
+from slipway.render import head_start
 from slipway.render.process import Process
 from slipway.render.programs import Program
 from slipway.render.worker import Worker
@@ -184,7 +185,7 @@ class Pool:
                     return
                 program, started = order
                 try:
-                    started.set_result(Process(program, self._limits))
+                    started.set_result(head_start.take(program) or Process(program, self._limits))
                 except Exception as error:
                     started.set_exception(error)
             self._end_idle()
