@@ -11,10 +11,11 @@ from portal.sessions.models import Session, State
 SESSIONS_PER_USER = 10
 
 
-def grow_to(total: int, version: AppVersion) -> list[Session]:
-    """All of them, after adding those that are missing. The first user is researcher0."""
+def grow_to(total: int, version: AppVersion, cluster: str = "slurm") -> list[Session]:
+    """All of the cluster's, after adding those that are missing. The first user is researcher0."""
     sessions: list[Session] = []
-    for number in range(Session.objects.count(), total):
+    there = Session.objects.filter(cluster=cluster)
+    for number in range(there.count(), total):
         if not sessions or number % SESSIONS_PER_USER == 0:
             user, _ = User.objects.get_or_create(
                 username=f"researcher{number // SESSIONS_PER_USER}"
@@ -27,7 +28,7 @@ def grow_to(total: int, version: AppVersion) -> list[Session]:
                 version=version,
                 stored_plan=bytes(8000),  # as large as a real one; no list or poll reads it
                 title=version.app.name,
-                cluster="slurm",
+                cluster=cluster,
                 folder=f"/sessions/{session_id}",
                 state=State.RUNNING,
                 job_id=str(number + 1),
@@ -36,4 +37,4 @@ def grow_to(total: int, version: AppVersion) -> list[Session]:
             )
         )
     Session.objects.bulk_create(sessions, batch_size=500)
-    return list(Session.objects.without_plans())
+    return list(there.without_plans())

@@ -4,9 +4,13 @@ All but the previews is measured inside the portal's process, where no HTTP dilu
 """
 
 import tracemalloc
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from apps_catalog import models
 from bench import crowd
@@ -15,7 +19,7 @@ from bench.clusters import ListedSlurm
 from bench.run import Run
 from bench.served import served
 from bench.table import Figure, Line, Target
-from bench.timing import Work, repeated
+from bench.timing import Work, in_turns
 from bench.visitor import OpenForm, Visitor, page, signed_in
 from portal.clusters.models import StoredInventory
 from portal.clusters.refreshing import refresh_inventory
@@ -31,7 +35,8 @@ _Works = dict[str, tuple[Work, Target]]
 
 
 def measure(run: Run) -> Iterator[Line]:
-    slurm = ListedSlurm(run)
+    ListedSlurm(run)
+    polled = {jobs: ListedSlurm(run, f"jobs{jobs}") for jobs in (500, 5000)}
     for nodes in (1000, 10_000):
         ListedSlurm(run, f"nodes{nodes}", nodes)
     with closing(renderer()):
@@ -41,16 +46,17 @@ def measure(run: Run) -> Iterator[Line]:
             yield from _compare(run, "fields", 20, partial(form, with_fields))
             yield from _compare(run, "options", 1000, partial(form, with_options))
         yield from _compare(run, "apps", 30, _apps)
-        yield from _compare(run, "sessions", 500, partial(_sessions, slurm))
+        yield from _compare(run, "sessions", 500, _sessions)
+        yield from _compare(run, "sessions", 500, partial(_poll, polled))
 
 
 def _compare(run: Run, noun: str, usual: int, works_at: Callable[[int], _Works]) -> Iterator[Line]:
-    small, large = (
-        {what: (_cost(run, work), target) for what, (work, target) in works_at(size).items()}
-        for size in (usual, 10 * usual)
-    )
-    for what, ((times, peak), target) in large.items():
-        (usual_times, usual_peak), _ = small[what]
+    """The smaller size stays in a copy of the database, so that the two can take turns."""
+    small, copy = works_at(usual), _copy_of_database(run)
+    for what, (work, target) in works_at(10 * usual).items():
+        both: list[Work] = [partial(_in_database, copy, small[what][0]), work]
+        usual_times, times = in_turns(run.count(11), *both)
+        usual_peak, peak = map(_peak, both)
         name, beside = f"{what}, {10 * usual:,} {noun}", f"{usual:,} {noun}"
         yield Line(Figure(name, times), Figure(beside, usual_times), target)
         if what != _PREVIEW:
@@ -58,13 +64,28 @@ def _compare(run: Run, noun: str, usual: int, works_at: Callable[[int], _Works])
             yield Line(memory, Figure(beside, [usual_peak], "kB"), target)
 
 
-def _cost(run: Run, work: Work) -> tuple[list[float], float]:
-    times = repeated(work, 1 + run.count(9))[1:]
+def _copy_of_database(run: Run) -> BaseDatabaseWrapper:
+    copy = connection.copy()
+    copy.settings_dict["NAME"] = path = str(run.folder / f"{uuid.uuid4()}.sqlite3")
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [path])
+    return copy
+
+
+def _in_database(database: BaseDatabaseWrapper, work: Work) -> None:
+    usual, connections[DEFAULT_DB_ALIAS] = connections[DEFAULT_DB_ALIAS], database
+    try:
+        work()
+    finally:
+        connections[DEFAULT_DB_ALIAS] = usual
+
+
+def _peak(work: Work) -> float:
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return times, peak / KB
+    return peak / KB
 
 
 def _form(visitor: Visitor, app_of: Callable[[int], App], size: int) -> _Works:
@@ -93,12 +114,16 @@ def _apps(size: int) -> _Works:
     }
 
 
-def _sessions(slurm: ListedSlurm, size: int) -> _Works:
+def _sessions(size: int) -> _Works:
     sessions = crowd.grow_to(size, publish(own_app("erb")))
-    slurm.list_as_running(sessions)
     own = page(signed_in(sessions[0].user.username), sessions[0].get_absolute_url())
     return {
-        "A poll": (partial(poll, "slurm"), _ALL),
         "The admins' list": (page(signed_in("admin", is_superuser=True), "/sessions/all/"), _ALL),
         "One session's page": (own, _ONE),
     }
+
+
+def _poll(clusters: dict[int, ListedSlurm], size: int) -> _Works:
+    name = f"jobs{size}"
+    clusters[size].list_as_running(crowd.grow_to(size, publish(own_app("erb")), name))
+    return {"A poll": (partial(poll, name), _ALL)}

@@ -6,6 +6,7 @@ from itertools import chain
 
 from django.utils import timezone
 
+from portal.accounts.models import User
 from portal.runners import poll_runner
 from portal.sessions import confirming, deadlines, states
 from portal.sessions.access import TROUBLE, cluster_named, end_of_log
@@ -26,7 +27,7 @@ _NO_ACCOUNT = (
 def poll(cluster: str) -> None:
     # Read before the call: a job that is submitted meanwhile is not then taken for a missing one.
     attempted = Session.objects.filter(OPEN, cluster=cluster, attempted_at__isnull=False)
-    sessions = list(attempted.without_plans().select_related("user"))
+    sessions = _with_users(list(attempted.without_plans().order_by()))
     orphaned = {each for each in sessions if each.is_orphaned}
     states.apply(Change(each, State.UNKNOWN, _NO_ACCOUNT) for each in orphaned)
     followed = [each for each in sessions if each.job_id and each.is_live and each not in orphaned]
@@ -35,6 +36,14 @@ def poll(cluster: str) -> None:
         looked_at = timezone.now()
         _look(cluster, followed, sought)
         deadlines.end_search(sought, looked_at)
+
+
+def _with_users(sessions: list[Session]) -> list[Session]:
+    """A join would make each user again for each of their sessions."""
+    users = User.objects.in_bulk({each.user_id for each in sessions})
+    for each in sessions:
+        each.user = users[each.user_id]
+    return sessions
 
 
 def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
