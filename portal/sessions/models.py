@@ -90,6 +90,7 @@ class Session(models.Model):
         ordering = ["-created_at"]
         indexes = [
             models.Index(fields=["user", "-created_at"], name="sessions_of_user"),
+            models.Index(fields=["user", "state"], name="sessions_of_user_by_state"),
             models.Index(fields=["-created_at"], name="newest_sessions"),
             models.Index(fields=["state", "cluster"], name="sessions_by_state"),
             models.Index(fields=["stop_wanted"], name="sessions_to_stop"),

@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps_catalog.lookup import column_with, insert, rows_with, update_with, values_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
+from portal.sessions.flushing import unflushed
 from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
@@ -85,6 +86,7 @@ def _write(rows: list[Session], names: set[str]) -> None:
         Session.objects.bulk_update(rows, sorted(differing), batch_size=500)
 
 
+@unflushed()  # `record_attempt` is what must last
 def claim_next(cluster: str) -> Session | None:
     """The session that has waited longest for a worker. Each is given out once, ever."""
     waiting = {"cluster": cluster, "state": State.SUBMITTING, "claimed_at": None}
@@ -107,6 +109,7 @@ def record_attempt(session: Session) -> bool:
     return bool(recorded)
 
 
+@unflushed()  # a poll would find the job again
 @transaction.atomic
 def record_job(session: Session, job_id: str) -> None:
     """In any state: the job of a session that was given up is then cancelled."""

@@ -146,7 +146,9 @@ def stage(folder: str, home: str, files: "list[dict[str, Any]]") -> None:
 
 
 def _write(path: Path, file: "dict[str, Any]", folder: str) -> None:
-    _confined(str(path), folder).parent.mkdir(parents=True, exist_ok=True)
+    # Links come last, so a plain name in the new folder can lead nowhere else.
+    if "/" in file["path"] or file["link"] is not None:
+        _confined(str(path), folder).parent.mkdir(parents=True, exist_ok=True)
     if file["link"] is not None:
         path.symlink_to(file["link"])
         return

@@ -1,8 +1,10 @@
+from datetime import timedelta
+
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from apps_catalog.importing import import_app
-from apps_catalog.lookup import row_with
+from apps_catalog.lookup import column_with, insert, row_with, update_with
 from apps_catalog.models import App
 from tests.services.planning import app_of
 
@@ -24,6 +26,19 @@ def test_a_value_is_never_read_as_sql(db):
 
     assert row_with(App, "slug", "example")
     assert row_with(App, "slug", "' OR ''='") is None
+
+
+def test_rows_are_written_and_chosen_as_the_orm_would(db):
+    now = timezone.now()
+    for days, key in enumerate(["a", "b", "%s'"]):
+        insert(Session(session_key=key, session_data="", expire_date=now + timedelta(days)))
+
+    assert update_with(Session, {"expire_date__gt": now}, session_data="later") == 2
+    assert update_with(Session, {"session_data": None}, session_data="never") == 0
+
+    assert column_with(Session, "expire_date", session_key__in=["a", "z"]) == [now]
+    later = Session.objects.filter(session_data="later")
+    assert {each.session_key for each in later} == {"b", "%s'"}
 
 
 def test_an_expired_sign_in_opens_nothing(client, researcher):

@@ -104,6 +104,20 @@ def test_a_wrong_data_folder_does_not_overwrite_a_good_backup(start_portal):
     assert earlier.read_text() == "earlier"
 
 
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_sessions_come_whole_through_every_migration(original, database, postgres, start_portal):
+    environment = {"DATABASE_URL": postgres.url} if database == "postgresql" else {}
+    portal = start_portal(environment=environment, started=False)
+    portal.slipway("restore", original.backup)
+    portal.slipway("manage", "migrate", "launches", "0001")
+    portal.slipway("backup", first := portal.folder / "first.gz")
+
+    portal.slipway("migrate")
+    portal.slipway("backup", now := portal.folder / "now.gz")
+
+    assert _tables(now)["launches_session"] == _tables(first)["launches_session"] != []
+
+
 def test_an_older_database_is_backed_up_and_upgraded_and_its_backup_restored(start_portal):
     site, other = (start_portal(environment={"SLIPWAY_SITE": "1"}, started=False) for _ in "ab")
     site.import_app("solver", APP)
