@@ -134,8 +134,7 @@ def stage(folder: str, home: str, files: "list[dict[str, Any]]") -> None:
     root = Path(folder)
     if Path(home) in root.parents and not Path(home).is_dir():
         raise Failure(f"Your home folder {home} does not exist. Ask an admin to create it.")
-    root.parent.mkdir(parents=True, exist_ok=True)
-    root.mkdir(mode=0o700)
+    root.mkdir(mode=0o700, parents=True)
     try:
         root.chmod(0o700)  # a default ACL may have widened it
         for file in sorted(files, key=lambda each: each["link"] is not None):
@@ -153,11 +152,12 @@ def _write(path: Path, file: "dict[str, Any]", folder: str) -> None:
         path.symlink_to(file["link"])
         return
     try:
-        path.write_bytes(base64.b64decode(file["content"]))
+        with path.open("wb") as written:
+            os.fchmod(written.fileno(), file["mode"] & 0o777)
+            written.write(base64.b64decode(file["content"]))
     except OSError as error:
         error.filename = str(path)  # a failed write does not say where
         raise
-    path.chmod(file["mode"] & 0o777)
 
 
 def remove(folder: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 # A list of what passes, since nobody can list every name under which a site keeps a secret.
@@ -16,10 +17,11 @@ _INHERITED = re.compile(
 
 
 def inherited_environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-    return {**kept, "PATH": _path_without_virtualenv()}
+    kept = {name: os.environ[name] for name in filter(_INHERITED.fullmatch, os.environ)}
+    return {**kept, "PATH": _without_virtualenv(os.environ.get("PATH", os.defpath), sys.prefix)}
 
 
-def _path_without_virtualenv() -> str:
-    own = Path(sys.prefix, "bin") if sys.prefix != sys.base_prefix else None
-    return os.pathsep.join(each for each in os.get_exec_path() if each and Path(each) != own)
+@lru_cache(maxsize=1)
+def _without_virtualenv(path: str, prefix: str) -> str:
+    own = Path(prefix, "bin") if prefix != sys.base_prefix else None
+    return os.pathsep.join(each for each in path.split(os.pathsep) if each and Path(each) != own)

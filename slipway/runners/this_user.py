@@ -18,4 +18,5 @@ class ThisUser(Runner):
         return replace(command, environment={**inherited_environment(), **command.environment})
 
     def ask_agent(self, operation: str, arguments: dict[str, Any], seconds: float) -> Any:
-        return agent.answer(operation, arguments, inherited_environment())
+        inherited = inherited_environment() if operation == "run" else {}
+        return agent.answer(operation, arguments, inherited)
