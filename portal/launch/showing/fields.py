@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from portal.launch.fingerprint import fingerprint
 from portal.launch.posted import PREFIX, input_name
 from portal.launch.showing import attributes
+from portal.launch.showing.remembering import remembered
 from slipway.diagnostics import Diagnostic
 from slipway.form.model import NUMBER_WIDGETS, Field, Form, Option
 
@@ -37,7 +38,7 @@ _CLASSES = {
 _looks = attrgetter(
     *("label", "help", "hidden", "required", "readonly", "min", "max", "step", "pattern")
 )
-_looks_digest = lru_cache(maxsize=2048, typed=True)(fingerprint)
+_looks_digest = remembered(fingerprint, calls=2048, characters=4000)
 
 
 @dataclass

@@ -5,10 +5,11 @@ The template language is slow, and most of what it would write is the same as la
 
 import secrets
 from collections.abc import Hashable
-from functools import lru_cache
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+
+from portal.launch.showing.remembering import remembered
 
 _EDGE = secrets.token_hex(16)  # of a hole; no app's or user's text can hold it
 
@@ -21,10 +22,13 @@ def framed(template: str, fixed: dict[str, Hashable], **changing: SafeString) ->
     return SafeString("".join(pieces))
 
 
-@lru_cache(maxsize=1024)
-def _pieces(
+def _cut(
     template: str, fixed: tuple[tuple[str, Hashable], ...], holes: tuple[str, ...]
 ) -> list[str]:
     """Text and the names of holes, in turns."""
     context = dict(fixed) | {name: f"{_EDGE}{name}{_EDGE}" for name in holes}
     return render_to_string(template, context).split(_EDGE)
+
+
+# A verdict may quote what the user typed.
+_pieces = remembered(_cut, calls=1024, characters=8000)

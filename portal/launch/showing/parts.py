@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -17,13 +17,14 @@ from portal.launch.showing.arguments import ArgumentLine, argument_lines, list_i
 from portal.launch.showing.code import code_lines
 from portal.launch.showing.frames import framed
 from portal.launch.showing.given import given, given_rows
+from portal.launch.showing.remembering import remembered
 from slipway.diagnostics import errors_in
 from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
 _NOTHING = SafeString()
 # The job script is long, and seldom changes.
-_script_digest = lru_cache(maxsize=128)(fingerprint)
+_script_digest = remembered(fingerprint, calls=128, characters=40_000)
 
 
 class Part:
