@@ -53,4 +53,7 @@ def _one_more_here(key: str, second: int) -> int:
         # The in-memory cache keeps expired keys, which would crowd out waiting Plans.
         cache.delete_many([f"{key}:{second - age}" for age in (1, 2, 3)])
         return 1
-    return cache.incr(f"{key}:{second}")
+    try:
+        return cache.incr(f"{key}:{second}")
+    except ValueError:  # the second is over, and a request of the next has just cleared it away
+        return 1

@@ -42,6 +42,23 @@ def test_a_tile_over_the_limit_still_shows_and_asks_again(publish, client, monke
     assert "Big one" in client.get(url).text
 
 
+def test_a_preview_that_the_next_second_overtakes_is_let_through(researcher, monkeypatch):
+    cache = caches["own"]
+    incr = cache.incr
+
+    def overtaken(key):
+        monkeypatch.setattr(pace, "time", lambda: 1001.0)
+        pace.count_preview(researcher)
+        assert key not in cache
+        return incr(key)
+
+    pace.count_preview(researcher)
+    monkeypatch.setattr(cache, "incr", overtaken)
+    pace.count_preview(researcher)
+
+    assert pace.time() == 1001.0
+
+
 @pytest.fixture
 def previews_let_through(settings, redis_server, researcher, monkeypatch):
     monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "20")
