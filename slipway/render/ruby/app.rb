@@ -20,6 +20,7 @@ module Slipway
         yield Slipway.encode(request["serial"], wants: "files")
       elsif CONFINED && effects.none?(&:lasting?)
         render(request, &reply)
+        clear_away if effects.any?(&:runs_commands?)
       else
         render_in_fork(request, templates, &reply)
       end
@@ -53,9 +54,14 @@ module Slipway
       # Work that is done here is kept; in the fork it would be done again each time.
       templates.zip(request["templates"]) { |template, (_, role)| template.prepare(role) }
       @standby.run(request.except("setup", "sources", "files"), &reply)
+      clear_away
+      @standby.prepare
+    end
+
+    def clear_away
+      @standby.dismiss
       Printed.take # what was left running may have gone on printing
       @folder.restore
-      @standby.prepare
     end
 
     def outline(request, template)

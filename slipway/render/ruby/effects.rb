@@ -5,7 +5,7 @@ module Slipway
     include Tree
 
     LASTING_NODES = %i[
-      CDECL OP_CDECL CLASS MODULE SCLASS DEFS GASGN CVASGN ALIAS VALIAS UNDEF XSTR DXSTR POSTEXE ONCE
+      CDECL OP_CDECL CLASS MODULE SCLASS DEFS GASGN CVASGN ALIAS VALIAS UNDEF POSTEXE ONCE
     ].freeze
     HARMLESS_METHODS = %i[
       ! != !~ == === =~ <=> Array Float Integer Rational String as_json blank? block_given? catch dup
@@ -30,7 +30,8 @@ module Slipway
       IO: READING_METHODS,
       Time: %i[now at new parse current], Date: %i[today new parse current],
       JSON: %i[parse generate dump pretty_generate], YAML: %i[safe_load load load_file dump],
-      Process: %i[uid gid euid egid groups], Rails: %i[logger env root], ERB: []
+      Process: %i[uid gid euid egid groups], Rails: %i[logger env root], ERB: [],
+      Open3: %i[capture2 capture2e capture3]
     }.merge(
       %i[
         ArgumentError Array Base64 CGI Configuration CurrentUser Digest Errno Etc Float Hash Integer
@@ -45,14 +46,17 @@ module Slipway
     end
 
     def initialize(tree)
-      @lasting = @reads_files = @deletes = false
+      @lasting = @reads_files = @deletes = @runs_commands = false
       visit(tree, nil) if tree
     end
 
     # `delete` removes a file as readily as a key.
-    def lasting? = @lasting || (@deletes && @reads_files)
+    def lasting? = @lasting || (@deletes && reads_files?)
 
-    def reads_files? = @lasting || @reads_files
+    def reads_files? = @lasting || @reads_files || @runs_commands
+
+    # These change nothing in Ruby, but may leave files and processes behind.
+    def runs_commands? = @runs_commands
 
     private
 
@@ -63,6 +67,7 @@ module Slipway
       @lasting ||= lasting_node?(node, parent)
       @reads_files ||= node.type == :CONST && %i[File Dir IO Pathname YAML].include?(node.children.first)
       @reads_files ||= %i[CALL QCALL].include?(node.type) && READING_METHODS.include?(node.children[1])
+      @runs_commands ||= %i[XSTR DXSTR].include?(node.type) || node.children.first == :Open3
       @deletes ||= node.children.include?(:delete)
       branches(node).each { |child| visit(child, node) }
     end

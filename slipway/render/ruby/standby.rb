@@ -24,16 +24,16 @@ module Slipway
       last = next_line
       Memory.merge(next_line)
       yield last
-      dismiss
     end
 
+    # Ends the fork and what it started. In the sandbox, that is all that any template started.
     def dismiss
-      return unless @pid
+      return unless @pid || CONFINED
 
-      # In the sandbox, -1 is every process but this one, and none of the machine's.
+      # There, -1 is every process but this one, and none of the machine's.
       (CONFINED ? [-1] : [-@pid, @pid]).each { |target| kill(target) }
       Process.waitall
-      [@requests, @answers].each(&:close)
+      [@requests, @answers].each(&:close) if @pid
       @pid = nil
     end
 

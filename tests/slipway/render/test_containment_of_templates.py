@@ -77,6 +77,15 @@ def test_a_child_that_a_template_leaves_behind_is_ended(templates, site_access):
     wait_for(lambda: not sleepers("62.5"))
 
 
+@pytest.mark.parametrize("call", ["`{}`", "Open3.capture2('{}')"])
+def test_what_a_command_leaves_behind_is_gone_by_the_next_render(templates, call):
+    litter = "touch /tmp/litter; setsid sleep 63.5 >/dev/null & sleep 0.1; ls /tmp"
+    assert "litter" in templates.erb(f"<%= {call.format(litter)} %>").text
+
+    wait_for(lambda: not sleepers("63.5"))
+    assert "litter" not in templates.erb(f"<%= {call.format('ls /tmp')} %>").text
+
+
 def test_an_endless_template_with_site_access_leaves_nothing_running(templates_at):
     site = templates_at(limits=Limits(render_seconds=1))
     assert error_of(site.erb("<% system('sleep', '600.5') %>", site_access=True)).rule == "limit"
