@@ -11,7 +11,7 @@ if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "socket_connect_timeout": 2,
         "max_retries": 1,
-        "ack_emulation": False,  # a tick sends a lost message again, so Redis need keep no copy
+        "ack_emulation": False,  # a lost message does no harm, so Redis need keep no copy
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"

@@ -1,21 +1,24 @@
 """Applies a form's dynamic rules to its values, so the page, command line and launch agree."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from inspect import unwrap
+from typing import Any, TypeVar
 
 from slipway.form.definition import Definition
 from slipway.form.directives import Condition, Effect, spelling
 from slipway.form.fields import as_number
 from slipway.form.model import Field
 
+_LONGEST_REMEMBERED = 2000  # characters of values that are not yet validated
+_Result = TypeVar("_Result")
 _Choices = tuple[tuple[str, str | None], ...]  # the given fields, with the values that rules read
 
 
 def apply_rules(definition: Definition, given: Mapping[str, str]) -> tuple[Field, ...]:
     """Given values stand. The other fields take their defaults, then follow the rules."""
-    ruled = _ruled(definition, _choices(definition, given))
+    ruled = _recalled(_ruled, definition, given)
     return tuple([x.with_value(given[x.name]) if x.name in given else x for x in ruled])
 
 
@@ -23,13 +26,20 @@ def active_effects(
     definition: Definition, values: Mapping[str, str]
 ) -> Sequence[tuple[str, Effect]]:
     """The rules that these values switch on, each with the field that it stands on."""
-    return _active(definition, _choices(definition, values))
+    return _recalled(_active, definition, values)
 
 
-def _choices(definition: Definition, given: Mapping[str, str]) -> _Choices:
-    """Most keystrokes are in a field that no rule reads, and so leave these as they were."""
+def _recalled(
+    work: Callable[[Definition, _Choices], _Result],
+    definition: Definition,
+    given: Mapping[str, str],
+) -> _Result:
+    """Most keystrokes are in a field that no rule reads, and so leave the choices as they were."""
     deciding = definition.directives.deciding_fields
-    return tuple([(name, text if name in deciding else None) for name, text in given.items()])
+    choices = tuple([(name, text if name in deciding else None) for name, text in given.items()])
+    if sum([len(text) for _, text in choices if text]) > _LONGEST_REMEMBERED:
+        work = unwrap(work)
+    return work(definition, choices)
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,7 @@ from shlex import quote
 from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic, Origin
@@ -17,6 +17,7 @@ from slipway.jobscript import files
 from slipway.jobscript.settings import TEMPLATES, Settings
 
 _LAST_PORT = 65535
+_LONGEST_REMEMBERED = 8000  # characters, some of which a user may have typed
 _SLOT = re.compile(r"@([a-z_]+)@")
 _WRAPPER_DIRECTIVE = re.compile(r"%[%s]")
 
@@ -28,18 +29,11 @@ class JobScript:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
-def _key(
-    settings: Mapping[str, Any],
-    origins: Mapping[str, Origin],
-    cluster: Cluster,
-    folder: str,
-    shell_path: str | None = None,
-) -> object:
-    return repr(settings), tuple(origins.items()), cluster, folder, shell_path
-
-
 # Few keystrokes reach the job script.
-@cached(LRUCache(128), key=_key, lock=Lock())
+_recent: LRUCache[object, JobScript] = LRUCache(128)
+_lock = Lock()
+
+
 def job_script(
     settings: Mapping[str, Any],
     origins: Mapping[str, Origin],
@@ -48,7 +42,19 @@ def job_script(
     shell_path: str | None = None,
 ) -> JobScript:
     """`settings` is the app's `batch_connect`; `origins` says where each of its keys stands."""
-    keys = Settings(settings, origins, cluster)
+    written = repr(settings)
+    key = written, tuple(origins.items()), cluster, folder, shell_path
+    with _lock:
+        script = _recent.get(key)
+    if script is None:
+        script = _built(Settings(settings, origins, cluster), cluster, folder, shell_path)
+        if len(written) + len(shell_path or "") <= _LONGEST_REMEMBERED:
+            with _lock:
+                _recent[key] = script
+    return script
+
+
+def _built(keys: Settings, cluster: Cluster, folder: str, shell_path: str | None) -> JobScript:
     text = None
     if keys.template in TEMPLATES:
         markers = _fill("markers", folder=quote(folder), ended=files.ENDED)

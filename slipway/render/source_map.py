@@ -28,7 +28,7 @@ class SourceMap:
 
     def line(self, position: int) -> int:
         if position >= len(self.text):
-            position = len(self.text) - 1
+            position = max(len(self.text) - 1, 0)
         if not self.pieces:
             return bisect_left(self._line_ends, position) + 1
         start, line, kind, _ = self.pieces[self._piece_at(position)]
