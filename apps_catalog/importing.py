@@ -45,6 +45,7 @@ def import_source(
     source: sources.Source, admin: Account | None, message: str, *, site_access: bool = False
 ) -> list[Outcome]:
     """Publishes every app or, if one is refused, none. `admin` is None on the command line."""
+    _check_names(source)
     return [_import(found, admin, message, site_access) for found in source.apps]
 
 
@@ -56,6 +57,7 @@ def import_app(app: engine.App, admin: Account | None = None, message: str = "Im
 @transaction.atomic
 def draft_source(source: sources.Source, author: Account, name: str = "") -> list[AppVersion]:
     """A draft of each app. One that the author may already edit gets the files as an undo step."""
+    _check_names(source)
     made = []
     for found in source.apps:
         slug = slug_for(name if name and len(source.apps) == 1 else found.app.name)
@@ -66,6 +68,16 @@ def draft_source(source: sources.Source, author: Account, name: str = "") -> lis
             draft = drafts.start(author, slug, found.app.files, found.layout)
         made.append(draft)
     return made
+
+
+def _check_names(source: sources.Source) -> None:
+    """Or the second would silently become the next version of the first."""
+    taken: dict[str, str] = {}
+    for found in source.apps if len(source.apps) > 1 else ():
+        if (slug := slug_for(found.app.name)) in taken:
+            message = f"The folders {taken[slug]!r} and {found.app.name!r} would both be {slug}."
+            raise refusal(message, "Rename one of them.")
+        taken[slug] = found.app.name
 
 
 def _import(

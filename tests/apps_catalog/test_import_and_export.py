@@ -33,6 +33,14 @@ def test_a_starter_app_comes_back_identical(name, tmp_path):
     assert snapshot(tmp_path) == snapshot(starters.FOLDER / name)
 
 
+def test_two_folders_that_would_be_one_app_are_refused(make_folder, capsys):
+    _, second = make_folder("apps/my app"), make_folder("apps/my-app")
+
+    assert run(import_apps, second.parent) == 1
+    assert "'my app' and 'my-app' would both be my-app" in capsys.readouterr().err
+    assert not App.objects.exists()
+
+
 def test_odd_bytes_modes_links_and_empty_folders_come_back(make_folder, tmp_path):
     folder = make_folder("Odd+app")
     (folder / "data.bin").write_bytes(b"\xff\0\r\n")
