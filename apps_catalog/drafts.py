@@ -130,6 +130,8 @@ def reset(draft: AppVersion, revision: int) -> None:
     if current is None:
         raise refusal("This app has no published version to go back to.")
     replace_files(draft, revision, files_of(current), current.layout)
+    if draft.revision != revision and draft.based_on_id != current.pk:
+        _remember_base(draft, draft.revision)
     draft.based_on = current
     draft.holds_others_work |= not current.scripts_reach(draft.author)
     draft.save()
@@ -208,10 +210,15 @@ def _swap(draft: AppVersion, revision: int, *, undone: bool) -> None:
         else None
         for each in entries.select_related("content")
     }
+    base_number = entries.aggregate(number=Max("base_number"))["number"]
     files = files_of(draft)
     _write(draft, changes)
     entries.delete()
     _remember(draft, step, {path: files.get(path) for path in changes}, undone=not undone)
+    if base_number is not None:
+        _remember_base(draft, step)
+        draft.based_on = draft.app.versions.filter(number=base_number).first()
+        draft.save(update_fields=["based_on"])
 
 
 def _write(draft: AppVersion, changes: storing.Changes) -> None:
@@ -228,6 +235,12 @@ def _remember(draft: AppVersion, step: int, others: storing.Changes, *, undone: 
         if file:
             entry.content_id, entry.mode, entry.link = next(digests), file.mode, file.link or ""
     UndoEntry.objects.bulk_create(entries)
+
+
+def _remember_base(draft: AppVersion, step: int) -> None:
+    """Or files that undo brings back would replace a newer version without a warning."""
+    number = draft.based_on.number if draft.based_on else 0
+    draft.undo_entries.filter(step=step).update(base_number=number)
 
 
 def _steps(draft: AppVersion) -> list[int]:

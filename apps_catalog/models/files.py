@@ -44,6 +44,8 @@ class UndoEntry(_FileState):
     undone = models.BooleanField(default=False)
     # None where the file did not exist.
     content = models.ForeignKey(Content, models.PROTECT, null=True, related_name="undo_entries")
+    # Only for a step that changed which version the draft is based on: its number, or 0 for none.
+    base_number = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "undo entries"

@@ -43,6 +43,7 @@ def workspace(draft: AppVersion, user: Account, looking_at: Mapping[str, str]) -
     file = _file(app, path)
     contexts: dict[str, dict[str, Any]] = {
         "heading": {"draft": draft, "has_changes": drafts.has_changes(draft)},
+        "newer": {"draft": draft, "app": draft.app},
         "examples": {"examples": examples.saved(app), "draft": draft},
         pane: builder_pane.context(draft, user, selected)
         if pane == "builder"

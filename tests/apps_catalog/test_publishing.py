@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from apps_catalog import differences, draft_files, drafts, listing, publishing
-from apps_catalog.engine import engine_app
+from apps_catalog.engine import engine_app, files_of
 from apps_catalog.models import AuditEntry
 from apps_catalog.refusals import Conflict
 from slipway.diagnostics import Diagnostic, Refused
@@ -55,6 +55,42 @@ def test_two_authors_do_not_silently_replace_each_other(draft, author, admin):
     with pytest.raises(Conflict, match="Version 2, by admin"):
         publish(draft, author)
     assert publish(draft, author, replace_newer=True).number == 3
+
+
+def test_starting_again_is_undone_together_with_the_version_it_took(draft, author, admin):
+    theirs = drafts.open_draft(draft.app, admin)
+    draft_files.save_text(theirs, theirs.revision, "theirs", "kept")
+    second = publish(theirs, admin)
+    draft_files.save_text(draft, draft.revision, "mine", "old")
+    drafts.reset(draft, draft.revision)
+    assert (draft.based_on, draft.digest) == (second, second.digest)
+
+    drafts.undo(draft, draft.revision)
+    assert "theirs" not in files_of(draft)
+    with pytest.raises(Conflict, match="Version 2, by admin"):
+        publishing.publish(draft, draft.revision, author, "Mine", [])
+
+    drafts.redo(draft, draft.revision)
+    draft_files.save_text(draft, draft.revision, "mine", "new")
+    assert {"mine", "theirs"} <= files_of(publish(draft, author)).keys()
+
+
+def test_undo_goes_back_to_a_draft_from_before_the_first_version(author, admin, files):
+    draft = drafts.start(author, "new", files)
+    theirs = drafts.open_draft(draft.app, admin)
+    draft_files.save_text(theirs, theirs.revision, "theirs", "kept")
+    publish(theirs, admin)
+    drafts.reset(draft, draft.revision)
+    drafts.undo(draft, draft.revision)
+    with pytest.raises(Conflict, match="Version 1, by admin"):
+        publish(draft, author)
+
+
+def test_undo_after_publishing_stays_on_the_authors_own_version(draft, author):
+    draft_files.save_text(draft, draft.revision, "mine", "text")
+    publish(draft, author)
+    drafts.undo(draft, draft.revision)
+    assert publish(draft, author, "other").number == 3
 
 
 def test_scripts_reach_others_only_after_an_admin_published(draft, author, admin, researcher):

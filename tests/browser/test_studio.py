@@ -81,6 +81,21 @@ def test_a_mistake_is_marked_on_its_line_and_one_click_cures_it(portal, page):
     expect(page.locator(".field.pointed")).to_contain_text("Use a GPU")
 
 
+def test_the_warning_of_a_newer_version_follows_starting_again_and_undo(portal, page):
+    edit(page, portal, "behind")
+    add_field(page, "Check box", "check_box")
+    saved(page)
+    edit(page, portal, "behind", SWITCH | {"notes": "newer"})
+    warning = page.get_by_text("was published after you started this draft")
+    expect(warning).to_be_visible()
+
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("button", name="Start again from version 2").click()
+    expect(warning).to_be_hidden()
+    page.get_by_role("button", name="Undo").click()
+    expect(warning).to_be_visible()
+
+
 def test_builder_and_text_are_two_views_and_broken_text_keeps_the_last_form(portal, page):
     edit(page, portal, "views")
     page.locator("#choose-gpu_switch").click()
