@@ -118,6 +118,30 @@ def test_sessions_come_whole_through_every_migration(original, database, postgre
     assert _tables(now)["launches_session"] == _tables(first)["launches_session"] != []
 
 
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_step_from_the_first_migration_is_still_undone(database, postgres, start_portal):
+    environment = {"DATABASE_URL": postgres.url} if database == "postgresql" else {}
+    portal = start_portal(environment=environment, started=False)
+    portal.import_app("solver", APP)
+    portal.add_user("keeper", role="admin")
+
+    def with_draft(code):
+        opening = (
+            "from apps_catalog import draft_files, drafts, models\n"
+            "from portal.accounts.models import User\n"
+            "user = User.objects.get(username='keeper')\n"
+            "draft = drafts.open_draft(models.App.objects.get(slug='solver'), user)\n"
+        )
+        return portal.slipway("manage", "shell", "--no-imports", "--command", opening + code)
+
+    with_draft("draft_files.save_text(draft, draft.revision, 'notes', 'typed')")
+    portal.slipway("manage", "migrate", "apps_catalog", "0001")
+    portal.slipway("migrate")
+
+    undo = "drafts.undo(draft, draft.revision); print(draft.based_on, drafts.has_changes(draft))"
+    assert "solver, version 1 False" in with_draft(undo)
+
+
 def test_an_older_database_is_backed_up_and_upgraded_and_its_backup_restored(start_portal):
     site, other = (start_portal(environment={"SLIPWAY_SITE": "1"}, started=False) for _ in "ab")
     site.import_app("solver", APP)
