@@ -29,7 +29,7 @@ pytest_plugins = [
 @pytest.fixture(autouse=True)
 def _nothing_left_from_other_tests():
     yield
-    for cache in caches.all(initialized_only=True):
+    for cache in caches.all():  # changed settings drop the objects, but not what they held
         cache.clear()
     if surroundings := sys.modules.get("portal.surroundings"):
         surroundings.close_renderer()
