@@ -1,6 +1,7 @@
 """Joins the engine to the portal: what a signed-in user's Plans depend on."""
 
 import threading
+from functools import cache, partial
 
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
@@ -8,7 +9,6 @@ from portal.clusters.stored import inventory_for
 from portal.runners import runner_for
 from portal.site import current_site
 from slipway.diagnostics import Diagnostic, Refused
-from slipway.inventory import Inventory
 from slipway.render.renderer import Renderer
 from slipway.surroundings import Surroundings
 
@@ -36,12 +36,5 @@ def surroundings_for(user: User) -> Surroundings:
         account = user.unix_user
     except AccountRefused as refusal:
         raise Refused(Diagnostic("no-account", "error", str(refusal))) from None
-    inventories: dict[str, Inventory | None] = {}
-
-    def inventory(cluster: str) -> Inventory | None:
-        """A Plan asks several times, and must get one answer."""
-        if cluster not in inventories:
-            inventories[cluster] = inventory_for(user, cluster)
-        return inventories[cluster]
-
+    inventory = cache(partial(inventory_for, user))  # a Plan asks often, and must get one answer
     return Surroundings(current_site(), account, renderer(), runner_for(user), inventory)

@@ -39,7 +39,7 @@ def poll(cluster: str) -> None:
 
 
 def _with_users(sessions: list[Session]) -> list[Session]:
-    """A join would make each user again for each of their sessions."""
+    """A join makes a user again for each session, and `prefetch_related` saves half as much."""
     users = User.objects.in_bulk({each.user_id for each in sessions})
     for each in sessions:
         each.user = users[each.user_id]

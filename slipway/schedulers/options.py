@@ -160,7 +160,7 @@ class CommandLine:
 
     def value(self, name: str) -> Any:
         """None where the option is absent, empty or unreadable."""
-        found = self._last.get(self.table.options[name])
+        found = self.last(name)
         return found.value if found else None
 
 

@@ -52,5 +52,5 @@ def _line(words: list[Word], known: Mapping[str, Field]) -> ArgumentLine:
         if origin.file and not file:
             file, line = origin.file, origin.line
         added_because = added_because or origin.added_because
-    text = " ".join([shlex.quote(word.text) for word in words])
+    text = shlex.join([word.text for word in words])
     return ArgumentLine(text, tuple(labels), tuple(labels.values()), file, line, added_because)
