@@ -28,6 +28,13 @@ def original(start_module_portal):
     return portal
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def portal(request, postgres, start_portal):
+    """An empty one on each database, not started."""
+    environment = {"DATABASE_URL": postgres.url} if request.param == "postgresql" else {}
+    return start_portal(environment=environment, started=False)
+
+
 def _tables(path):
     tables = {}
     for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[1:]):
@@ -66,12 +73,7 @@ def test_everything_moves_to_postgresql_and_back(original, postgres, start_porta
     assert "version 3" in moved.import_app("solver", APP)
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_a_database_in_use_is_replaced_only_when_asked_and_by_a_whole_backup(
-    original, database, postgres, start_portal
-):
-    environment = {"DATABASE_URL": postgres.url} if database == "postgresql" else {}
-    portal = start_portal(environment=environment, started=False)
+def test_a_database_in_use_is_replaced_only_when_asked_and_by_a_whole_backup(original, portal):
     portal.add_user("newcomer")
     assert "--replace" in portal.slipway("restore", original.backup, status=1)
     (cut := portal.folder / "cut.gz").write_bytes(original.backup.read_bytes()[:-20])
@@ -104,10 +106,7 @@ def test_a_wrong_data_folder_does_not_overwrite_a_good_backup(start_portal):
     assert earlier.read_text() == "earlier"
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_sessions_come_whole_through_every_migration(original, database, postgres, start_portal):
-    environment = {"DATABASE_URL": postgres.url} if database == "postgresql" else {}
-    portal = start_portal(environment=environment, started=False)
+def test_sessions_come_whole_through_every_migration(original, portal):
     portal.slipway("restore", original.backup)
     portal.slipway("manage", "migrate", "launches", "0001")
     portal.slipway("backup", first := portal.folder / "first.gz")
@@ -118,10 +117,7 @@ def test_sessions_come_whole_through_every_migration(original, database, postgre
     assert _tables(now)["launches_session"] == _tables(first)["launches_session"] != []
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_a_step_from_the_first_migration_is_still_undone(database, postgres, start_portal):
-    environment = {"DATABASE_URL": postgres.url} if database == "postgresql" else {}
-    portal = start_portal(environment=environment, started=False)
+def test_a_step_from_the_first_migration_is_still_undone(portal):
     portal.import_app("solver", APP)
     portal.add_user("keeper", role="admin")
 
