@@ -22,7 +22,6 @@ from portal.sessions import launching
 from portal.sessions.models import Session, State
 from slipway.diagnostics import errors_in
 from slipway.plan import Plan
-from slipway.planning import make_plan
 
 router = Router()
 _REFUSED = {codes_4xx: schemas.Refusal}
@@ -94,13 +93,7 @@ def cancel(request: Request, session_id: UUID) -> Session:
 
 
 def _plan(chosen: ChosenApp, choices: schemas.Choices, session_id: UUID) -> Plan:
-    return make_plan(
-        chosen.app,
-        choices.values,
-        chosen.surroundings,
-        cluster=choices.cluster or None,
-        session_id=str(session_id),
-    )
+    return chosen.plan(choices.values, str(session_id), choices.cluster or None)
 
 
 def _sessions_of(user: User) -> QuerySet[Session]:

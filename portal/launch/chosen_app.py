@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from apps_catalog.engine import engine_app
-from apps_catalog.lookup import row_with
 from apps_catalog.models import App, AppVersion
 from apps_catalog.people import Account, surroundings_for
 from slipway import app as engine
@@ -29,12 +28,7 @@ class ChosenApp:
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
         """The current version of an app that the user may launch. Raises Http404."""
-        app = row_with(App, "slug", slug)
-        # The full rule takes longer than a whole Plan, and most apps are open to everyone.
-        if app and app.current_id and user.is_active and not (app.restricted or app.retired):
-            app.current = row_with(AppVersion, "id", app.current_id)
-        else:
-            app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
+        app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
         assert app.current
         app.current.app = app  # spares a query
         return cls(user, app.current, sub_app)
@@ -70,11 +64,14 @@ class ChosenApp:
     def runs_scripts(self) -> bool:
         return self.version.scripts_reach(self.user)
 
-    def plan(self, values: Mapping[str, str], session_id: str) -> Plan:
+    def plan(
+        self, values: Mapping[str, object], session_id: str, cluster: str | None = None
+    ) -> Plan:
         return make_plan(
             self.app,
             values,
             self.surroundings,
+            cluster=cluster,
             session_id=session_id,
             trace=self.version.is_draft,
         )
