@@ -65,6 +65,7 @@ class Session(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.SUBMITTING)
     reason = models.TextField(blank=True)  # why it waits, or why it ended
+    notice = models.TextField(blank=True)  # what befell its job on the way, such as a requeue
     job_id = models.CharField(max_length=255, blank=True)
     hosts = models.JSONField(default=list)  # as the scheduler names them
     resources = models.TextField(blank=True)  # those that it was given, as a sentence
