@@ -120,7 +120,7 @@ def _options(node: Node, widget: str) -> Iterator[Option]:
         yield Option("" if blank.value is True else blank.text, "", origin=blank.origin)
     excluded = {item.text for item in node.get("exclude_options").items}
     for entry in option_entries(node):
-        words = [part.text for part in entry.items if not part.entries] or [""]
+        words = [part.text for part in entry.items if not isinstance(part.value, dict)] or [""]
         if words[0] in excluded:
             continue
         attributes = {

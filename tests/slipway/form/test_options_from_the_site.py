@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from slipway.inventory import Inventory, NodeGroup, Queue
 from tests.services.planning import only
 
@@ -40,6 +42,23 @@ def test_the_account_narrows_queues_and_qos_and_the_queue_narrows_hardware(engin
     )
     assert (phys["auto_qos"], phys["feature"]) == (["high", "normal"], ["ib"])
     assert phys["switch"] == ["", "10g"]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "values"),
+    [
+        ("{options_from: queues}", ["batch", "gpu"]),
+        ("{options_from: accounts}", ["chem", "phys"]),
+        ("{options_from: qos}", ["high", "normal"]),
+        ("{options_from: gpu_types}", ["a100"]),
+        ("{options_from: features, widget: radio_button}", ["c8", "ib"]),
+        ("{options_from: {attribute: switch}}", ["10g", "1g"]),
+        ("{widget: select, options: [[One, one, {}], [two, {}]]}", ["one", "two"]),
+    ],
+)
+def test_a_list_that_nothing_narrows_has_its_own_values(engine, attributes, values):
+    form = f"attributes:\n  alone: {attributes}\nform: [alone]"
+    assert offered(engine.at(INVENTORY).plan({"form.yml": form}))["alone"] == values
 
 
 def test_auto_fields_reach_the_command(engine):
