@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- There is no panel to bring a window back from, so nothing can be minimized. -->
+<!-- One workspace, since there is nothing to switch between them with. -->
 <channel name="xfwm4" version="1.0">
   <property name="general" type="empty">
-    <property name="button_layout" type="string" value="|MC"/>
+    <property name="button_layout" type="string" value="|HMC"/>
     <property name="workspace_count" type="int" value="1"/>
   </property>
 </channel>
