@@ -54,7 +54,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 class ApiTokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Admins can revoke anyone's token, but make none."""
 
-    list_display = readonly_fields = ("name", "user", "created", "last_used")
+    list_display = readonly_fields = ("name", "user", "created", "last_used", "expires")
     search_fields = ["name", "user__username"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

@@ -1,9 +1,11 @@
-"""Users, and the secrets that stand for them. Only a secret's digest is ever stored."""
+"""Users, and the secrets that stand for them. Only the digest of such a secret is stored."""
 
 import hashlib
+import hmac
 import secrets
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
@@ -77,12 +79,22 @@ class SignInLink(models.Model):
         return link.user if link and links.delete()[0] and link.user.is_active else None
 
 
+class TokenExpired(Exception):
+    """The text says which token, and when."""
+
+
 class ApiToken(models.Model):
+    USUAL_DAYS = 90
+    MOST_DAYS = 365
+
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
     last_used = models.DateTimeField(null=True, editable=False)
+    expires = models.DateTimeField(null=True, editable=False)  # null never does
+    # The form that asked for it, which a reload sends again.
+    form_id = models.UUIDField(null=True, unique=True, editable=False)
 
     class Meta:
         ordering = ["-created"]
@@ -91,21 +103,57 @@ class ApiToken(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_expired(self) -> bool:
+        return self.expires is not None and self.expires <= timezone.now()
+
     @classmethod
-    def issue(cls, user: User, name: str) -> str:
+    def issue(
+        cls, user: User, name: str, days: int = USUAL_DAYS, form_id: UUID | None = None
+    ) -> str:
         secret = f"slipway_{secrets.token_urlsafe(32)}"
-        cls.objects.create(user=user, name=name, digest=_digest(secret))
+        expires = timezone.now() + timedelta(days=days)
+        cls.objects.create(
+            user=user, name=name, digest=_digest(secret), expires=expires, form_id=form_id
+        )
         return secret
 
     @classmethod
+    def matching(cls, secret: str) -> models.QuerySet["ApiToken"]:
+        return cls.objects.filter(digest=_digest(secret.strip()))
+
+    @classmethod
     def user_of(cls, secret: str) -> User | None:
-        tokens = cls.objects.filter(digest=_digest(secret))
+        """Raises `TokenExpired`."""
+        tokens = cls.matching(secret)
         try:
             token = tokens.select_related("user").get()
         except cls.DoesNotExist:
             return None
+        if token.is_expired:
+            when = f"{timezone.localtime(token.expires):%Y-%m-%d at %H:%M %Z}"
+            raise TokenExpired(f"The token “{token}” expired on {when}.")
         now = timezone.now()
         # Only now and then, so that previews do not write to the database.
         if not token.last_used or now - token.last_used > timedelta(hours=1):
             tokens.update(last_used=now)
         return token.user if token.user.is_active else None
+
+
+class IdempotencySecret(models.Model):
+    """One row, from which the ids of sessions with an `Idempotency-Key` are derived.
+
+    It is secret so that nobody can take an id first, and no other portal shares its folder. It is
+    in the database so that a backup holds it together with those sessions.
+    """
+
+    value = models.CharField(max_length=64)  # hexadecimal
+
+    def __str__(self) -> str:
+        return "The secret for idempotency keys"
+
+    @classmethod
+    def session_id(cls, user: User, key: str) -> UUID:
+        secret = cls.objects.get_or_create(pk=1, defaults={"value": secrets.token_hex})[0]
+        digest = hmac.digest(bytes.fromhex(secret.value), f"{user.pk}:{key}".encode(), "sha256")
+        return UUID(bytes=digest[:16], version=4)

@@ -13,6 +13,6 @@ class Request(HttpRequest):
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := ApiToken.user_of(token.strip()):
+        if user := ApiToken.user_of(token):
             admit(user)
         return user

@@ -8,6 +8,9 @@ from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, JsonResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from portal.accounts.models import TokenExpired
+from portal.api.schemas import Choices, Launch
+from portal.api.strictness import suggestion
 from slipway.diagnostics import Diagnostic, Refused
 
 
@@ -25,10 +28,11 @@ def _refused(request: HttpRequest, error: Refused) -> JsonResponse:
     return of_diagnostics([error.diagnostic], 429 if error.diagnostic.rule == "limit" else 409)
 
 
-def _no_token(request: HttpRequest, error: AuthenticationError) -> JsonResponse:
+def _no_token(request: HttpRequest, error: AuthenticationError | TokenExpired) -> JsonResponse:
+    cause = error if isinstance(error, TokenExpired) else "The token is missing, wrong or revoked."
     detail = (
-        "The token is missing, wrong or revoked. Make one with `slipway token` or on the "
-        "API tokens page, and send it as `Authorization: Bearer TOKEN`."
+        f"{cause} Make a new one with `slipway token` or on the API tokens page, "
+        "and send it as `Authorization: Bearer TOKEN`."
     )
     response = _refusal(detail, 401)
     response["WWW-Authenticate"] = "Bearer"
@@ -40,8 +44,15 @@ def _unreadable(request: HttpRequest, error: HttpError) -> JsonResponse:
 
 
 def _malformed(request: HttpRequest, error: ValidationError) -> JsonResponse:
-    causes = {_place(each["loc"]): each["msg"] for each in reversed(error.errors)}
-    return _refusal(" ".join(f"{place}: {cause}." for place, cause in causes.items()), 422)
+    causes = {_place(each["loc"]): _cause(request, each) for each in reversed(error.errors)}
+    return _refusal(" ".join(f"{place}: {cause}" for place, cause in causes.items()), 422)
+
+
+def _cause(request: HttpRequest, error: dict[str, Any]) -> str:
+    if error["type"] != "extra_forbidden":
+        return f"{error['msg']}."
+    body = Choices if request.path.endswith("/preview") else Launch
+    return f"The body has no such key. {suggestion(error['loc'][-1], body.model_fields, 'keys')}"
 
 
 def _place(path: Sequence[object]) -> str:
@@ -70,5 +81,6 @@ HANDLERS: dict[type[Exception], Any] = {
     PermissionDenied: _denied,
     Refused: _refused,
     RequestDataTooBig: _too_big,
+    TokenExpired: _no_token,
     ValidationError: _malformed,
 }

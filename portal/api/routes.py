@@ -1,30 +1,31 @@
 """The routes. Each docstring is its text in the OpenAPI document."""
 
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID, uuid4
 
 from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.utils.crypto import salted_hmac
-from ninja import Header, Router, Status
+from ninja import Header, Path, Router, Status
 from ninja.pagination import paginate
 from ninja.responses import codes_4xx
 
 from apps_catalog.models import App
-from portal.accounts.models import User
+from portal.accounts.models import IdempotencySecret, User
 from portal.api import refusals, schemas
 from portal.api.auth import Request
+from portal.api.strictness import check_query, strict_plan
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.pace import count_launch, count_preview
 from portal.launch.posted import page_values
 from portal.sessions import launching
 from portal.sessions.models import Session, State
 from slipway.diagnostics import errors_in
-from slipway.plan import Plan
 
 router = Router()
 _REFUSED = {codes_4xx: schemas.Refusal}
+_IN_PATH: Any = Path(..., example=schemas.EXAMPLE_APP, description="The app's slug.")
+_PAGING = tuple(schemas.Pages.Input.model_fields)
 _WAIT_FOR_JOB_SECONDS = 1
 
 
@@ -32,15 +33,21 @@ _WAIT_FOR_JOB_SECONDS = 1
 @paginate(schemas.Pages)
 def list_apps(request: Request) -> QuerySet[App]:
     """The apps of your catalog."""
+    check_query(request, *_PAGING)
     return App.objects.listed_for(request.auth)
 
 
 @router.post("apps/{slug}/preview", response={200: schemas.Preview, **_REFUSED}, tags=["apps"])
-def preview(request: Request, slug: schemas.Slug, choices: schemas.Choices) -> HttpResponse:
+def preview(
+    request: Request,
+    slug: Annotated[schemas.Slug, _IN_PATH],
+    choices: schemas.Choices,
+) -> HttpResponse:
     """What a launch with these values would submit. Mistakes come as `diagnostics`."""
+    check_query(request)
     count_preview(request.auth)
     chosen = ChosenApp.named(request.auth, slug, choices.sub_app or "")
-    return JsonResponse(_plan(chosen, choices, uuid4()).as_json())
+    return JsonResponse(strict_plan(chosen, choices, str(uuid4())).as_json())
 
 
 @router.post(
@@ -55,13 +62,14 @@ def launch(
 
     The session may still be `submitting`: ask for it again to learn its job id.
     """
+    check_query(request)
     user = request.auth
-    session_id = _id_for_key(user, key) if key else uuid4()
+    session_id = IdempotencySecret.session_id(user, key) if key else uuid4()
     if key and (first := Session.objects.filter(pk=session_id, user=user).first()):
         return Status(200, first)
     count_launch(user)
     chosen = ChosenApp.named(user, order.app, order.sub_app or "")
-    plan = _plan(chosen, order, session_id)
+    plan = strict_plan(chosen, order, str(session_id))
     if errors := errors_in(plan.diagnostics):
         return refusals.of_diagnostics(errors, 422)
     session = launching.launch(user, chosen.version, plan, page_values(plan.form), order.sub_app)
@@ -72,6 +80,7 @@ def launch(
 @paginate(schemas.Pages)
 def list_sessions(request: Request, state: State | None = None) -> QuerySet[Session]:
     """Your sessions, newest first."""
+    check_query(request, "state", *_PAGING)
     sessions = _sessions_of(request.auth)
     return sessions.filter(state=state) if state else sessions
 
@@ -81,6 +90,7 @@ def list_sessions(request: Request, state: State | None = None) -> QuerySet[Sess
 )
 def get_session(request: Request, session_id: UUID) -> Session:
     """One of your sessions, as it was last seen. This never calls the scheduler."""
+    check_query(request)
     return get_object_or_404(_sessions_of(request.auth), pk=session_id)
 
 
@@ -89,18 +99,9 @@ def get_session(request: Request, session_id: UUID) -> Session:
 )
 def cancel(request: Request, session_id: UUID) -> Session:
     """Cancels a session. Its state becomes `cancelled` once the scheduler has agreed."""
+    check_query(request)
     return launching.cancel(get_object_or_404(_sessions_of(request.auth), pk=session_id))
-
-
-def _plan(chosen: ChosenApp, choices: schemas.Choices, session_id: UUID) -> Plan:
-    return chosen.plan(choices.values, str(session_id), choices.cluster or None)
 
 
 def _sessions_of(user: User) -> QuerySet[Session]:
     return Session.objects.of(user).select_related("version__app")
-
-
-def _id_for_key(user: User, key: str) -> UUID:
-    """Keyed, so that nobody can take the id first, and no other portal shares its folder."""
-    digest = salted_hmac("idempotency-key", f"{user.pk}:{key}", algorithm="sha256").digest()
-    return UUID(bytes=digest[:16], version=4)

@@ -16,6 +16,10 @@ Slug = Annotated[str, Field(pattern=r"^[^\x00]+$", description="The app's slug."
 _Name = Annotated[str, Field(max_length=1000)]  # a constraint also refuses half a surrogate pair
 _Scalar = str | bool | int | float
 
+# A starter app, so that the reference's examples run on a new portal.
+EXAMPLE_APP = "gpu-check"
+_EXAMPLE_VALUES: dict[str, Any] = {"values": {"cores": 1}}
+
 
 class Pages(LimitOffsetPagination):
     class Input(Schema):
@@ -24,16 +28,21 @@ class Pages(LimitOffsetPagination):
 
 
 class Choices(Schema):
-    model_config = ConfigDict(extra="forbid")  # a misspelt key must not launch the defaults
+    # A misspelt key must not launch the defaults.
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [_EXAMPLE_VALUES]})
 
     cluster: str | None = Field(None, description="Wins over the clusters that the app names.")
     values: dict[_Name, _Scalar | list[_Scalar] | None] = Field(
         default_factory=dict, description="By field name. Other fields take their defaults."
     )
-    sub_app: str | None = None
+    sub_app: _Name | None = Field(None, description="One of the app's `sub_apps`.")
 
 
 class Launch(Choices):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"app": EXAMPLE_APP, **_EXAMPLE_VALUES}]}
+    )
+
     app: Slug
 
 

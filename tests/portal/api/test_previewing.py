@@ -38,7 +38,7 @@ def test_a_restricted_app_is_neither_listed_nor_previewed_nor_launched(api, app)
     [
         ("{not json", 400, "Cannot parse"),
         ("[1]", 422, "JSON body"),
-        ({"value": {"cores": 2}}, 422, "value: Extra"),
+        ({"value": {"cores": 2}}, 422, "value: The body has no such key. Did you mean values?"),
         ({"values": {"cores": {"a": 1}}}, 422, "values.cores"),
         ({"values": {"cores": "9" * 17 * 2**20}}, 413, "limit"),
     ],
