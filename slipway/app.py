@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,18 @@ from slipway.diagnostics import Diagnostic, Refused
 Language = Literal["erb", "jinja"]
 SUB_APP_FOLDER = "local"
 _YAML_ENDINGS = tuple(f".{kind}{end}" for end in (".j2", ".erb", "") for kind in ("yml", "yaml"))
+# A byte-order mark, or plain letters that each have a zero byte beside them.
+_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){2}|(?:\0[^\0]){2}")
+_LITTER = (".git", "__macosx", ".ds_store", "icon\r", "thumbs.db")
+
+
+def is_litter(path: str) -> bool:
+    """Whether git, macOS or Windows left it among an app's files, or it lies in such a folder."""
+    return any(name in _LITTER or name.startswith("._") for name in path.lower().split("/"))
+
+
+def is_utf_16(content: bytes) -> bool:
+    return bool(_UTF_16.match(content))
 
 
 def language_of(path: str) -> Language | None:
@@ -22,8 +35,11 @@ def language_of(path: str) -> Language | None:
 
 def decode(content: bytes, path: str) -> str:
     """The text of a file, the same whether it was saved with CRLF or a byte-order mark or not."""
+    if is_utf_16(content):
+        message = f"{path} is saved as UTF-16, which some editors call “Unicode”."
+        raise Refused(Diagnostic("not-utf-8", "error", message, "Save it as UTF-8.", path, 1))
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
+        return content.decode("utf-8-sig").replace("\r\n" if b"\n" in content else "\r", "\n")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         message = f"{path} is not UTF-8: it has the byte 0x{error.object[error.start]:02x}."

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from slipway.app import App, AppFile
+from slipway.app import App, AppFile, is_litter
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.limits import Limits
 
@@ -55,7 +55,7 @@ def _walk(
     folder: Path, prefix: str, boundary: Path, entered: frozenset[Path]
 ) -> Iterator[tuple[str, Path]]:
     for entry in sorted(folder.iterdir()):
-        if entry.name == ".git":
+        if is_litter(entry.name):
             continue
         target = Path(os.path.realpath(entry))
         can_follow = (

@@ -10,10 +10,12 @@ from typing import IO
 from apps_catalog.names import check_path
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
+from slipway.app import is_litter
 from slipway.limits import Limits
 
 _MADE_ON_UNIX = 3
 _ENCRYPTED = 0x1
+_NAME_IS_UTF_8 = 0x800
 _LONGEST_LINK = 4096
 # zipfile inflates these a piece at a time. The others can fill the memory in one step.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -37,9 +39,9 @@ def unpack(file: IO[bytes], name: str, root: Path, limits: Limits) -> None:
 def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     entries: dict[str, zipfile.ZipInfo] = {}
     for entry in archive.infolist():
-        written = PurePosixPath(entry.filename.replace("\\", "/"))  # as Windows may write it
+        written = PurePosixPath(_name_of(entry).replace("\\", "/"))  # as Windows may write it
         path = str(written)
-        if path == "." or any(map(contents.is_litter, written.parts)):
+        if path == "." or is_litter(path):
             continue
         check_path(path)
         if entry.flag_bits & _ENCRYPTED:
@@ -50,6 +52,13 @@ def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
             raise refusal(f"The zip holds {path} twice.", "Pack it again.")
         entries[path] = entry
     return entries
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without saying so, and zipfile then takes it for DOS's code page."""
+    if entry.create_system != _MADE_ON_UNIX or entry.flag_bits & _NAME_IS_UTF_8:
+        return entry.filename
+    return entry.filename.encode("cp437").decode(errors="replace")
 
 
 def _check_nothing_is_inside_a_file(entries: dict[str, zipfile.ZipInfo]) -> None:

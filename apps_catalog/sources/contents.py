@@ -10,11 +10,6 @@ from slipway.diagnostics import Refused
 from slipway.limits import Limits
 
 
-def is_litter(name: str) -> bool:
-    """What archivers and version control leave among an app's files."""
-    return name in ("__MACOSX", ".git")
-
-
 def app_folders(paths: Iterable[str]) -> list[PurePosixPath]:
     """The outermost folders that hold a form."""
     folders = {path.parent for path in map(PurePosixPath, paths) if is_form(path.name)}

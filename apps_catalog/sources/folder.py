@@ -12,7 +12,7 @@ from apps_catalog.field_rows import is_form
 from apps_catalog.names import link_leaves
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
-from slipway.app import App
+from slipway.app import App, is_litter
 from slipway.app_folder import read_app
 from slipway.diagnostics import Refused
 from slipway.limits import Limits
@@ -106,7 +106,8 @@ def _has_form(folder: Path) -> bool:
 def _walk(root: Path, left_out: Collection[Path] = ()) -> Iterator[Path]:
     for folder, folders, files in os.walk(root):
         wanted = (name for name in folders if Path(folder, name) not in left_out)
-        folders[:] = sorted(name for name in wanted if not contents.is_litter(name))
+        folders[:] = sorted(name for name in wanted if not is_litter(name))
+        files = [name for name in files if not is_litter(name)]
         yield from (Path(folder, name) for name in [*folders, *sorted(files)])
 
 

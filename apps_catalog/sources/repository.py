@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from apps_catalog.git import git
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
+from slipway.app import is_litter
 from slipway.limits import Limits
 
 _URL = re.compile(r"[a-z][a-z+]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
@@ -69,6 +70,6 @@ def _sizes(root: Path, limits: Limits) -> dict[str, int]:
     for row in filter(None, os.fsdecode(listing).split("\0")):
         details, _, path = row.partition("\t")
         _, kind, _, size = details.split()
-        if kind == "blob":
+        if kind == "blob" and not is_litter(path):
             sizes[path] = int(size)
     return sizes
