@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.db import models
 from django.http import HttpRequest
 
-from apps_catalog import audit, drafts, listing
+from apps_catalog import audit, drafts, launch_groups, listing
 from apps_catalog.admin_forms import AppForm, FieldForm, FileForm, text_of
 from apps_catalog.models import App, AppFile, AppVersion, AuditEntry, Field
 
@@ -28,7 +28,7 @@ class AppAdmin(_Listed):
     list_filter = ["category", "retired"]
     list_select_related = ["current__app"]
     search_fields = ["slug", "name"]
-    readonly_fields = ["slug", "current"]
+    readonly_fields = ["slug", "current", "source"]
     actions = ["open_drafts"]
 
     @admin.action(description="Open my draft, to edit its fields and files")
@@ -39,7 +39,8 @@ class AppAdmin(_Listed):
     def save_model(self, request: HttpRequest, obj: App, form: Any, change: bool) -> None:
         app, said = App.objects.get(pk=obj.pk), dict(form.cleaned_data)
         names, restricted = said.pop("groups"), said.pop("restricted")
-        listing.set_groups(app, request.user, names.split(",") if restricted or names else None)
+        del said[launch_groups.CONFIRMATION]
+        listing.set_groups(app, request.user, names if restricted or names else None)
         listing.set_owners(app, request.user, said.pop("owners"))
         listing.update(app, request.user, **said)
 

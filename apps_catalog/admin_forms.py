@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.db import transaction
 
-from apps_catalog import builder, draft_files
+from apps_catalog import builder, draft_files, launch_groups
 from apps_catalog.engine import files_of
 from apps_catalog.models import AppFile, AppVersion
 from slipway.app import decode
@@ -15,10 +15,16 @@ from slipway.render.yaml_scalars import typed
 
 class AppForm(forms.ModelForm):  # type: ignore[type-arg]
     groups = forms.CharField(required=False, help_text="Unix or portal groups, with commas.")
+    keep_unknown_groups = launch_groups.confirmation_field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["groups"] = ", ".join(map(str, self.instance.launch_groups.all()))
+
+    def clean_groups(self) -> list[str]:
+        names = sorted({name.strip() for name in self.cleaned_data["groups"].split(",")} - {""})
+        launch_groups.check_new(self, names, map(str, self.instance.launch_groups.all()))
+        return names
 
 
 class _DraftForm(forms.ModelForm):  # type: ignore[type-arg]

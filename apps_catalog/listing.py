@@ -1,12 +1,12 @@
 """How an app appears in the catalog and who may launch it. Every change is audited."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
 
-from apps_catalog import audit
-from apps_catalog.models import App, AppVersion, GitHost, LaunchGroup
+from apps_catalog import audit, origins
+from apps_catalog.models import App, AppVersion, FailedTrial, GitHost, LaunchGroup
 from apps_catalog.people import Account
 from apps_catalog.refusals import refusal
 from apps_catalog.storing import Files
@@ -62,6 +62,22 @@ def set_groups(app: App, admin: Account | None, names: Iterable[str] | None) -> 
     LaunchGroup.objects.bulk_create(LaunchGroup(app=app, name=name) for name in wanted)
     detail = (", ".join(sorted(wanted)) or "owners and admins") if restricted else "everyone"
     audit.record(admin, "set who may launch", detail=detail, app=app)
+
+
+@transaction.atomic
+def set_source(app: App, admin: Account | None, origin: str) -> None:
+    old, app.source = app.source, origin
+    app.save(update_fields=["source"])
+    if old != origins.UNKNOWN and not origins.is_same(old, origin):
+        detail = f"{origins.in_words(old)} → {origins.in_words(origin)}"
+        audit.record(admin, "set source", detail=detail, app=app)
+
+
+def set_launch_errors(version: AppVersion, errors: Sequence[str]) -> None:
+    """With errors, researchers do not get the app while these files are its current ones."""
+    FailedTrial.objects.filter(app=version.app, digest=version.digest).delete()
+    if text := "\n".join(errors).replace("\0", ""):
+        FailedTrial.objects.create(app=version.app, digest=version.digest, errors=text)
 
 
 @transaction.atomic

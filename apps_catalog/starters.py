@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from apps_catalog import origins
 from apps_catalog.importing import import_app
 from apps_catalog.models import App
 from slipway import app as engine
@@ -22,4 +23,4 @@ def add_missing() -> list[App]:
     """An app of the same name stays as it is, even a retired one."""
     known = set(App.objects.filter(slug__in=starter_apps()).values_list("slug", flat=True))
     missing = [app for name, app in starter_apps().items() if name not in known]
-    return [import_app(app, message="Comes with Slipway").app for app in missing]
+    return [import_app(app, None, "Comes with Slipway", origins.STARTER).app for app in missing]

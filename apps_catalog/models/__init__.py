@@ -1,4 +1,4 @@
-from apps_catalog.models.app import App, LaunchGroup
+from apps_catalog.models.app import App, FailedTrial, LaunchGroup
 from apps_catalog.models.audit_entry import AuditEntry
 from apps_catalog.models.banner import Banner
 from apps_catalog.models.field import Field
@@ -13,6 +13,7 @@ __all__ = [
     "AuditEntry",
     "Banner",
     "Content",
+    "FailedTrial",
     "Field",
     "GitHost",
     "LaunchGroup",

@@ -8,7 +8,10 @@ from apps_catalog.roles import is_admin, is_author
 
 class AppQuerySet(models.QuerySet["App"]):
     def launchable_by(self, user: Account) -> "AppQuerySet":
-        """Published apps that this user may launch. A hidden app still opens by its link."""
+        """Published apps that this user may launch. A hidden app still opens by its link.
+
+        So does one that cannot launch, for its owners and admins, who see its errors there.
+        """
         apps = self.filter(current__isnull=False, retired=False).select_related("current")
         if not user.is_active:
             return apps.none()
@@ -16,10 +19,11 @@ class AppQuerySet(models.QuerySet["App"]):
             return apps
         names = portal_groups(user) | unix_groups(user)
         in_group = Exists(LaunchGroup.objects.filter(app=OuterRef("pk"), name__in=names))
-        return apps.filter(Q(restricted=False) | in_group | _owned_by(user))
+        is_open = (Q(restricted=False) | in_group) & ~_cannot_launch()
+        return apps.filter(is_open | _owned_by(user))
 
     def listed_for(self, user: Account) -> "AppQuerySet":
-        return self.launchable_by(user).filter(hidden=False)
+        return self.launchable_by(user).filter(~_cannot_launch(), hidden=False)
 
     def editable_by(self, user: Account) -> "AppQuerySet":
         if is_admin(user):
@@ -29,6 +33,11 @@ class AppQuerySet(models.QuerySet["App"]):
 
 def _owned_by(user: Account) -> Exists:
     return Exists(App.objects.filter(pk=OuterRef("pk"), owners=user))
+
+
+def _cannot_launch() -> Exists:
+    failed = FailedTrial.objects.filter(app=OuterRef("pk"), digest=OuterRef("current__digest"))
+    return Exists(failed)
 
 
 class App(models.Model):
@@ -56,6 +65,8 @@ class App(models.Model):
     drafts_have_site_access = models.BooleanField(
         default=False, help_text="Owners' templates run as themselves, in their own drafts."
     )
+    # Where its versions are imported from; see apps_catalog.origins.
+    source = models.TextField(default="studio", blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = AppQuerySet.as_manager()
@@ -65,6 +76,13 @@ class App(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def launch_errors(self) -> list[str]:
+        """Why its current version cannot launch, if an import found that it cannot."""
+        digest = self.current and self.current.digest
+        failed = (each for each in self.failed_trials.all() if each.digest == digest)
+        return [line for each in failed for line in each.errors.splitlines()]
 
     def is_owned_by(self, user: Account) -> bool:
         return self.owners.filter(pk=user.pk).exists()
@@ -85,3 +103,17 @@ class LaunchGroup(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class FailedTrial(models.Model):
+    """Files that cannot launch. It goes by their digest, so it also holds for a restored copy."""
+
+    app = models.ForeignKey(App, models.CASCADE, related_name="failed_trials")
+    digest = models.CharField(max_length=64)
+    errors = models.TextField()  # one to a line
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["app", "digest"], name="one_failed_trial")]
+
+    def __str__(self) -> str:
+        return self.errors

@@ -1,7 +1,9 @@
 """Where apps come from: a folder, a zip or a git repository."""
 
+import os
 import tempfile
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +21,7 @@ def read_path(path: Path) -> Source:
         if path.is_dir():
             return folder.read_local(path, Limits.from_environment())
         with path.open("rb") as file:
-            return read_zip(file, path.name)
+            return read_zip(file, path.name).with_origin(os.path.normpath(path.absolute()))
     except OSError as error:
         raise refusal(f"{error.filename or path} cannot be read: {error.strerror}.") from None
 
@@ -38,4 +40,6 @@ def read_git(url: str, hosts: Collection[str] | None = None) -> Source:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "checkout"
         repository.clone(url, root, limits, hosts)
-        return folder.read_unpacked(root, repository.name_of(url), limits)
+        source = folder.read_unpacked(root, repository.name_of(url), limits)
+        notes = repository.left_out(root, source, limits)
+    return replace(source, notes=notes).with_origin(repository.without_password(url))

@@ -9,9 +9,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from apps_catalog.field_rows import is_form
-from apps_catalog.names import link_leaves
+from apps_catalog.names import link_leaves, slug_for
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
+from apps_catalog.sources.readers import groups_of
 from slipway.app import App, is_litter
 from slipway.app_folder import read_app
 from slipway.diagnostics import Refused
@@ -25,22 +26,38 @@ class Found:
     app: App
     layout: dict[str, Any] = field(default_factory=dict)  # see AppVersion.layout
     groups: tuple[str, ...] | None = None  # who could read its folder; None for everyone
+    folder: str = "."  # inside the source
+    origin: str = ""  # see apps_catalog.origins
 
 
 @dataclass(frozen=True)
 class Source:
     apps: tuple[Found, ...]
     skipped: tuple[str, ...] = ()  # folders with a manifest and no form: other kinds of OOD app
+    notes: tuple[str, ...] = ()
+
+    def with_origin(self, origin: str) -> "Source":
+        return replace(self, apps=tuple(replace(each, origin=origin) for each in self.apps))
+
+    def check_names(self) -> None:
+        """Or the second would silently become the next version of the first."""
+        taken: dict[str, str] = {}
+        for name in [each.app.name for each in self.apps] if len(self.apps) > 1 else ():
+            if (slug := slug_for(name)) in taken:
+                message = f"The folders {taken[slug]!r} and {name!r} would both be {slug}."
+                raise refusal(message, "Rename one of them.")
+            taken[slug] = name
 
 
 def read_local(path: Path, limits: Limits) -> Source:
     """Links may reach all of the checkout that the folder lies in, as they do for its site."""
     root = path.resolve()
     boundary = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
-    name = Path(os.path.normpath(path.absolute())).name
-    source = _read(root, name, boundary, limits)
+    given = Path(os.path.normpath(path.absolute()))
+    source = _read(root, given.name, boundary, limits)
     apps = [
-        replace(found, groups=_groups(Path(found.app.root or root), root)) for found in source.apps
+        replace(each, groups=groups_of(root / each.folder, root), origin=str(given / each.folder))
+        for each in source.apps
     ]
     return replace(source, apps=tuple(apps))
 
@@ -70,7 +87,7 @@ def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
         contents.check_count(count, limits)
         if size > limits.source_bytes:
             raise Refused(limits.exceeded("source_bytes", "The size of the source"))
-        apps.append(Found(app, _layout(root / folder)))
+        apps.append(Found(app, _layout(root / folder), folder=str(folder)))
     manifests = [each for each in map(PurePosixPath, paths) if each.name == "manifest.yml"]
     taken = set(folders)
     skipped = [str(each.parent) for each in manifests if taken.isdisjoint(each.parents)]
@@ -140,26 +157,3 @@ def _layout(folder: Path) -> dict[str, Any]:
         elif not link_leaves(path, target := str(entry.readlink())):
             links[path] = target
     return {"folders": folders, "links": links}
-
-
-def _groups(folder: Path, root: Path) -> tuple[str, ...] | None:
-    """The group that guards the app's folder, or one of the source's folders above it."""
-    for each in (folder, *folder.parents):
-        if not each.is_relative_to(root):
-            break
-        mode = each.stat().st_mode
-        needed = 0o5 if each == folder else 0o1
-        if mode & needed == needed:
-            continue
-        if mode >> 3 & needed == needed:
-            return (_group_of(each),)
-        if each == folder:
-            return ()
-    return None
-
-
-def _group_of(folder: Path) -> str:
-    try:
-        return folder.group()
-    except KeyError:
-        return str(folder.stat().st_gid)

@@ -4,17 +4,20 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from apps_catalog.git import git
 from apps_catalog.refusals import refusal
 from apps_catalog.sources import contents
+from apps_catalog.sources.folder import Source
 from slipway.app import is_litter
 from slipway.limits import Limits
 
 _URL = re.compile(r"[a-z][a-z+]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _PLAIN_WEB_URL = re.compile(r"https?://[\w.:-]+/[^\s\\]*", re.ASCII)
+_SUBMODULE_MODE = "160000"
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 def is_url(source: str) -> bool:
@@ -22,12 +25,19 @@ def is_url(source: str) -> bool:
 
 
 def name_of(url: str) -> str:
-    path = url.partition("#")[0].rstrip("/").removesuffix(".git").rstrip("/")
-    return re.split("[/:]", path)[-1]
+    return re.split("[/:]", repository_of(url))[-1]
 
 
 def without_password(url: str) -> str:
-    return re.sub("(?<=://)[^/]*@", "", url)
+    """Also without its query, which is where some hosts take a token."""
+    address, mark, branch = re.sub("(?<=://)[^/]*@", "", url).partition("#")
+    return address.partition("?")[0] + mark + branch
+
+
+def repository_of(url: str) -> str:
+    """The same for each branch of a repository, and for the usual ways to write its URL."""
+    address = without_password(url).partition("#")[0].rstrip("/").removesuffix(".git").rstrip("/")
+    return re.sub(r"^[^/]*//[^/]*", lambda start: start[0].lower(), address)
 
 
 def clone(url: str, root: Path, limits: Limits, hosts: Collection[str] | None) -> None:
@@ -46,6 +56,29 @@ def clone(url: str, root: Path, limits: Limits, hosts: Collection[str] | None) -
         raise refusal("The repository has no commit on its default branch.", "Add #BRANCH.")
     contents.check_sizes(_sizes(root, limits), limits)
     git(root, ["checkout", "--quiet"], limits, environment={"GIT_LFS_SKIP_SMUDGE": "1"})
+
+
+def left_out(root: Path, source: Source, limits: Limits) -> tuple[str, ...]:
+    """Notes on the submodules and Git LFS files. Raises `Refused` for one that a job would miss."""
+    rows = os.fsdecode(git(root, ["ls-files", "--stage", "-z"], limits)).split("\0")
+    missing = {
+        PurePosixPath(row.partition("\t")[2]): "a git submodule"
+        for row in rows
+        if row.startswith(_SUBMODULE_MODE)
+    }
+    for found in source.apps:
+        for name, file in found.app.files.items():
+            if file.content.startswith(_LFS_POINTER):
+                missing[PurePosixPath(found.folder, name)] = "kept in Git LFS"
+    staged = {PurePosixPath(found.folder, "template") for found in source.apps}
+    cure = "Clone the repository with all its parts, and import that folder or a zip of it."
+    notes = []
+    for path, kind in missing.items():
+        cause = f"{path} is {kind}, which Slipway does not fetch."
+        if not staged.isdisjoint([path, *path.parents]):
+            raise refusal(cause, cure)
+        notes.append(f"{cause} If it is needed: {cure[0].lower()}{cure[1:]}")
+    return tuple(notes)
 
 
 def _check_listed(address: str, hosts: Collection[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from apps_catalog import listing
+from apps_catalog import launch_groups, listing
 from apps_catalog.models import App, Banner
 from apps_catalog.people import Account
 from portal.accounts.models import User
@@ -66,19 +66,21 @@ class AppForm(_Form):
     owners = _Names(150, help_text="Usernames, with commas. Those who are authors can edit it.")
     restricted = _switch("Only some groups may launch it", "Its owners and admins always may.")
     groups = _Names(150, help_text="Unix or portal groups, with commas.")
+    keep_unknown_groups = launch_groups.confirmation_field()
     drafts_have_site_access = _switch(
         "Site access for owners' drafts", "Their templates run as themselves, outside the sandbox."
     )
 
     def __init__(self, app: App, data: Any = None) -> None:
         lists = {"owners": app.owners.order_by("username"), "groups": app.launch_groups.all()}
-        initial = {name: getattr(app, name) for name in self.base_fields.keys() - lists.keys()}
+        columns = self.base_fields.keys() - {*lists, launch_groups.CONFIRMATION}
+        initial = {name: getattr(app, name) for name in columns}
         initial |= {name: ", ".join(map(str, members)) for name, members in lists.items()}
         super().__init__(data, initial=initial)
         self._app = app
         # Only what this admin changed is saved, so an old tab undoes nobody else's change.
-        for field in self.fields.values():
-            field.show_hidden_initial = True
+        for name in initial:
+            self.fields[name].show_hidden_initial = True
 
     def clean_owners(self) -> list[User]:
         names = self.cleaned_data["owners"]
@@ -97,12 +99,15 @@ class AppForm(_Form):
                 "Everyone could still launch it. Turn on “Only some groups may launch it”, or "
                 "leave this empty."
             )
+        if self.cleaned_data["restricted"]:
+            launch_groups.check_new(self, groups, map(str, self._app.launch_groups.all()))
         return groups
 
     @transaction.atomic
     def save(self, admin: Account) -> None:
         given = self.cleaned_data
         changes = {name: given[name] for name in self.changed_data}
+        changes.pop(launch_groups.CONFIRMATION, None)
         if "owners" in changes:
             listing.set_owners(self._app, admin, changes.pop("owners"))
         if access := changes.keys() & {"restricted", "groups"}:

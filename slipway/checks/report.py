@@ -9,7 +9,7 @@ from slipway.wording import counted
 
 # all: every combination. pairs: every pair of values. some: it stopped at its time limit.
 Coverage = Literal["all", "pairs", "some"]
-_GRANTS = {
+GRANTS = {
     "needs-read-only-path": "SLIPWAY_READ_ONLY_PATHS",
     "needs-initializer": "SLIPWAY_INITIALIZERS",
     "needs-site-access": "site access",
@@ -22,6 +22,14 @@ class Found:
     diagnostic: Diagnostic
     values: Mapping[str, str] = field(default_factory=dict)  # the fewest that show it
     sub_app: str | None = None
+
+    @property
+    def in_one_line(self) -> str:
+        found = self.diagnostic
+        place = ", ".join(filter(None, [self.sub_app and f"sub-app {self.sub_app}", found.place]))
+        values = ", ".join(f"{name}={value!r}" for name, value in self.values.items())
+        parts = [place and f"{place}:", found.message, found.fix, values and f"(With {values})"]
+        return " ".join(" ".join(filter(None, parts)).split())
 
     def as_json(self) -> dict[str, Any]:
         return self.diagnostic.as_json() | {"values": dict(self.values), "sub_app": self.sub_app}
@@ -41,7 +49,7 @@ class Report:
     @property
     def grants(self) -> list[str]:
         rules = {found.rule for found in self.diagnostics}
-        return [grant for rule, grant in _GRANTS.items() if rule in rules]
+        return [grant for rule, grant in GRANTS.items() if rule in rules]
 
     @property
     def status(self) -> Literal["ready", "needs-grant", "not-supported", "has-errors"]:

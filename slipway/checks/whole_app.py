@@ -9,7 +9,7 @@ from slipway.checks import examples
 from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
 from slipway.checks.exploring.trials import Trials, smallest
-from slipway.checks.report import Coverage, Found, Report
+from slipway.checks.report import GRANTS, Coverage, Found, Report
 from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
 from slipway.checks.rules.scripts import shell_syntax, unquoted_text
 from slipway.checks.silencing import is_silenced
@@ -107,7 +107,7 @@ class _Check:
     def _diagnostics(self, values: Values, trace: bool = False) -> list[Diagnostic]:
         plan, planning = self._trials.run(values, trace)
         self._definition = planning.filled.definition if planning.filled else None
-        self._lacks_a_grant |= any(each.rule.startswith("needs-") for each in plan.diagnostics)
+        self._lacks_a_grant |= any(each.rule in GRANTS for each in plan.diagnostics)
         if trace and plan.form:
             whole = (each for each in planning.rendered.values() if each.text is not None)
             self._tried.add(plan.form.context, {each.file: each.lines_not_run for each in whole})

@@ -27,6 +27,15 @@ def test_every_list_and_row_opens(client, draft):
         assert client.get(listing).status_code == client.get(page(row)).status_code == 200
 
 
+def test_an_unknown_launch_group_needs_confirming(client, app):
+    said = {"name": "Shell", "groups": "admns"}
+    answer = client.post(page(app), said).text
+    assert "Did you mean admins?" in answer and "Keep admns all the same" in answer
+    assert not app.launch_groups.exists()
+    client.post(page(app), said | {"keep_unknown_groups": "admns"})
+    assert list(map(str, app.launch_groups.all())) == ["admns"]
+
+
 def test_editing_a_field_changes_the_text(client, draft):
     assert edit_field(client, draft, default="4", attributes='{"max": 8}').status_code == 302
     draft.refresh_from_db()

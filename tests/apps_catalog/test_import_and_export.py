@@ -1,3 +1,6 @@
+import grp
+import os
+import struct
 import subprocess
 from argparse import ArgumentParser
 
@@ -55,11 +58,11 @@ def test_odd_bytes_modes_links_and_empty_folders_come_back(make_folder, tmp_path
 def test_a_folder_of_apps_is_reported_and_only_changes_make_versions(make_folder, capsys):
     first, second = make_folder("site/one"), make_folder("site/more/two")
     run(import_apps, first.parent)
-    (second / "form.yml").write_text("form: [")
+    (second / "form.yml").write_text("form: []")
     run(import_apps, first.parent)
     lines = capsys.readouterr().out.splitlines()
     assert lines[:3] == ["two: new, version 1", "one: new, version 1", "two: updated, version 2"]
-    assert "form.yml:1" in lines[3] and lines[4] == "one: unchanged, version 1"
+    assert lines[3:] == ["one: unchanged, version 1"]
 
 
 def test_links_between_apps_of_one_source_are_followed(make_folder):
@@ -84,6 +87,16 @@ def test_a_folder_that_only_a_group_reads_is_for_that_group(make_folder):
     run(import_apps, folder)
     app = App.objects.get()
     assert app.restricted and [each.name for each in app.launch_groups.all()] == [folder.group()]
+
+
+def test_a_folders_acl_decides_which_groups_read_it(make_folder):
+    folder, group = make_folder("licensed"), grp.getgrgid(1)
+    # As `setfacl -m g::-,g:GROUP:rx,o::-` writes it: owner, own group, named group, mask, others.
+    entries = [(1, 7, 0), (4, 0, 0), (8, 5, group.gr_gid), (16, 5, 0), (32, 0, 0)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
+    os.setxattr(folder, "system.posix_acl_access", acl)
+    run(import_apps, folder)
+    assert [each.name for each in App.objects.get().launch_groups.all()] == [group.gr_name]
 
 
 def test_a_sites_sub_apps_replace_local(make_folder, tmp_path, monkeypatch):

@@ -1,11 +1,13 @@
 import io
 import stat
+import subprocess
 import zipfile
 
 import pytest
 
 from apps_catalog import importing, listing, sources
 from apps_catalog.exporting.files import as_zip
+from slipway.app import AppFile
 from slipway.diagnostics import Refused
 from tests.services.git_server import serving_git
 
@@ -36,6 +38,39 @@ def test_a_zip_is_read_however_it_was_packed(entries, name):
         "form.yml": 0o644,
         "template/a": 0o644,
     }
+
+
+def test_what_macos_and_windows_leave_in_a_zip_is_left_out():
+    litter = ["._form.yml", ".DS_Store", "template/Thumbs.db", "template/._a.erb", "Icon\r"]
+    [found] = read(dict.fromkeys(["form.yml", *litter], "")).apps
+    assert list(found.app.files) == ["form.yml"]
+
+
+def test_a_name_that_macos_wrote_in_a_zip_keeps_its_accents():
+    packed = as_zip(dict.fromkeys(["form.yml", "caf__.csv"], AppFile(b"")), "app")
+    [found] = sources.read_zip(io.BytesIO(packed.replace(b"__", "é".encode())), "app.zip").apps
+    assert "café.csv" in found.app.files
+
+
+@pytest.mark.parametrize("kind", ["a git submodule", "kept in Git LFS"])
+def test_a_repository_whose_job_would_miss_a_file_is_refused(repository, kind):
+    def git(*words):
+        identity = ["-c", "user.name=author", "-c", "user.email=author@example.org"]
+        subprocess.run(["git", "-C", repository, *identity, *words], check=True)
+
+    def commit(path):
+        if "LFS" in kind:
+            (repository / path).write_text("version https://git-lfs.github.com/spec/v1\n")
+            git("add", path)
+        else:
+            git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},{path}")
+        git("commit", "-qm", "Add it")
+
+    commit("manual")
+    assert f"manual is {kind}" in sources.read_git(repository.as_uri()).notes[0]
+    commit("template/tool")
+    with pytest.raises(Refused, match=f"template/tool is {kind}"):
+        sources.read_git(repository.as_uri())
 
 
 def test_a_downloaded_zip_can_be_uploaded_again(files):

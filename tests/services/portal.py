@@ -114,12 +114,12 @@ class Portal:
         self.slipway("add-user", name, "--role", role, *options, stdin=password or "")
         return name
 
-    def import_app(self, source, files=None):
-        """A folder, or a slug and {path: content}."""
+    def import_app(self, source, files=None, status=0):
+        """A folder, or a slug and {path: content}. One that cannot launch has the status 1."""
         if files is not None:
             source = write_files(Path(tempfile.mkdtemp(dir=self.folder)) / source, files)
             source.parent.chmod(0o755)
-        return self.slipway("import", source)
+        return self.slipway("import", source, "--replace", status=status)
 
     def link(self, user=None):
         """Without `user`, here and below, it is whoever started the portal: an admin."""

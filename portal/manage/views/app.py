@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.middleware import HtmxDetails
 
-from apps_catalog import listing
+from apps_catalog import launch_groups, listing, origins
 from apps_catalog.models import App, AppVersion
 from apps_catalog.roles import admin_required
 from portal.manage.chart import chart_of
@@ -29,8 +29,12 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     tallies = usage.by_version()
     versions = app.versions.filter(state=AppVersion.State.PUBLISHED).select_related("author")
     categories = App.objects.values_list("category", "subcategory")
+    unknown_groups = launch_groups.unknown(map(str, app.launch_groups.all()))
     context = {
         "app": app,
+        "origin": origins.in_words(app.source),
+        "unknown_groups": unknown_groups,
+        "about_groups": unknown_groups and launch_groups.describe(unknown_groups),
         "form": form,
         "categories": sorted({name for pair in categories for name in pair if name}),
         "chart": chart_of(usage.by_day()),

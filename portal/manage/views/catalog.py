@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from apps_catalog import banner
-from apps_catalog.models import App, AppVersion, Banner
+from apps_catalog import banner, launch_groups
+from apps_catalog.models import App, AppVersion, Banner, LaunchGroup
 from apps_catalog.roles import admin_required
 from portal.manage.chart import chart_of
 from portal.manage.forms import BannerForm
@@ -40,12 +40,14 @@ def _page(request: HttpRequest, banner_form: BannerForm, status: int = 200) -> H
     usage, words = Usage(), request.GET.get("q", "")
     tallies = usage.by_app()
     apps = App.objects.filter(matching(words, *_SEARCHED)).distinct().select_related("current")
-    apps = apps.prefetch_related("owners", "launch_groups").order_by("retired", "name", "slug")
+    apps = apps.prefetch_related("owners", "launch_groups", "failed_trials")
+    apps = apps.order_by("retired", "name", "slug")
     waiting = AppVersion.objects.filter(ready_for_review=True).select_related("app", "author")
     context = {
         "apps": [(app, tallies.get(app.pk, Tally())) for app in apps],
         "waiting": waiting.order_by("updated_at"),
         "chart": chart_of(usage.by_day()),
+        "unknown_groups": launch_groups.unknown(LaunchGroup.objects.values_list("name", flat=True)),
         "words": words,
         "banner_form": banner_form,
     }

@@ -1,20 +1,43 @@
 """Publishing apps from a zip or a git repository, and the hosts that authors may fetch from."""
 
+import secrets
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib import messages
+from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from apps_catalog import importing, listing, sources
+from apps_catalog import importing, listing, origins, sources
 from apps_catalog.models import GitHost
 from apps_catalog.people import Account
+from apps_catalog.proposals import Proposal, propose
+from apps_catalog.refusals import refusal
 from apps_catalog.roles import admin_required
 from apps_catalog.sources.repository import without_password
 from portal.manage.forms import GitHostsForm, ImportForm
 from portal.site import current_site
 from slipway.diagnostics import Refused
+
+_ANSWER_SECONDS = 30 * 60
+
+
+@dataclass(frozen=True)
+class _Import:
+    """It waits in the cache for the admin's answer, as a browser does not send a zip twice."""
+
+    source_name: str
+    proposals: list[Proposal]
+    message: str
+    site_access: bool
+
+    def run(self, admin: Account, replacing: list[str]) -> dict[str, Any]:
+        outcomes = importing.import_proposed(
+            self.proposals, admin, self.message, replacing=replacing, site_access=self.site_access
+        )
+        return {"source_name": self.source_name, "outcomes": outcomes}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -22,11 +45,15 @@ from slipway.diagnostics import Refused
 def import_apps(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    if (form := ImportForm(request.POST, request.FILES)).is_valid():
-        try:
+    is_answer = "question" in request.POST
+    form = ImportForm() if is_answer else ImportForm(request.POST, request.FILES)
+    try:
+        if is_answer:
+            return _page(request, **_answer(request))
+        if form.is_valid():
             return _page(request, **_import(request.user, form.cleaned_data))
-        except Refused as refused:
-            form.add_error(None, f"Nothing was imported. {refused}")
+    except Refused as refused:
+        return _page(request, 422, form=form, refusal=f"Nothing was imported. {refused}")
     return _page(request, 422, form=form)
 
 
@@ -42,16 +69,32 @@ def set_git_hosts(request: HttpRequest) -> HttpResponse:
 
 def _import(admin: Account, given: dict[str, Any]) -> dict[str, Any]:
     if archive := given["archive"]:
-        name, source = archive.name, sources.read_zip(archive, archive.name)
+        name = archive.name
+        source = sources.read_zip(archive, name).with_origin(origins.UPLOAD + name)
     else:
         name, source = without_password(given["url"]), importing.fetch(given["url"], admin)
-    outcomes = importing.import_source(
-        importing.for_site(source, current_site()),
-        admin,
-        given["message"] or f"Import from {name}",
-        site_access=given["site_access"],
-    )
-    return {"source_name": name, "outcomes": outcomes, "skipped": source.skipped}
+    proposals = propose(source, current_site())
+    clear = [each for each in proposals if not each.needs_consent]
+    asked = [each for each in proposals if each.needs_consent]
+    now = _Import(name, clear, given["message"] or f"Import from {name}", given["site_access"])
+    context = now.run(admin, []) | {"skipped": source.skipped, "source_notes": source.notes}
+    if asked:
+        question = secrets.token_hex()
+        caches["shared"].set(_key(admin, question), replace(now, proposals=asked), _ANSWER_SECONDS)
+        context |= {"question": question, "asked": asked}
+    return context
+
+
+def _answer(request: HttpRequest) -> dict[str, Any]:
+    key = _key(request.user, request.POST["question"])
+    waiting: _Import | None = caches["shared"].get(key)
+    if not (waiting and caches["shared"].delete(key)):
+        raise refusal("That question has been answered, or has expired.", "Import the apps again.")
+    return waiting.run(request.user, request.POST.getlist("replace"))
+
+
+def _key(admin: Account, question: str) -> str:
+    return f"import:{admin.pk}:{question[:64].encode().hex()}"
 
 
 def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:

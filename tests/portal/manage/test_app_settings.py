@@ -2,6 +2,7 @@
 
 import pytest
 
+from apps_catalog import listing
 from apps_catalog.models import App
 
 URL = "/manage/apps/solver/"
@@ -37,10 +38,30 @@ def test_saving_without_a_change_audits_nothing(client, app, audited):
 
 def test_groups_decide_who_may_launch(client, app, researcher, make_user):
     member = make_user("member", "licence holders")
-    _save(client, restricted="on", groups="licence holders, staff")
+    _save(client, restricted="on", groups="licence holders, root")
     assert [App.objects.launchable_by(each).count() for each in (member, researcher)] == [1, 0]
     _save(client, restricted="")
     assert App.objects.launchable_by(researcher).count() == 1
+
+
+def test_an_unknown_group_is_refused_with_the_likely_name_until_confirmed(client, app, make_user):
+    make_user("member", "chemistry")
+    page = _save(client, restricted="on", groups="chemestry")
+    assert "Did you mean chemistry?" in page.text and "Keep chemestry all the same" in page.text
+    confirmed = {"restricted": "on", "keep_unknown_groups": "chemestry"}
+    assert _save(client, groups="chemestry, physiks", **confirmed).status_code == 422
+    assert not app.launch_groups.exists()
+
+    assert _save(client, groups="chemestry", **confirmed).status_code == 302
+    assert _save(client, groups="chemestry, chemistry").status_code == 302
+
+
+def test_an_app_whose_group_does_not_exist_is_marked(client, app, admin, make_user):
+    listing.set_groups(app, admin, ["physics", "root"])
+    for path in ("/manage/", URL):
+        assert client.get(path).text.count("Unknown group") == 1
+    make_user("member", "physics")
+    assert "Unknown group" not in client.get("/manage/").text
 
 
 def test_a_retired_app_cannot_be_launched_but_can_come_back(client, app):

@@ -12,12 +12,12 @@ from tests.services.git_server import serving_git
 APPS = {"apps/good/form.yml": "form: []\n", "apps/broken/form.yml": "form: [\n"}
 
 
-def _zip(files):
+def _zip(files, name="apps.zip"):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return SimpleUploadedFile("apps.zip", content.getvalue())
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return SimpleUploadedFile(name, content.getvalue())
 
 
 def _results(page):
@@ -27,11 +27,47 @@ def _results(page):
 def test_each_app_of_a_zip_is_reported(client, audited):
     page = client.post("/manage/import/", {"archive": _zip(APPS)})
     assert _results(page) == {"good": "new", "broken": "new"}
-    assert "Its form cannot be read" in page.text
+    assert "Cannot launch" in page.text and "form.yml:" in page.text
+    for path in ("/manage/", "/manage/apps/broken/"):
+        assert "Cannot launch" in client.get(path).text
     mended = APPS | {"apps/broken/form.yml": "form: []\n"}
     page = client.post("/manage/import/", {"archive": _zip(mended), "site_access": "on"})
     assert _results(page) == {"good": "unchanged", "broken": "updated"}
     assert {action for action, _ in audited()} == {"import", "grant site access"}
+    assert "Cannot launch" not in client.get("/manage/").text
+
+    page = client.post("/manage/import/", {"archive": _zip(APPS)})
+    assert _results(page) == {"good": "unchanged", "broken": "not imported"}
+    assert "version 2 stays" in page.text
+
+
+def _ask(client):
+    """Two apps of apps.zip meet namesakes in other.zip, which also holds a new one."""
+    first = {f"{name}/form.yml": "form: []\n" for name in ("one", "two")}
+    client.post("/manage/import/", {"archive": _zip(first)})
+    second = {f"{name}/form.yml": "form: [a]\n" for name in ("one", "two", "three")}
+    return client.post("/manage/import/", {"archive": _zip(second, "other.zip"), "message": "Mine"})
+
+
+def test_only_the_apps_that_the_admin_ticks_are_replaced(client):
+    page = _ask(client)
+    assert _results(page) == {"three": "new"}
+    assert "one comes from the uploaded apps.zip" in page.text
+    answer = {"question": page.context["question"], "replace": "two"}
+
+    assert _results(client.post("/manage/import/", answer)) == {
+        "one": "not replaced",
+        "two": "updated",
+    }
+    assert App.objects.get(slug="two").current.message == "Mine"
+    assert "has been answered" in client.post("/manage/import/", answer).text
+
+
+def test_an_answer_does_not_replace_what_was_published_since_the_question(client, publish):
+    answer = {"question": _ask(client).context["question"], "replace": "one"}
+    newer = publish("one", "form: [newer]\n")
+    assert "changed in the meantime" in client.post("/manage/import/", answer).text
+    assert App.objects.get(slug="one").current == newer
 
 
 def test_a_git_url_is_imported_without_its_password(client, tmp_path, audited):
@@ -44,6 +80,7 @@ def test_a_git_url_is_imported_without_its_password(client, tmp_path, audited):
     assert _results(page) == {"solver": "new"}
     assert audited() == {("import", f"Import from http://{host}/solver")}
     assert "hush" not in page.text
+    assert App.objects.get().source == f"http://{host}/solver"
 
 
 @pytest.mark.parametrize(

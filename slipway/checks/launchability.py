@@ -1,0 +1,164 @@
+"""Whether an app can launch at all, as far as the sandbox can tell."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from slipway.app import App, language_of
+from slipway.checks.exploring.space import Values
+from slipway.checks.exploring.trials import Trials
+from slipway.checks.report import GRANTS, Found
+from slipway.checks.rules.scripts import shell_syntax
+from slipway.checks.silencing import is_silenced
+from slipway.checks.whole_app import check_app
+from slipway.cluster import Cluster
+from slipway.diagnostics import Diagnostic, errors_in
+from slipway.form.clusters import named_clusters
+from slipway.render.renderer import Renderer
+from slipway.runners.this_user import ThisUser
+from slipway.site import Site
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+# An admin mends these at the site, with no change to the app.
+_UNSEEN = {*GRANTS, "initializer-failed", "no-ruby", "no-sandbox"}
+_OF_THE_SITE = {*_UNSEEN, "no-cluster", "unknown-adapter", "cannot-run"}
+_WHATEVER_THE_SITE = {"template-syntax", "not-utf-8"}
+# Each user has their own of these, and the trial has no user's.
+_READS_THE_USER = re.compile(r"\b(groups|inventory)\b")
+_EXPLORING_SECONDS = 3
+_MOST_RENDER_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Launchability:
+    blocking: tuple[Found, ...] = ()  # the errors that the untouched form meets
+    others: tuple[Found, ...] = ()  # what the site lacks, and errors that need other values
+    is_complete: bool = True  # False where the other values took too long to try
+
+
+class Tester:
+    """Tries apps in the sandbox, whatever the site's settings and the apps' grants allow."""
+
+    def __init__(self, site: Site) -> None:
+        seconds = min(site.limits.render_seconds, _MOST_RENDER_SECONDS)
+        self._is_impatient = seconds < site.limits.render_seconds
+        limits = replace(
+            site.limits,
+            render_seconds=seconds,
+            check_seconds=min(site.limits.check_seconds, _EXPLORING_SECONDS),
+        )
+        site = replace(open_to_anyone(site), sandbox=True, limits=limits)
+        self._around = Surroundings(site, User.current(), Renderer(site), ThisUser())
+
+    def close(self) -> None:
+        self._around.renderer.close()
+
+    def test(self, app: App) -> Launchability:
+        """An app with sub-apps can launch only if each of them can."""
+        parts = [self._test(App(app.name, app.files, name)) for name in app.sub_apps or [None]]
+        blocking = {each.diagnostic: each for part in parts for each in part.blocking}
+        others = {each.diagnostic: each for part in parts for each in part.others}
+        return Launchability(
+            tuple(blocking.values()),
+            tuple(each for found, each in others.items() if found not in blocking),
+            all(part.is_complete for part in parts),
+        )
+
+    def _test(self, app: App) -> Launchability:
+        trials = Trials(app, self._around, None)
+        untouched = _diagnostics(trials, {})
+        if limits := [each for each in errors_in(untouched) if each.rule == "limit"]:
+            # Exploring would wait for it again and again.
+            found = tuple(Found(each, sub_app=app.sub_app) for each in limits[:1])
+            is_unsure = self._is_impatient and "RENDER_SECONDS" in (limits[0].fix or "")
+            return Launchability((), found, False) if is_unsure else Launchability(found)
+        report = check_app(app, self._around)
+        certain = list(self._certain(trials, untouched, report.found))
+        said = {each.diagnostic for each in certain}
+        to_change = (each for each in errors_in(untouched) if each.rule == "invalid-value")
+        others = [
+            each
+            for each in (*report.found, *(Found(one, sub_app=app.sub_app) for one in to_change))
+            if each.diagnostic not in said
+            and (each.diagnostic.severity == "error" or each.diagnostic.rule in _OF_THE_SITE)
+        ]
+        return Launchability(tuple(certain), tuple(others), report.coverage != "some")
+
+    def _certain(
+        self, trials: Trials, untouched: list[Diagnostic], checked: tuple[Found, ...]
+    ) -> Iterator[Found]:
+        # The check has left out what only a blank in a required field brings about. Such a blank
+        # may also hide a later error, which then shows with any text at all.
+        paths: list[Values] = [{}]
+        if any(not each.field for each in errors_in(untouched)):
+            for space in trials.spaces()[:1]:
+                if space.least().keys() <= {*space.made_up, "cluster"}:
+                    paths.append(space.least())
+        met = {_place(each) for values in paths for each in _diagnostics(trials, values)}
+        for each in checked:
+            found = each.diagnostic
+            is_met = each.values in paths and _place(found) in met
+            if is_met and _is_the_apps_fault(found, trials.app, untouched):
+                yield each
+        if any(each.rule == "no-cluster" for each in untouched):
+            for found in errors_in(self._in_scripts(trials)):
+                if _is_the_apps_fault(found, trials.app, untouched):
+                    yield Found(found, sub_app=trials.app.sub_app)
+
+    def _in_scripts(self, trials: Trials) -> Iterator[Diagnostic]:
+        """A Plan gets as far as the scripts only on a cluster, so one stands in for the unknown."""
+        filled = trials.run({})[1].filled
+        name = next(iter(named_clusters(filled.definition.root) if filled else ()), "local")
+        clusters = {name: Cluster(name, {"job": {"adapter": "local"}})}
+        around = replace(self._around, site=replace(self._around.site, clusters=clusters))
+        trials = Trials(trials.app, around, name)
+        values = next((space.least() for space in trials.spaces()), {})
+        later = {_place(each) for each in _diagnostics(trials, values)}
+        for found in _diagnostics(trials, {}):
+            if found.rule == shell_syntax.RULE.name and _place(found) in later:
+                yield found
+
+
+def open_to_anyone(site: Site) -> Site:
+    """The account that tries an app is seldom among those that a cluster admits."""
+    clusters = {
+        name: Cluster(name, {**each.config, "acls": [], "job": {**each.section("job"), "acls": []}})
+        for name, each in site.clusters.items()
+    }
+    return replace(site, clusters=clusters)
+
+
+def _diagnostics(trials: Trials, values: Values) -> list[Diagnostic]:
+    plan, planning = trials.run(values)
+    in_scripts = shell_syntax.find(trials.app, plan, planning.rendered)
+    return [*plan.diagnostics, *(each for each in in_scripts if not is_silenced(each, trials.app))]
+
+
+def _place(found: Diagnostic) -> tuple[str, str | None, int | None]:
+    return found.rule, found.file, found.line
+
+
+def _is_the_apps_fault(found: Diagnostic, app: App, beside: list[Diagnostic]) -> bool:
+    """Not so an error that a user can mend, or that may follow from what the trial lacks."""
+    if found.severity != "error" or found.field or found.rule in _OF_THE_SITE:
+        return False
+    file = found.file or ""
+    if found.rule in _WHATEVER_THE_SITE:
+        return True
+    # A form that went on without its site gives every template other values.
+    unseen_by = {each.file for each in beside if each.rule in _UNSEEN}
+    if file in unseen_by or (app.find_yaml("form") in unseen_by and _takes_values(file)):
+        return False
+    # Jinja calls an attribute of none an unknown name.
+    met_nothing = found.rule == "template-raised" or "'None'" in found.message
+    if not met_nothing or file not in app.files:
+        return True
+    text = app.text(file)
+    lacks_its_cluster = any(each.rule == "no-cluster" for each in beside) and "cluster" in text
+    return not (lacks_its_cluster or _READS_THE_USER.search(text))
+
+
+def _takes_values(file: str) -> bool:
+    """An error in no file comes of the values too."""
+    return not file or bool(language_of(file))
