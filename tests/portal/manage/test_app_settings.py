@@ -38,7 +38,7 @@ def test_saving_without_a_change_audits_nothing(client, app, audited):
 
 def test_groups_decide_who_may_launch(client, app, researcher, make_user):
     member = make_user("member", "licence holders")
-    _save(client, restricted="on", groups="licence holders, root")
+    _save(client, restricted="on", groups="licence holders, daemon")
     assert [App.objects.launchable_by(each).count() for each in (member, researcher)] == [1, 0]
     _save(client, restricted="")
     assert App.objects.launchable_by(researcher).count() == 1
