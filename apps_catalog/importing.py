@@ -224,7 +224,8 @@ def _notes(trial: Launchability, version: AppVersion, previous: AppVersion | Non
         others = [each for each in others if each.diagnostic.rule not in _MET_BY_SITE_ACCESS]
         if len(others) < len(trial.others):
             yield "What it does with site access was not tried, as an import uses the sandbox."
-    yield from _lines(others)
+    yield from (f"Does not block: {line}" for line in _lines(others))
+    yield from (f"Users are asked to change: {line}" for line in _lines(trial.to_change))
     if not trial.is_complete:
         yield "Not all of its values were tried. `slipway check` takes more time over them."
 

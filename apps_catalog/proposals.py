@@ -56,7 +56,7 @@ class Proposal:
         if app.current is None:
             return (
                 f"{app.slug} is an unpublished draft{owners and f' by {owners}'}. Replacing it "
-                "keeps the draft under another name, and gives nobody the imported app."
+                "keeps the draft under another name. Its owners will not own the imported app."
             )
         return (
             f"{app.slug} comes from {origins.in_words(app.source)}. Replacing it keeps "

@@ -35,6 +35,7 @@ class Launchability:
     blocking: tuple[Found, ...] = ()  # the errors that the untouched form meets
     others: tuple[Found, ...] = ()  # what the site lacks, and errors that need other values
     is_complete: bool = True  # False where the other values took too long to try
+    to_change: tuple[Found, ...] = ()  # fields that cannot stay as they are, such as required ones
 
 
 class Tester:
@@ -63,6 +64,7 @@ class Tester:
             tuple(blocking.values()),
             tuple(each for found, each in others.items() if found not in blocking),
             all(part.is_complete for part in parts),
+            tuple({each.diagnostic: each for part in parts for each in part.to_change}.values()),
         )
 
     def _test(self, app: App) -> Launchability:
@@ -76,14 +78,15 @@ class Tester:
         report = check_app(app, self._around)
         certain = list(self._certain(trials, untouched, report.found))
         said = {each.diagnostic for each in certain}
-        to_change = (each for each in errors_in(untouched) if each.rule == "invalid-value")
+        to_change = [Found(each) for each in errors_in(untouched) if each.rule == "invalid-value"]
         others = [
             each
-            for each in (*report.found, *(Found(one, sub_app=app.sub_app) for one in to_change))
+            for each in report.found
             if each.diagnostic not in said
             and (each.diagnostic.severity == "error" or each.diagnostic.rule in _OF_THE_SITE)
         ]
-        return Launchability(tuple(certain), tuple(others), report.coverage != "some")
+        is_complete = report.coverage != "some"
+        return Launchability(tuple(certain), tuple(others), is_complete, tuple(to_change))
 
     def _certain(
         self, trials: Trials, untouched: list[Diagnostic], checked: tuple[Found, ...]

@@ -1,6 +1,7 @@
 """Checks an app with every kind of value that its form allows."""
 
 import dataclasses
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -14,12 +15,15 @@ from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
 from slipway.checks.rules.scripts import shell_syntax, unquoted_text
 from slipway.checks.silencing import is_silenced
 from slipway.checks.templates import branches_by_file, unreadable_pages
-from slipway.diagnostics import SEVERITIES, Diagnostic
+from slipway.diagnostics import SEVERITIES, Diagnostic, Refused
 from slipway.form.definition import Definition
 from slipway.manifest import read_manifest
 from slipway.surroundings import Surroundings
 
 Progress = Callable[[int, int | None], None]  # the sets tried so far, and how many there may be
+_FOR_BROWSERS = re.compile(
+    r"(?i)form\.js|local/\w[^/]*\.js|(view|info|completed)\.(html|md)(\.erb|\.j2)?"
+)
 _Key = tuple[str, str | None, int | None]
 
 
@@ -39,6 +43,7 @@ def check_app(
         checks.append(_Check(trials, deadline))
         found += checks[-1].run(progress)
     found += map(Found, unreadable_pages(app, surroundings))
+    found += map(Found, _undecodable_for_browsers(app))
     found += examples.check(app, surroundings, cluster)
 
     once: dict[Diagnostic, Found] = {}
@@ -54,6 +59,15 @@ def check_app(
     coverage = min((check.coverage for check in checks), key=coverages.index)
     explored = sum(check.explored for check in checks)
     return Report(app.name, explored, coverage, tuple(sorted(heard, key=_order)))
+
+
+def _undecodable_for_browsers(app: App) -> Iterator[Diagnostic]:
+    """No Plan reads these, so a wrong encoding would show only once a page needs them."""
+    for path in filter(_FOR_BROWSERS.fullmatch, app.files):
+        try:
+            app.text(path)
+        except Refused as refusal:
+            yield refusal.diagnostic
 
 
 def _order(found: Found) -> tuple[int, str, int]:

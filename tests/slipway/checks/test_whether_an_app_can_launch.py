@@ -71,7 +71,7 @@ def test_an_error_that_the_untouched_form_meets_blocks(tester, files, rule):
 )
 def test_what_the_site_or_the_user_can_change_is_only_reported(tester, files, rule):
     trial = tester.test(app_of(files))
-    assert trial.blocking == () and rule in rules(trial.others)
+    assert trial.blocking == () and rule in rules(trial.others + trial.to_change)
 
 
 def test_a_sound_app_has_nothing_to_report_on_a_cluster_that_is_for_others(tester):

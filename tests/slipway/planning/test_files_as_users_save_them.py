@@ -1,13 +1,18 @@
 """What the job gets of an app's files, however they were saved."""
 
 import codecs
+import subprocess
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from slipway.app_folder import read_app
+from slipway.jobscript.files import JOB_SCRIPT
 from slipway.limits import Limits
+from slipway.runners.this_user import ThisUser
 from slipway.submit.scripts import as_runnable, names_read_by
 from tests.services.folders import write_files
 from tests.services.planning import only
@@ -65,6 +70,34 @@ def test_data_reaches_the_job_unchanged(engine, name, content):
     files = {f"template/{name}": content, "template/script.sh": f"cp -r /in .\ncat {name}\n"}
     file = staged(engine, files)[name]
     assert (file.source, file.mode) == (f"template/{name}", 0o644)
+
+
+@pytest.mark.parametrize("path", ["form.js", "view.html.erb"])
+def test_a_page_in_utf_16_is_found_by_the_check(engine, path):
+    assert only(engine.check({path: "text".encode("utf-16")}).diagnostics, "not-utf-8").file == path
+
+
+def test_a_job_runs_helpers_that_were_saved_on_windows(engine, tmp_path):
+    saved = {
+        "script.sh.erb": "#!/bin/bash\n. site.env\n./helper.py && ./plain.sh && ./compiled\n",
+        "site.env": "export A=1\n",
+        "helper.py": PYTHON,
+        "plain.sh": 'echo "[$A]"\n',
+    }
+    files = {
+        f"template/{name}": text.replace("\n", "\r\n").encode("utf-8-sig")
+        for name, text in saved.items()
+    } | {"template/compiled": Path("/bin/true").read_bytes()}
+    plan = engine.at(sessions_root=str(tmp_path)).plan(files)
+    ThisUser().stage(
+        plan.folder,
+        [
+            replace(each, content=files[each.source], source=None) if each.source else each
+            for each in plan.files
+        ],
+    )
+    job = subprocess.run([f"{plan.folder}/{JOB_SCRIPT}"], capture_output=True, timeout=90)
+    assert job.returncode == 0 and b"a\n[1]\n" in job.stdout
 
 
 def test_an_archive_at_the_end_of_a_script_is_left_alone():
