@@ -92,6 +92,6 @@ class Plan:
 
     def masked(self) -> "Plan":
         """This Plan for anyone but its user: no password, and no file that could hold one."""
-        from slipway.masking import masked
+        from slipway.masking import Masking
 
-        return masked(self)
+        return Masking(self).plan

@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.core.cache import cache
 
 from apps_catalog.people import Account
+from portal import sealed
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
 from slipway.diagnostics import Diagnostic, Refused
@@ -33,7 +34,8 @@ def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
     receipt = f"{_inputs(chosen, values)}.{fingerprint(plan.command)}"
     key = _key(chosen.user, plan.session_id)
     has_many = sum([len(each.options) for each in plan.form.fields]) > _FEW if plan.form else False
-    cache.set(key, (receipt, (_slim(plan) if has_many else plan).dumps()), _WAITS_SECONDS)
+    # It may hold passwords, and Redis may write its cache to disk.
+    cache.set(key, sealed.seal(key, (receipt, _slim(plan) if has_many else plan)), _WAITS_SECONDS)
     if _newest.get(chosen.user.pk) != key:
         _drop_older_forms(chosen.user, key)
         _newest[chosen.user.pk] = key
@@ -41,8 +43,8 @@ def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
 
 
 def latest_plan(user: Account, session_id: str) -> Plan | None:
-    kept = cache.get(_key(user, session_id))
-    return Plan.loads(kept[1]) if kept else None
+    kept = _kept(user, session_id)
+    return kept[1] if kept else None
 
 
 def forget(user: Account, session_id: str) -> None:
@@ -58,13 +60,18 @@ def plan_to_launch(
     """
     inputs, _, command = receipt.partition(".")
     was_shown = inputs == _inputs(chosen, values)
-    kept = cache.get(_key(chosen.user, session_id))
+    kept = _kept(chosen.user, session_id)
     if was_shown and kept and kept[0] == receipt:
-        return _slim(Plan.loads(kept[1]))
+        return _slim(kept[1])
     plan = chosen.plan(values, session_id)
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged
     return _slim(plan)
+
+
+def _kept(user: Account, session_id: str) -> tuple[str, Plan] | None:
+    key = _key(user, session_id)
+    return sealed.opened(key, cache.get(key), tuple[str, Plan])
 
 
 def _drop_older_forms(user: Account, newest: str) -> None:
@@ -77,7 +84,7 @@ def _drop_older_forms(user: Account, newest: str) -> None:
 
 
 def _key(user: Account, session_id: str) -> str:
-    return f"plan:{user.pk}:{fingerprint(session_id)}"
+    return f"sealed-plan:{user.pk}:{fingerprint(session_id)}"
 
 
 def _inputs(chosen: ChosenApp, values: Mapping[str, str]) -> str:

@@ -2,12 +2,15 @@
 
 from portal.accounts.unix import AccountRefused
 from portal.runners import runner_for
+from portal.sessions import passwords
 from portal.sessions.models import Session
+from portal.sessions.passwords import Secrets
 from portal.site import current_site
 from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.diagnostics import Refused
 from slipway.jobscript import files
+from slipway.masking import mask
 from slipway.runners.base import Runner
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
@@ -36,13 +39,33 @@ def owner_runner(session: Session) -> Runner:
     return runner_for(session.user, current_site().clusters.get(session.cluster))
 
 
+def secrets_of(session: Session) -> Secrets | None:
+    """None where they cannot be had, as when the folder or the portal's key is another now."""
+    if not session.has_passwords:
+        return Secrets()
+    try:
+        file = owner_runner(session).read(session.path(passwords.FILE), passwords.MAX_BYTES)
+    except TROUBLE:
+        return None
+    return passwords.opened(str(session.pk), file.content) if file else None
+
+
+def without_passwords(session: Session, text: str) -> str:
+    """For what a job or a scheduler said, before it is stored. Empty if it cannot be masked."""
+    secrets = secrets_of(session) if text else None
+    return mask(text, secrets.spellings) if secrets else ""
+
+
 def log_text(session: Session, limit: int) -> str:
-    """The log's last bytes. Empty where it cannot be read, which must hold nothing up."""
+    """The log's last bytes, masked. Empty where it cannot be read, which must hold nothing up."""
     try:
         tail = owner_runner(session).tail(session.path(files.LOG), limit, inside=session.folder)
     except TROUBLE:
         return ""
-    return tail.content.decode(errors="replace").replace("\0", "") if tail else ""
+    text = tail.content.decode(errors="replace").replace("\0", "") if tail else ""
+    if tail and session.has_passwords and not tail.is_whole:
+        text = text.partition("\n")[2]  # the cut may have gone through a password
+    return without_passwords(session, text)
 
 
 def end_of_log(session: Session) -> str:

@@ -10,17 +10,18 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from apps_catalog import audit, drafts
-from apps_catalog.engine import engine_app
+from apps_catalog.engine import engine_app, files_of
 from apps_catalog.lookup import column_with, insert, row_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
 from portal.sending import send
-from portal.sessions import notes, pausing, states, tasks
+from portal.sessions import notes, own_files, pausing, states, tasks, waiting_plans
 from portal.sessions.models import LIVE, Session, State
 from portal.site import current_site
 from portal.threads import thread_for
 from slipway.diagnostics import Diagnostic, Refused, errors_in
 from slipway.form.model import Field, Form
+from slipway.masking import Masking
 from slipway.plan import Plan
 
 _WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
@@ -49,13 +50,16 @@ def launch(
         form, cluster = _launchable(plan)
         _check_limits(user)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
+        masking = Masking(plan, files_of(version))
         session = Session(
             id=UUID(plan.session_id),
             user=user,
             version=_frozen(version, plan),
             sub_app=sub_app or "",
             values={name: values[name] for name in form.by_name.keys() & values.keys() - secret},
-            stored_plan=plan.dumps(),
+            stored_plan=masking.plan.dumps(),
+            has_passwords=bool(masking.passwords),
+            staged=own_files.fingerprints(plan, files_of(version)),
             title=states.storable(form.title) or version.app.name,
             cluster=cluster,
             folder=plan.folder,
@@ -64,6 +68,7 @@ def launch(
             has_notes=notes.exist(engine_app(version, user)),
         )
         insert(session)
+        waiting_plans.keep(session, plan)
         states.record_event(session, session.state, f"Launched {version.label}.")
         transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
@@ -87,7 +92,10 @@ def cancel(session: Session, actor: User | None = None) -> Session:
         if actor and actor.pk != session.user_id:
             text = f"Cancel was asked for by {actor.get_username()}, an admin."
             audit.record(actor, "cancel session", session.pk, f"A session of {session.user}.")
+            going_on = Session.objects.live().filter(pk=session.pk, stop_wanted=False)
+            going_on.update(cancelled_by=actor.get_username())
         states.ask_to_stop(session, text)
+        transaction.on_commit(waiting_plans.wipe_unclaimed)
         transaction.on_commit(partial(send, tasks.stop, session.cluster))
     return Session.objects.get(pk=session.pk)
 

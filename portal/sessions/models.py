@@ -1,5 +1,6 @@
 """Only `portal.sessions.states` changes the state of a session."""
 
+from datetime import timedelta
 from functools import cached_property
 
 from django.conf import settings
@@ -14,6 +15,8 @@ from portal.accounts.unix import AccountRefused
 from slipway.plan import Plan
 
 _WARNING_SECONDS = 600
+_TIME_TO_END = timedelta(seconds=30)  # what Slurm gives a cancelled job by default
+_LIMIT_SECONDS = 60  # a job that ends this near its time limit has reached it
 _WORKER_IS_LATE_SECONDS = 10
 
 
@@ -44,7 +47,7 @@ class SessionQuerySet(models.QuerySet["Session"]):
         return self.filter(state__in=LIVE)
 
     def without_plans(self) -> "SessionQuerySet":
-        return self.defer("stored_plan", "values")
+        return self.defer("stored_plan", "values", "staged")
 
 
 class Session(models.Model):
@@ -53,7 +56,9 @@ class Session(models.Model):
     version = models.ForeignKey("apps_catalog.AppVersion", models.PROTECT, related_name="sessions")
     sub_app = models.CharField(max_length=255, blank=True)
     values = models.JSONField(default=dict)  # without passwords
-    stored_plan = models.BinaryField()
+    stored_plan = models.BinaryField()  # without passwords or files
+    has_passwords = models.BooleanField(default=False)  # see `portal.sessions.passwords`
+    staged = models.JSONField(default=dict)  # see `portal.sessions.own_files`
 
     # Copied from the Plan, so that a list of sessions loads none.
     title = models.TextField()
@@ -73,7 +78,9 @@ class Session(models.Model):
     connect_problem = models.TextField(blank=True)  # the proxy's last refusal, with its cure
     end_of_log = models.TextField(blank=True)
     stop_wanted = models.BooleanField(default=False)  # its job is to be cancelled, once it is known
+    cancelled_by = models.CharField(max_length=150, blank=True)  # an admin's name
     removed = models.BooleanField(default=False)
+    left_files = models.BooleanField(default=False)  # it was removed, but its folder stays
 
     created_at = models.DateTimeField(default=timezone.now)
     claimed_at = models.DateTimeField(null=True)  # a worker took it
@@ -105,7 +112,7 @@ class Session(models.Model):
 
     @cached_property
     def plan(self) -> Plan:
-        """With its passwords: show anyone but the session's user `plan.masked()`."""
+        """As it is stored: with its passwords masked, and without its files."""
         return Plan.loads(bytes(self.stored_plan))
 
     @property
@@ -154,8 +161,33 @@ class Session(models.Model):
     def is_nearly_over(self) -> bool:
         return self.seconds_left is not None and self.seconds_left <= _WARNING_SECONDS
 
+    @property
+    def has_just_ended(self) -> bool:
+        """A scheduler agrees to a cancel before the job has ended, so it may still be writing."""
+        return self.ended_at is not None and timezone.now() - self.ended_at < _TIME_TO_END
+
+    @property
+    def log_explains_end(self) -> bool:
+        """After a cancel, a time limit or a desktop's logout, a log ends with mere complaints."""
+        if self.state != State.COMPLETED:
+            return self.state == State.FAILED
+        if not self.ready_at:
+            return True
+        left = self.expires_at - self.ended_at if self.expires_at and self.ended_at else None
+        return self.template != "vnc" and (left is None or left.total_seconds() > _LIMIT_SECONDS)
+
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
+
+
+class WaitingPlan(models.Model):
+    """The whole Plan, with passwords and uploads, until a worker takes it. It is encrypted."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="+")
+    sealed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Plan of session {self.session_id}"
 
 
 class SessionEvent(models.Model):

@@ -1,12 +1,13 @@
 """An app's own text on the card: `info` at all times, and `completed` once the session is over."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.core.cache import cache
 
 from apps_catalog.engine import engine_app
-from portal.sessions.access import TROUBLE, owner_runner
+from portal import sealed
+from portal.sessions.access import TROUBLE, owner_runner, secrets_of
 from portal.sessions.models import Session
 from portal.site import current_site
 from portal.surroundings import surroundings_for
@@ -37,8 +38,12 @@ def exist(app: App) -> bool:
 
 
 def for_card(session: Session) -> list[Note]:
-    key = f"notes:{session.pk}:{session.state}"
-    return cache.get_or_set(key, lambda: _render(session), _CACHE_SECONDS) or []
+    key = f"sealed-notes:{session.pk}:{session.state}"
+    # A note may show a password, and Redis may write its cache to disk.
+    if (notes := sealed.opened(key, cache.get(key), list[Note])) is None:
+        notes = _render(session)
+        cache.set(key, sealed.seal(key, notes), _CACHE_SECONDS)
+    return notes
 
 
 def _render(session: Session) -> list[Note]:
@@ -62,7 +67,7 @@ def _note(rendered: Rendered) -> Note:
 
 
 def _scope(session: Session, app: App) -> Scope:
-    form = session.plan.form or Form("")
+    form = _form(session)
     attributes = {
         "id": str(session.pk),
         "token": app.token,
@@ -78,6 +83,13 @@ def _scope(session: Session, app: App) -> Scope:
     cluster = current_site().clusters.get(session.cluster)
     values = erb_values(form), jinja_values(form)
     return Scope(*values, attributes, _connection(session), cluster=cluster)
+
+
+def _form(session: Session) -> Form:
+    form, secrets = session.plan.form or Form(""), secrets_of(session)
+    typed = secrets.passwords if secrets else {}
+    fields = (each.with_value(typed.get(each.name, each.value)) for each in form.fields)
+    return replace(form, fields=tuple(fields))
 
 
 def _connection(session: Session) -> Mapping[str, str]:

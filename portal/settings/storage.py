@@ -20,7 +20,8 @@ def _database() -> dict[str, Any]:
         on_network = data_folder.is_on_network(SLIPWAY_DATA)
         journal = "DELETE" if on_network else "WAL"
         database["OPTIONS"] = {
-            "init_command": f"PRAGMA journal_mode={journal}",
+            # Without secure_delete, what is deleted stays in the file's free pages.
+            "init_command": f"PRAGMA journal_mode={journal}; PRAGMA secure_delete=ON",
             "transaction_mode": "IMMEDIATE",  # writers queue up, where they would fail at once
             "timeout": 30,
         }

@@ -8,7 +8,7 @@ Arguments and answers are JSON values, with bytes in base64.
 import base64
 import contextlib
 import errno
-import itertools
+import hashlib
 import json
 import os
 import shutil
@@ -18,11 +18,18 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 from typing import IO, Any
 
 ANSWER_PREFIX = "slipway-answer "
 _MAX_OUTPUT_BYTES = 256 * 1024 * 1024
+_COUNTING_SECONDS = 10
+_REMOVAL_TRIES = 20
+
+# How `unstage` knows a file. A link is known by LINK and its target, any other by its SHA-256.
+ANY_CONTENT = "any"
+LINK = "link:"
 
 
 class Failure(Exception):
@@ -107,49 +114,68 @@ def _read_one(path: str, start: int, limit: int, inside: "str | None") -> "dict[
         os.close(descriptor)
 
 
+def _local(path: str) -> Path:
+    """Paths travel as UTF-8, but Python 3.6 with no locale takes file names for ASCII."""
+    return Path(os.fsdecode(path.encode("utf-8", "surrogateescape")))
+
+
+def _portable(name: str) -> str:
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
 def _confined(path: str, inside: "str | None") -> Path:
     if inside is None:
-        return Path(path)
-    real, root = Path(os.path.realpath(path)), Path(os.path.realpath(inside))
+        return _local(path)
+    real, root = Path(os.path.realpath(_local(path))), Path(os.path.realpath(_local(inside)))
     if real != root and root not in real.parents:
         raise Failure(f"{path} lies outside {inside}.")
     return real
 
 
-def entries(folder: str, limit: int, inside: "str | None") -> "list[dict[str, Any]]":
+def entries(folder: str, start: int, limit: int, inside: "str | None") -> "dict[str, Any]":
+    """A stretch of them, with folders first and then by name, and the number of all."""
     with os.scandir(_confined(folder, inside)) as found:
-        return [_entry(each) for each in itertools.islice(found, limit)]
+        ordered = sorted(found, key=_place)
+    return {"entries": list(map(_entry, ordered[start : start + limit])), "total": len(ordered)}
+
+
+def _place(entry: "os.DirEntry[str]") -> "tuple[bool, str, str]":
+    name, is_folder = _portable(entry.name), False
+    with contextlib.suppress(OSError):  # a link that leads in a circle
+        is_folder = entry.is_dir()
+    return not is_folder, name.casefold(), name
 
 
 def _entry(entry: "os.DirEntry[str]") -> "dict[str, Any]":
+    name = _portable(entry.name)
     try:
         status = entry.stat()
     except OSError:  # a broken link, or a file that has just gone
-        return {"name": entry.name, "kind": "other", "size": 0, "modified": 0}
+        return {"name": name, "kind": "other", "size": 0, "modified": 0}
     kind = {stat.S_IFDIR: "folder", stat.S_IFREG: "file"}.get(stat.S_IFMT(status.st_mode), "other")
-    return {"name": entry.name, "kind": kind, "size": status.st_size, "modified": status.st_mtime}
+    return {"name": name, "kind": kind, "size": status.st_size, "modified": status.st_mtime}
 
 
 def stage(folder: str, home: str, files: "list[dict[str, Any]]") -> None:
-    root = Path(folder)
-    if Path(home) in root.parents and not Path(home).is_dir():
+    root = _local(folder)
+    if _local(home) in root.parents and not _local(home).is_dir():
         raise Failure(f"Your home folder {home} does not exist. Ask an admin to create it.")
     root.mkdir(mode=0o700, parents=True)
     try:
         root.chmod(0o700)  # a default ACL may have widened it
         for file in sorted(files, key=lambda each: each["link"] is not None):
-            _write(root / file["path"], file, folder)
+            _write(root / _local(file["path"]), file, folder)
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(root, ignore_errors=True)
         raise
 
 
 def _write(path: Path, file: "dict[str, Any]", folder: str) -> None:
     # Links come last, so a plain name in the new folder can lead nowhere else.
     if "/" in file["path"] or file["link"] is not None:
-        _confined(str(path), folder).parent.mkdir(parents=True, exist_ok=True)
+        _confined(_portable(str(path)), folder).parent.mkdir(parents=True, exist_ok=True)
     if file["link"] is not None:
-        path.symlink_to(file["link"])
+        path.symlink_to(os.fsdecode(file["link"].encode()))
         return
     try:
         with path.open("wb") as written:
@@ -160,11 +186,90 @@ def _write(path: Path, file: "dict[str, Any]", folder: str) -> None:
         raise
 
 
+def unstage(folder: str, files: "dict[str, str]") -> None:
+    """Deletes those of the files that are as described, and the folders that this empties."""
+    root = Path(os.path.realpath(_local(folder)))
+    emptied = {root}
+    # Passwords go first, so that no other file's trouble leaves them behind.
+    for name in sorted(files, key=lambda each: files[each] != ANY_CONTENT):
+        path = root / _local(name)
+        if root not in path.parents or os.path.realpath(path.parent) != str(path.parent):
+            continue  # a link on the way leads to files that were never staged
+        emptied.update(each for each in path.parents if root in each.parents)
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if files[name] == ANY_CONTENT:
+                _delete_file(path)
+            else:
+                with contextlib.suppress(PermissionError):  # its user has locked it, so it stays
+                    if _fingerprint(path) == files[name]:
+                        path.unlink()
+    for each in sorted(emptied, reverse=True):
+        with contextlib.suppress(OSError):  # it holds something else
+            each.rmdir()
+
+
+def _delete_file(path: Path) -> None:
+    if not stat.S_ISDIR(path.lstat().st_mode):
+        _open_up(path.parent)
+        path.unlink()
+
+
+def _open_up(folder: Path) -> None:
+    """Some programs, such as Go, leave their folders read-only."""
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        with contextlib.suppress(OSError):
+            folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
+
+
+def _fingerprint(path: Path) -> "str | None":
+    if path.is_symlink():
+        return LINK + _portable(os.readlink(path))  # noqa: PTH115 - Path.readlink needs 3.9
+    if not path.is_file():
+        return None
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        for piece in iter(lambda: file.read(1 << 20), b""):
+            digest.update(piece)
+    return digest.hexdigest()
+
+
+def usage(folder: str) -> "dict[str, Any] | None":
+    """What `remove` would delete, so a link counts as one file. None if there is no folder."""
+    root = _local(folder)
+    if root.is_symlink():
+        return {"files": 1, "size": 0, "is_whole": True}
+    if not root.exists():
+        return None
+    files = size = 0
+    closed: list[OSError] = []
+    deadline = time.monotonic() + _COUNTING_SECONDS
+    for parent, folders, names in os.walk(root, onerror=closed.append):
+        for name in folders + names:
+            if time.monotonic() > deadline:
+                return {"files": files, "size": size, "is_whole": False}
+            with contextlib.suppress(OSError):  # it has just gone
+                status = Path(parent, name).lstat()
+                files += not stat.S_ISDIR(status.st_mode)
+                size += status.st_size if stat.S_ISREG(status.st_mode) else 0
+    return {"files": files, "size": size, "is_whole": not closed}
+
+
 def remove(folder: str) -> None:
-    if Path(folder).is_symlink():
-        Path(folder).unlink()
-    elif Path(folder).exists():
-        shutil.rmtree(folder)
+    root = _local(folder)
+    if root.is_symlink():
+        root.unlink()
+    # A job that is ending may add a file between the emptying of a folder and its removal.
+    for _ in range(_REMOVAL_TRIES):
+        shutil.rmtree(root, ignore_errors=True)
+        if not root.exists():
+            return
+        _open_up(root)
+        for parent, folders, _names in os.walk(root):
+            for each in (Path(parent, name) for name in folders):
+                if not each.is_symlink():
+                    _open_up(each)
+        time.sleep(0.05)
+    shutil.rmtree(root)  # for its error
 
 
 def _attempt(operation: Any, *arguments: Any, **named: Any) -> "dict[str, Any]":
@@ -180,7 +285,7 @@ def _attempt(operation: Any, *arguments: Any, **named: Any) -> "dict[str, Any]":
 
 
 _FULL = (errno.ENOSPC, errno.EDQUOT)
-_OPERATIONS = {each.__name__: each for each in (run, read, entries, stage, remove)}
+_OPERATIONS = {each.__name__: each for each in (run, read, entries, stage, unstage, usage, remove)}
 
 
 def answer(operation: str, arguments: "dict[str, Any]", inherited: "dict[str, str]") -> Any:

@@ -35,6 +35,22 @@ class Entry:
     kind: Literal["folder", "file", "other"]  # of a link: its target's
     size: int
     modified: float  # Unix time
+    exact_name: str = ""  # for a path: bytes that are not UTF-8 stand in it as surrogates
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    entries: Sequence[Entry]
+    total: int  # in the whole folder
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What a folder holds, at any depth."""
+
+    files: int
+    size: int
+    is_whole: bool = True  # otherwise there are at least so many
 
 
 class Runner(ABC):
@@ -115,15 +131,30 @@ class Runner(ABC):
                 raise CommandError(f"{path} was removed while it was being read.")
             yield piece.content
 
-    def list(self, folder: str, limit: int = 2000, *, inside: str | None = None) -> Sequence[Entry]:
-        """At most `limit` entries: folders first, then by name."""
-        found = self._do("entries", _FILE_SECONDS, folder=folder, limit=limit, inside=inside)
-        # A name that is not UTF-8 arrives with surrogates, which no page can hold.
-        entries = (
-            Entry(**{**each, "name": each["name"].encode(errors="replace").decode()})
-            for each in found
+    def listing(
+        self, folder: str, limit: int, *, start: int = 0, inside: str | None = None
+    ) -> Listing:
+        """A stretch of the folder's entries, which are in order: folders first, then by name."""
+        found = self._do(
+            "entries", _FILE_SECONDS, folder=folder, start=start, limit=limit, inside=inside
         )
-        return sorted(entries, key=lambda each: (each.kind != "folder", each.name.casefold()))
+        entries = [
+            Entry(**{**each, "name": readable(each["name"]), "exact_name": each["name"]})
+            for each in found["entries"]
+        ]
+        return Listing(entries, found["total"])
+
+    def list(self, folder: str, limit: int = 2000, *, inside: str | None = None) -> Sequence[Entry]:
+        return self.listing(folder, limit, inside=inside).entries
+
+    def unstage(self, folder: str, files: Mapping[str, str]) -> None:
+        """Deletes the files that still match, by `agent`'s fingerprints, and emptied folders."""
+        self._do("unstage", _STAGE_SECONDS, folder=folder, files=dict(files))
+
+    def usage(self, folder: str) -> Usage | None:
+        """None if the folder is gone."""
+        found = self._do("usage", _STAGE_SECONDS, folder=folder)
+        return Usage(**found) if found else None
 
     def remove(self, folder: str) -> None:
         """A folder that is already gone is no error."""
@@ -133,9 +164,14 @@ class Runner(ABC):
         return _value(self.ask_agent(operation, arguments, timeout))
 
 
+def readable(name: str) -> str:
+    """A name that is not UTF-8 has surrogates, which no page or database can hold."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _value(answer: Mapping[str, Any]) -> Any:
     if "failure" in answer:
-        raise CommandError(answer["failure"])
+        raise CommandError(readable(answer["failure"]))
     return answer["value"]
 
 

@@ -1,4 +1,4 @@
-// Keeps the cards and their open sections current, and says when a session is ready or nearly over.
+// Keeps the cards and their open sections current, and says when a session is ready, fails or is nearly over.
 import { Idiomorph } from "../vendor/idiomorph.js";
 
 const cards = document.getElementById("sessions");
@@ -6,9 +6,10 @@ const allowButton = document.getElementById("allow-notifications");
 const PLAIN_TITLE = document.title;
 const WAITING = ["submitting", "queued", "held", "starting"];
 const sectionsLoaded = new WeakMap();
-const waiting = new Set();
+const lastStates = new Map();
 const warned = new Set();
 let timer;
+let cardInTitle;
 
 // A section is filled by a request of its own, so a refresh of the cards must leave it alone.
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.dataset?.section;
@@ -25,7 +26,7 @@ const isRecent = (launched) => Date.now() - Date.parse(launched.dateTime) < 60_0
 function secondsToNextRefresh() {
   if (cards.querySelector("[data-state=submitting], [data-state=starting], [data-stopping]")) return 0.6;
   if ([...cards.querySelectorAll("[data-state=queued] .session-name time")].some(isRecent)) return 0.6;
-  if (cards.querySelector("[data-state=queued], [data-live] details[open]")) return 2;
+  if (cards.querySelector("[data-state=queued], :is([data-live], [data-just-ended]) details[open]")) return 2;
   return cards.querySelector("[data-live]") ? 5 : 15;
 }
 
@@ -40,14 +41,17 @@ function settle() {
   htmx.process(cards);
   cards.querySelectorAll("[data-section]").forEach(loadIfDue);
   cards.querySelectorAll(".session").forEach(announceChanges);
-  allowButton.hidden = !(window.Notification?.permission === "default" && waiting.size);
+  if (cardInTitle && !document.getElementById(cardInTitle)) resetTitle();
+  allowButton.hidden = !(window.Notification?.permission === "default" && cards.querySelector("[data-live]"));
+  const isWaiting = [...cards.querySelectorAll(".session")].some((card) => WAITING.includes(card.dataset.state));
+  allowButton.querySelector("span").textContent = isWaiting ? "Notify me when ready" : "Notify me if it fails";
 }
 
 async function loadIfDue(section) {
   if (section.closest("details:not([open])")) return;
   const card = section.closest(".session");
   const last = sectionsLoaded.get(section);
-  const isStale = "live" in card.dataset && Date.now() - last?.at >= section.dataset.every * 1000;
+  const isStale = ("live" in card.dataset || "justEnded" in card.dataset) && Date.now() - last?.at >= section.dataset.every * 1000;
   if (last?.state === card.dataset.state && !isStale) return;
   sectionsLoaded.set(section, { state: card.dataset.state, at: Date.now() });
   const log = section.querySelector(".log");
@@ -59,10 +63,14 @@ async function loadIfDue(section) {
 function announceChanges(card) {
   const { state } = card.dataset;
   const name = card.querySelector("h2").textContent;
-  if (WAITING.includes(state)) waiting.add(card.id);
-  else if (state !== "unknown" && waiting.delete(card.id)) {
+  // While the scheduler gives no answer, nothing is known to have changed.
+  const last = lastStates.get(card.id);
+  if (state !== "unknown" || !last) lastStates.set(card.id, state);
+  if (last && state !== "unknown" && state !== last) {
+    if (cardInTitle === card.id) resetTitle();
     if (state === "running") announce(`${name} is ready`, card);
     if (state === "failed") announce(`${name} failed`, card);
+    if (state === "cancelled" && "byAdmin" in card.dataset) announce(`${name} was cancelled by an admin`, card);
   }
   if ("nearlyOver" in card.dataset && state === "running" && !warned.has(card.id)) {
     warned.add(card.id);
@@ -70,7 +78,13 @@ function announceChanges(card) {
   }
 }
 
+function resetTitle() {
+  document.title = PLAIN_TITLE;
+  cardInTitle = undefined;
+}
+
 function announce(text, card) {
+  cardInTitle = card.id;
   document.title = `● ${text} · Slipway`;
   document.getElementById("session-news").textContent = text;
   if (window.Notification?.permission !== "granted") return;
@@ -83,10 +97,15 @@ function announce(text, card) {
 }
 
 allowButton.addEventListener("click", () => Notification.requestPermission().then(settle));
-cards.addEventListener("toggle", settle, { capture: true });
+cards.addEventListener("toggle", ({ target }) => {
+  // A job writes its last lines after its card has ended, so a log is read anew when it is opened.
+  sectionsLoaded.delete(target.querySelector("[data-section]"));
+  target.querySelector(".log")?.scrollTo(0, 1e8);
+  settle();
+}, { capture: true });
 document.addEventListener("sessions-changed", refresh);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 for (const sign of ["pointerdown", "keydown"]) {
-  document.addEventListener(sign, () => (document.title = PLAIN_TITLE));
+  document.addEventListener(sign, resetTitle);
 }
 settle();

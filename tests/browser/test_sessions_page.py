@@ -12,6 +12,12 @@ CHATTY = APP | {
     "template/script.sh.j2": '#!/bin/bash\nwhile sleep 0.3; do seq -f "line %g" 40; done',
     "info.md.erb": "Job **<%= job_id %>** is yours.",
 }
+SHOWS_ITS_END = """(box) => {
+  const text = document.createRange();
+  text.selectNodeContents(box);
+  const [all, seen] = [text, box].map((each) => each.getBoundingClientRect());
+  return all.top < seen.top && all.bottom <= seen.bottom;
+}"""
 RECORD_NOTIFICATIONS = """
 window.Notification = class extends EventTarget {
   static permission = "granted";
@@ -74,3 +80,24 @@ def test_a_card_follows_its_job_from_the_queue_to_its_removal(portal, page, slur
         assert_accessible(page)
     card.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("You have no sessions.")).to_be_visible()
+    page.get_by_role("link", name="See or delete these files").click()
+    expect(page.get_by_role("link", name="output.log")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="Delete 1 file").click()
+    expect(page.get_by_text("is deleted.")).to_be_visible()
+    assert not list(portal.sessions.iterdir())
+
+
+def test_a_running_session_that_fails_says_so_and_shows_the_end_of_its_log(portal, page):
+    script = "#!/bin/bash\nuntil [ -e go ]; do sleep 0.1; done\nseq -f '%0240g' 20\nexit 3\n"
+    portal.import_app("brittle", APP | {"template/script.sh.j2": script})
+    page.add_init_script(RECORD_NOTIFICATIONS)
+    portal.sign_in(page)
+    launched = portal.api("POST", "sessions", json={"app": "brittle"}).json()
+    page.goto(f"{portal.url}/sessions/")
+    expect(page.locator("article.session")).to_have_attribute("data-state", "running")
+
+    (portal.sessions / launched["id"] / "go").touch()
+    expect(page).to_have_title(re.compile("Sleeper failed"))
+    assert page.evaluate("notified")[-1] == "Sleeper failed"
+    assert page.locator(".end-of-log").evaluate(SHOWS_ITS_END)

@@ -1,8 +1,12 @@
+from urllib.parse import quote
+
 from django import template
+from django.template.defaultfilters import filesizeformat, pluralize
 from django.urls import reverse
 
 from portal.sessions.models import Session
 from portal.site import current_site
+from slipway.runners.base import Usage
 from slipway.wording import duration_in_words
 
 register = template.Library()
@@ -17,6 +21,18 @@ def time_left(seconds: int) -> str:
 def cluster_title(name: str) -> str:
     cluster = current_site().clusters.get(name)
     return cluster.title if cluster else name
+
+
+@register.filter
+def amount(usage: Usage) -> str:
+    text = f"{usage.files:,} file{pluralize(usage.files)} ({filesizeformat(usage.size)})"
+    return text if usage.is_whole else f"at least {text}"
+
+
+@register.filter
+def path_in_query(path: str) -> str:
+    """With the very bytes of a name that is not UTF-8."""
+    return quote(path, errors="surrogateescape")
 
 
 @register.simple_tag

@@ -1,13 +1,15 @@
 """The cards. Drawing them reads only the database; what needs more is fetched when it is opened."""
 
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.db.models import F, Q, Subquery
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -15,7 +17,7 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
 from portal.sessions import launching, removing
-from portal.sessions.access import TROUBLE
+from portal.sessions.access import TROUBLE, owner_runner
 from portal.sessions.models import Report, Session, SessionQuerySet
 
 _CARDS_PER_PAGE = 20
@@ -30,6 +32,12 @@ def own_session(request: HttpRequest, session_id: UUID) -> Session:
     return get_object_or_404(_own(request), pk=session_id)
 
 
+def own_folder(request: HttpRequest, session_id: UUID) -> Session:
+    """The files that a removed session left can still be fetched, and deleted."""
+    sessions = Session.objects.filter(Q(removed=False) | Q(left_files=True), user=request.user)
+    return get_object_or_404(sessions.without_plans().select_related("user"), pk=session_id)
+
+
 def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
     if HtmxDetails(request):
         return render(request, "sessions/cards.html", context)
@@ -40,9 +48,20 @@ def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
 @require_safe
 @never_cache
 def listing(request: HttpRequest) -> HttpResponse:
-    live_first = _own(request).order_by(F("ended_at").desc(nulls_first=True), "-created_at")
-    page = Paginator(live_first, _CARDS_PER_PAGE).get_page(request.GET.get("page"))
-    return _show(request, {"sessions": page, "page": page})
+    """Each page is newest first. The first has the newest launch and the live sessions."""
+    own = _own(request)
+    is_newest = Q(pk=Subquery(own.order_by("-created_at").values("pk")[:1]))
+    pressing_first = own.alias(is_newest=is_newest).order_by(
+        "-is_newest", F("ended_at").desc(nulls_first=True), "-created_at"
+    )
+    page = Paginator(pressing_first, _CARDS_PER_PAGE).get_page(request.GET.get("page"))
+    leftovers = Session.objects.filter(user=request.user, left_files=True)
+    context = {
+        "sessions": sorted(page, key=lambda each: each.created_at, reverse=True),
+        "page": page,
+        "leftovers": leftovers.values("id", "title", "created_at"),
+    }
+    return _show(request, context)
 
 
 @require_safe
@@ -55,25 +74,39 @@ def detail(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
     launching.cancel(own_session(request, session_id))
-    return _done(request)
+    if HtmxDetails(request):
+        return trigger_client_event(HttpResponse(status=204), "sessions-changed")
+    return redirect("sessions:list")
 
 
 @require_POST
 def remove(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    session = own_session(request, session_id)
+    """The card, or with `rest` the files that it left. `rest` is the amount that the user saw."""
+    session = own_folder(request, session_id)
+    is_for_rest = session.removed and "rest" in request.POST
     try:
-        removing.remove(session)
+        url = _delete_the_rest(request, session) if is_for_rest else _remove(request, session)
     except TROUBLE as trouble:
-        text = f"The session was not removed. {trouble}"
+        what = "Not all files were deleted." if is_for_rest else "The session was not removed."
         if HtmxDetails(request):
-            return HttpResponse(text, content_type="text/plain", status=409)
-        messages.error(request, text)
-    if request.headers.get("HX-Current-URL", "").endswith(session.get_absolute_url()):
-        return HttpResponseClientRedirect(reverse("sessions:list"))
-    return _done(request)
+            return HttpResponse(f"{what} {trouble}", content_type="text/plain", status=409)
+        messages.error(request, f"{what} {trouble}")
+        url = reverse("sessions:list")
+    return HttpResponseClientRedirect(url) if HtmxDetails(request) else redirect(url)
 
 
-def _done(request: HttpRequest) -> HttpResponse:
-    if HtmxDetails(request):
-        return trigger_client_event(HttpResponse(status=204), "sessions-changed")
-    return redirect("sessions:list")
+def _remove(request: HttpRequest, session: Session) -> str:
+    context = {"session": session, "left": removing.remove(session)}
+    messages.success(request, render_to_string("sessions/removed.html", context))
+    page = QueryDict(urlsplit(HtmxDetails(request).current_url or "").query).get("page")
+    return reverse("sessions:list", query={"page": page} if page else None)
+
+
+def _delete_the_rest(request: HttpRequest, session: Session) -> str:
+    usage = owner_runner(session).usage(session.folder)
+    if usage and usage.is_whole and request.POST["rest"] != f"{usage.files} {usage.size}":
+        messages.warning(request, "Nothing was deleted: the files have changed since you looked.")
+        return reverse("sessions:files", args=[session.pk])
+    removing.delete_the_rest(session)
+    messages.success(request, f"{session.folder} is deleted.")
+    return reverse("sessions:list")

@@ -1,8 +1,10 @@
 """The files of a session's folder, read with its owner's rights and never from outside it."""
 
 import posixpath
+from urllib.parse import parse_qs
 from uuid import UUID
 
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -10,36 +12,60 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from portal.sessions.access import TROUBLE, owner_runner
-from portal.sessions.views.cards import own_session
+from portal.sessions.models import Session
+from portal.sessions.views.cards import own_folder
+from slipway.runners.base import readable
 
-_MAX_ENTRIES = 2000
+_ENTRIES_PER_PAGE = 2000
+
+
+def _path(request: HttpRequest) -> str:
+    """Not from `request.GET`, which replaces the bytes of a name that is not UTF-8."""
+    query = parse_qs(request.META.get("QUERY_STRING", ""), errors="surrogateescape")
+    return query.get("path", [""])[-1]
 
 
 @require_safe
 @never_cache
 def listing(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    session = own_session(request, session_id)
-    path = request.GET.get("path", "").strip("/")
+    session, path = own_folder(request, session_id), _path(request).strip("/")
+    prefix = f"{path}/" if path else ""
     context: dict[str, object] = {
         "session": session,
-        "prefix": f"{path}/" if path else "",
+        "prefix": prefix,
+        "shown_prefix": readable(prefix),
         "parent": posixpath.dirname(path),
-        "limit": _MAX_ENTRIES,
     }
     try:
-        context["entries"] = owner_runner(session).list(
-            session.path(path), _MAX_ENTRIES, inside=session.folder
-        )
+        if session.removed and not path:
+            context["left"] = left = owner_runner(session).usage(session.folder)
+            if left is None:  # its user has deleted or moved it
+                Session.objects.filter(pk=session.pk).update(left_files=False)
+        context |= _page(session, path, request.GET.get("page", ""))
     except TROUBLE as trouble:
         return render(request, "sessions/files.html", context | {"trouble": trouble}, status=404)
     return render(request, "sessions/files.html", context)
 
 
+def _page(session: Session, path: str, wanted: str) -> dict[str, object]:
+    number = max(int(wanted), 1) if wanted.isdecimal() and len(wanted) < 10 else 1
+    found = owner_runner(session).listing(
+        session.path(path),
+        _ENTRIES_PER_PAGE,
+        start=(number - 1) * _ENTRIES_PER_PAGE,
+        inside=session.folder,
+    )
+    page = Paginator(range(found.total), _ENTRIES_PER_PAGE).get_page(number)
+    if page.number != number:  # there are fewer files now
+        return _page(session, path, str(page.number))
+    return {"entries": found.entries, "page": page}
+
+
 @require_safe
 @never_cache
 def download(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
-    session = own_session(request, session_id)
-    path, runner = session.path(request.GET.get("path", "")), owner_runner(session)
+    session = own_folder(request, session_id)
+    path, runner = session.path(_path(request)), owner_runner(session)
     try:
         file = runner.read(path, 0, inside=session.folder)
     except TROUBLE as trouble:
@@ -47,7 +73,7 @@ def download(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     if file is None:
         raise Http404("The session's folder has no such file.")
     # Never shown in place: a page that a job wrote would run with the portal's origin.
-    name = "".join(filter(str.isprintable, posixpath.basename(path)))
+    name = "".join(filter(str.isprintable, readable(posixpath.basename(path))))
     return StreamingHttpResponse(
         runner.stream(path, file.size, inside=session.folder),
         content_type="application/octet-stream",

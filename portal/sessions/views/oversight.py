@@ -8,7 +8,10 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
 
 from apps_catalog import audit
 from apps_catalog.roles import admin_required
@@ -61,7 +64,7 @@ def _mentions(word: str) -> Q:
 def inspect(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(Session.objects.select_related("version__app"), pk=session_id)
     audit.record(request.user, "read plan", session.pk, f"A session of {session.user}.")
-    context = {"session": session, "plan": session.plan.masked()}
+    context = {"session": session, "plan": session.plan}
     return render(request, "sessions/inspect.html", context)
 
 
@@ -78,6 +81,8 @@ def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
         messages.success(request, f"{session.user}'s {session.title} is being cancelled.")
     else:
         messages.info(request, "That session had already ended.")
+    if HtmxDetails(request):
+        return HttpResponseClientRedirect(reverse("sessions:all"))
     return redirect("sessions:all")
 
 

@@ -15,35 +15,41 @@ from portal.sessions.models import Report, ReportQuerySet, Session, State
 from portal.sessions.states import storable
 from portal.sessions.views.cards import own_session
 from slipway.limits import KB
-from slipway.masking import masker
 
 _LOG_BYTES = 64 * KB
 _REPORTS_PER_PAGE = 50
 
 
 def _report_of(session: Session, message: str) -> Report:
-    mask = masker(session.plan.form)
     return Report(
         id=session.pk,
         sender=session.user,
         version=session.version,
         message=storable(message).strip(),
         reason=session.reason,
-        log=mask(log_text(session, _LOG_BYTES)),
-        stored_plan=session.plan.masked().dumps(),
+        log=log_text(session, _LOG_BYTES) or session.end_of_log,
+        stored_plan=session.stored_plan,
     )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def send(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    """The user first sees all that the owners will. Sending again replaces the report."""
+    """The user first sees all that the owners will, and the report that this one would replace."""
     session = own_session(request, session_id)
     if session.state != State.FAILED:
         raise Http404("Only a session that has failed can be reported.")
-    report = _report_of(session, request.POST.get("message", ""))
-    if request.method != "POST":
-        return render(request, "sessions/send_report.html", {"session": session, "report": report})
+    earlier = Report.objects.filter(pk=session.pk).first()
+    report = _report_of(session, request.POST.get("message", earlier.message if earlier else ""))
+    # A double click sends the same words again, which loses nothing.
+    is_unasked = (
+        earlier is not None
+        and earlier.message != report.message
+        and request.POST.get("replaces") != earlier.sent_at.isoformat()
+    )
+    if request.method != "POST" or is_unasked:
+        context = {"session": session, "report": report, "earlier": earlier}
+        return render(request, "sessions/send_report.html", context | {"is_unsent": is_unasked})
     report.save()
     messages.success(request, f"The owners of {session.version.app} have your report.")
     return redirect("sessions:list")

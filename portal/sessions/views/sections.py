@@ -1,5 +1,6 @@
 """The parts of a card that are fetched one by one."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from portal.sessions import notes
-from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.access import TROUBLE, owner_runner, secrets_of
 from portal.sessions.views.cards import own_session
 from slipway.jobscript import files
 
@@ -30,7 +31,10 @@ def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @never_cache
 def command(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
-    return render(request, "sessions/command.html", {"plan": session.plan})
+    plan, secrets = session.plan, secrets_of(session)
+    if secrets and secrets.command:
+        plan = replace(plan, command=secrets.command)
+    return render(request, "sessions/command.html", {"plan": plan, "is_masked": not secrets})
 
 
 @require_safe

@@ -1,4 +1,5 @@
 import html
+import os
 import re
 import uuid
 from datetime import timedelta
@@ -110,17 +111,59 @@ def test_connect_stays_while_the_scheduler_gives_no_answer(client, session):
     assert connect in client.get(session.get_absolute_url()).text
 
 
-def test_only_an_ended_session_can_be_removed_and_its_folder_goes_with_it(client, session):
-    remove = reverse("sessions:remove", args=[session.pk])
-    Session.objects.update(state="unknown")
-    assert client.post(remove, headers={"HX-Request": "true"}).status_code == 409
-    assert Path(session.folder).exists()
+def test_a_name_that_is_not_utf_8_is_listed_and_downloaded(client, session):
+    inner = Path(session.folder, os.fsdecode(b"caf\xe9"))
+    inner.mkdir()
+    (inner / os.fsdecode(b"r\xe9sultat 1+1")).write_text("42")
+    files = reverse("sessions:files", args=[session.pk])
+    [query] = re.findall(r'href="(\?path=caf[^"]*)"', client.get(files).text)
+    [link] = re.findall(r'href="([^"]*download/[^"]*)"', client.get(files + query).text)
+    assert b"".join(client.get(link).streaming_content) == b"42"
 
-    Session.objects.update(state="completed")
-    client.post(remove)
-    assert not Path(session.folder).exists()
-    assert part(client, "detail", session).status_code == 404
-    assert b"open-sesame" not in bytes(Session.objects.get().stored_plan)
+
+def test_a_large_folder_is_listed_whole_and_in_order_over_several_pages(client, session):
+    Path(session.folder, "frames").mkdir()
+    names = [f"{number:04}.png" for number in range(2100)]
+    for name in names:
+        Path(session.folder, "frames", name).touch()
+    pages = [part(client, "files", session, path="frames", page=page) for page in ("", 2, 99)]
+    first, second, beyond = ([each.name for each in page.context["entries"]] for page in pages)
+    assert (first + second, beyond) == (names, second)
+    assert "Entries 1 to 2,000 of 2,100" in pages[0].text
+
+
+@pytest.mark.parametrize("live", [1, 25])
+def test_the_newest_launch_comes_first_though_it_has_failed(client, session, live):
+    newest = session.pk
+    for age in range(1, live + 1):
+        session.pk, session.state, session.ended_at = uuid.uuid4(), "running", None
+        session.created_at -= timedelta(minutes=age)
+        session.save()
+    assert client.get(reverse("sessions:list")).context["sessions"][0].pk == newest
+
+
+@pytest.mark.parametrize(
+    ("state", "template", "minutes_left", "is_shown"),
+    [
+        ("failed", "vnc", 30, True),
+        ("cancelled", "vnc", 30, False),
+        ("cancelled", "basic", 30, False),
+        ("completed", "vnc", 30, False),
+        ("completed", "basic", 0, False),
+        ("completed", "basic", 30, True),
+    ],
+)
+def test_the_end_of_the_log_shows_only_where_it_explains_something(
+    client, session, state, template, minutes_left, is_shown
+):
+    Session.objects.update(
+        state=state,
+        template=template,
+        end_of_log="WARNING: no bus",
+        ready_at=session.created_at,
+        expires_at=session.ended_at + timedelta(minutes=minutes_left),
+    )
+    assert ("no bus" in part(client, "detail", session).text) == is_shown
 
 
 def test_nobody_else_reaches_any_part_of_a_session_not_even_an_admin(client, session, admin):

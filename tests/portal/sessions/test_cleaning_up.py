@@ -26,3 +26,14 @@ def test_only_old_sessions_whose_job_is_over_are_cleaned_up(
     Session.objects.update(ended_at=timezone.now() - timedelta(days=days_ago), **facts)
     tasks.clean_up()
     assert Session.objects.exists() == Path(session.folder).exists() == is_kept
+
+
+def test_clean_up_keeps_what_the_job_wrote_and_no_password(launches, settings):
+    settings.SLIPWAY_KEEP_SESSIONS_DAYS = 30
+    folder = Path(launches.submit(partition="nowhere", secret="open-sesame").folder)
+    for name in ("result.csv", "output.log", "connection.yml"):
+        (folder / name).write_text("42")
+    Session.objects.update(ended_at=timezone.now() - timedelta(days=31))
+    tasks.clean_up()
+    assert not Session.objects.exists()
+    assert {each.name for each in folder.iterdir()} == {"result.csv", "output.log"}

@@ -81,12 +81,12 @@ def test_a_draft_is_frozen_for_its_session(launches, author):
     assert session.version.digest == draft.digest
 
 
-def test_a_password_is_kept_only_in_the_plan(launches, caplog):
+def test_a_password_reaches_the_scheduler_and_is_masked_in_its_refusal(launches, caplog):
     caplog.set_level("DEBUG")
     launches.programs.replace("sbatch", 'echo "sbatch: error: refused $*" >&2; exit 1')
     session = launches.submit(secret="open-sesame", partition="debug")
 
-    assert "key:open-sesame" in session.plan.command.argv
+    assert "key:open-sesame" in launches.programs.calls("sbatch")[0]
     assert "key:********" in session.reason
     assert (session.values, session.choices) == ({"partition": "debug"}, [["Partition", "debug"]])
     assert "open-sesame" not in caplog.text + str(list(session.events.values()))

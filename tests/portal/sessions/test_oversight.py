@@ -39,6 +39,8 @@ def test_an_admins_cancel_is_audited_and_the_user_can_see_who_it_was(client, ses
     assert session.state == "cancelled"
     assert session.events.filter(text__contains="by admin")
     assert AuditEntry.objects.get(action="cancel session").actor_name == "admin"
+    client.force_login(session.user)
+    assert "admin, an admin, cancelled this session" in client.get("/sessions/").text
 
 
 def test_an_admin_pauses_and_resumes_a_cluster(client, session):

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,15 @@ def test_an_author_who_does_not_own_the_app_reaches_nothing(client, session, mak
 def test_only_a_failed_session_can_be_sent(client, session):
     Session.objects.update(state="running")
     assert client.post(address("send_report", session)).status_code == 404
+
+
+def test_an_earlier_report_is_replaced_only_by_someone_who_has_seen_it(client, session):
+    send = address("send_report", session)
+    client.post(send, {"message": "First words"})
+    asked = client.post(send, {"message": "From another tab"})
+    assert Report.objects.get().message == "First words"
+    assert "First words" in asked.text and "From another tab</textarea>" in asked.text
+
+    [seen] = re.findall(r'name="replaces" value="([^"]+)"', asked.text)
+    client.post(send, {"message": "From another tab", "replaces": seen})
+    assert Report.objects.get().message == "From another tab"

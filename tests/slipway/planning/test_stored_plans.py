@@ -1,8 +1,14 @@
+import base64
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from slipway.form.model import Field, Form
+from slipway.masking import Masking, mask
 from slipway.plan import MASK, Plan
+from tests.services.planning import app_of
 
 FILES = {
     "form.yml": "attributes:\n  key: {widget: password_field}\nform: [key, bc_num_hours]\n",
@@ -51,3 +57,27 @@ def test_a_masked_plan_holds_no_password_even_where_a_template_changed_it(engine
     assert b"hunter" not in stored
     assert b"retnuh" not in stored
     assert Plan.loads(stored).request == plan.request
+
+
+def test_only_what_is_known_to_be_public_is_kept_of_a_command(engine):
+    submit = (
+        "<% turned = key.reverse -%>\n"
+        "batch_connect: {before_script: login <%= turned %>}\n"
+        "script:\n  accounting_id: <%= turned %>\n"
+        "  native: [--comment=<%= turned %>, --mem=<%= 4 * 4 %>G, --exclusive]\n"
+    )
+    files = FILES | {"submit.yml.erb": submit}
+    masking = Masking(engine.plan(files, {"key": "huntertwo"}), app_of(files).files)
+
+    assert b"owtretnuh" not in masking.plan.dumps()
+    assert {"--mem=16G", "--exclusive", "-t", "01:00:00"} <= set(masking.plan.command.argv)
+    assert mask("bad account owtretnuh", masking.spellings) == f"bad account {MASK}"
+
+
+@given(st.binary(max_size=5), st.text(min_size=8).filter(str.strip), st.binary(max_size=5))
+def test_a_password_is_found_anywhere_inside_base64(before, password, after):
+    form = Form("form.yml", fields=(Field("key", "password_field", value=password),))
+    spellings = Masking(Plan("id", "/folder", "digest", form=form)).spellings
+    encoded = base64.b64encode(before + password.encode() + after).decode()
+    assert len(mask(encoded, spellings).replace(MASK, "")) <= 20
+    assert MASK in mask(encoded, spellings)

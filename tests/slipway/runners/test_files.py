@@ -1,3 +1,4 @@
+import hashlib
 import os
 import stat
 import subprocess
@@ -7,7 +8,8 @@ import pytest
 
 from slipway.command import CommandError
 from slipway.plan import StagedFile
-from slipway.runners.base import Excerpt
+from slipway.runners.agent import ANY_CONTENT, LINK
+from slipway.runners.base import Excerpt, Usage
 from slipway.runners.this_user import ThisUser
 
 
@@ -82,9 +84,9 @@ def test_a_listing_puts_folders_first_and_survives_odd_entries(runner, folder):
     (folder / os.fsdecode(b"\xff")).touch()
     assert [(each.name, each.kind) for each in runner.list(str(folder))] == [
         ("zoo", "folder"),
-        ("?", "file"),
         ("broken", "other"),
         ("Notes", "file"),
+        ("\ufffd", "file"),
     ]
 
 
@@ -94,3 +96,38 @@ def test_removing_a_folder_follows_no_link_and_may_be_repeated(runner, folder):
     runner.remove(f"{folder}/s")
     runner.remove(f"{folder}/s")
     assert [path.name for path in folder.iterdir()] == ["kept"]
+
+
+def test_a_name_that_is_not_utf_8_can_be_read(runner, folder):
+    (folder / os.fsdecode(b"\xc3\xbc\xff")).write_text("42")
+    [entry] = runner.list(str(folder))
+    assert entry.name == "ü\ufffd"
+    assert runner.read(f"{folder}/{entry.exact_name}", inside=str(folder)).content == b"42"
+
+
+def test_unstaging_deletes_only_what_is_unchanged_and_follows_no_link(runner, folder):
+    names = ["same", "changed", "deep/ü", "moved/same", "now a link", "secret"]
+    files = [StagedFile(name, 0o644, b"old") for name in names]
+    runner.stage(f"{folder}/s", [*files, StagedFile("link", 0o777, link="same")])
+    session, old = folder / "s", hashlib.sha256(b"old").hexdigest()
+    for name in ("changed", "secret", "result"):
+        (session / name).write_text("new")
+    (session / "moved").rename(folder / "elsewhere")
+    (session / "moved").symlink_to("../elsewhere")
+    (session / "now a link").unlink()
+    (session / "now a link").symlink_to("../elsewhere/same")
+
+    known = {"secret": ANY_CONTENT, "../elsewhere/same": ANY_CONTENT, "link": f"{LINK}same"}
+    runner.unstage(str(session), dict.fromkeys(names, old) | known)
+
+    assert {each.name for each in session.iterdir()} == {"changed", "result", "moved", "now a link"}
+    assert (folder / "elsewhere/same").exists()
+    assert runner.usage(str(session)) == Usage(files=4, size=6)
+
+
+def test_a_read_only_folder_inside_does_not_stop_a_removal(runner, folder):
+    runner.stage(f"{folder}/s", [StagedFile("cache/module/file", 0o444, b"")])
+    for name in ("cache/module", "cache"):
+        (folder / "s" / name).chmod(0o500)
+    runner.remove(f"{folder}/s")
+    assert runner.usage(f"{folder}/s") is None
