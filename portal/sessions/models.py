@@ -43,6 +43,10 @@ class SessionQuerySet(models.QuerySet["Session"]):
         """The sessions that this user sees as their own."""
         return self.filter(user=user, removed=False)
 
+    def left_by(self, user: Account) -> "SessionQuerySet":
+        """Those that this user has removed, and whose folders still hold their work."""
+        return self.filter(user=user, left_files=True)
+
     def live(self) -> "SessionQuerySet":
         return self.filter(state__in=LIVE)
 
@@ -72,6 +76,7 @@ class Session(models.Model):
     reason = models.TextField(blank=True)  # why it waits, or why it ended
     notice = models.TextField(blank=True)  # what befell its job on the way, such as a requeue
     job_id = models.CharField(max_length=255, blank=True)
+    job_run = models.CharField(max_length=255, blank=True)  # tells its job's runs apart
     hosts = models.JSONField(default=list)  # as the scheduler names them
     resources = models.TextField(blank=True)  # those that it was given, as a sentence
     connection = models.JSONField(default=dict)  # host and ports when it became ready; no password

@@ -1,5 +1,7 @@
 """Plans were stored whole. From now on a row holds no password and no file."""
 
+from typing import Any
+
 from django.db import migrations
 
 from portal.sessions import own_files, waiting_plans
@@ -8,7 +10,7 @@ from slipway.masking import Masking, mask
 from slipway.plan import Plan
 
 
-def take_passwords_out(apps, schema_editor):
+def take_passwords_out(apps: Any, schema_editor: Any) -> None:
     Session, Report = (apps.get_model("launches", name) for name in ("Session", "Report"))
     files = apps.get_model("apps_catalog", "AppFile").objects
     version_id, app_files = None, {}
@@ -27,7 +29,9 @@ def take_passwords_out(apps, schema_editor):
             model.objects.filter(pk=pk).update(stored_plan=masking.plan.dumps())
 
 
-def _change_session(apps, session, plan, masking, app_files):
+def _change_session(
+    apps: Any, session: Any, plan: Plan, masking: Masking, app_files: dict[str, AppFile]
+) -> None:
     if session.state == "submitting" and not session.claimed_at:
         waiting = apps.get_model("launches", "WaitingPlan").objects
         waiting.create(session=session, sealed=waiting_plans.seal(plan))

@@ -1,11 +1,13 @@
 """A database keeps the bytes of changed rows in its files, so those are written anew."""
 
+from typing import Any
+
 from django.db import OperationalError, migrations
 
 _TABLES = ("launches_session", "launches_sessionevent", "launches_report", "clusters_question")
 
 
-def rewrite_files(apps, schema_editor):
+def rewrite_files(apps: Any, schema_editor: Any) -> None:
     connection = schema_editor.connection
     if connection.in_atomic_block:  # a restore is making empty tables for a newer backup
         return

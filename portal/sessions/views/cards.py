@@ -34,7 +34,7 @@ def own_session(request: HttpRequest, session_id: UUID) -> Session:
 
 def own_folder(request: HttpRequest, session_id: UUID) -> Session:
     """The files that a removed session left can still be fetched, and deleted."""
-    sessions = Session.objects.filter(Q(removed=False) | Q(left_files=True), user=request.user)
+    sessions = Session.objects.of(request.user) | Session.objects.left_by(request.user)
     return get_object_or_404(sessions.without_plans().select_related("user"), pk=session_id)
 
 
@@ -55,7 +55,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         "-is_newest", F("ended_at").desc(nulls_first=True), "-created_at"
     )
     page = Paginator(pressing_first, _CARDS_PER_PAGE).get_page(request.GET.get("page"))
-    leftovers = Session.objects.filter(user=request.user, left_files=True)
+    leftovers = Session.objects.left_by(request.user)
     context = {
         "sessions": sorted(page, key=lambda each: each.created_at, reverse=True),
         "page": page,

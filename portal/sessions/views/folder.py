@@ -21,7 +21,7 @@ _ENTRIES_PER_PAGE = 2000
 
 def _path(request: HttpRequest) -> str:
     """Not from `request.GET`, which replaces the bytes of a name that is not UTF-8."""
-    query = parse_qs(request.META.get("QUERY_STRING", ""), errors="surrogateescape")
+    query = parse_qs(str(request.META.get("QUERY_STRING", "")), errors="surrogateescape")
     return query.get("path", [""])[-1]
 
 
