@@ -28,7 +28,7 @@ class Limits:
     field_options: int = 10_000
     yaml_depth: int = 50
     yaml_alias_bytes: int = MB
-    markdown_bytes: int = 64 * KB  # of one text, and of a form's fields together
+    markdown_bytes: int = 64 * KB  # of one text, in HTML too, and of a form's fields together
     value_bytes: int = 64 * KB
     upload_bytes: int = 10 * MB
     check_seconds: int = 60  # for exploring one form

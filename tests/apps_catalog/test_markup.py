@@ -1,7 +1,7 @@
 import pytest
 from django.template import Context, Template
 
-from apps_catalog.markup import inline_markdown, markdown
+from apps_catalog.markup import inline_markdown, markdown, sanitized
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,46 @@ def test_a_megabyte_is_cut_at_the_limit_and_says_so():
     html = markdown("<div>" + "word " * 200_000)
     assert len(html) < 70_000
     assert "SLIPWAY_LIMIT_MARKDOWN_BYTES" in html
+
+
+COSTLY = {
+    "brackets": "![" * 32_000,
+    "table": "|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250,
+    "reference": f"[a]: /{'x' * 30_000}\n\n" + "[a]" * 2000,
+    "nesting": "<div>" * 13_000,
+    "copied tags": f'<div><p><b title="{"x" * 30_000}">' + "<p>x" * 8000,
+    "end in a comment": f'<div><p><b title="{"x" * 30_000}"><!-- </b> -->' + "<p>x</p>" * 4000,
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_costly_text_is_shown_as_typed_says_so_and_is_converted_once(name):
+    html = markdown(COSTLY[name] + "<script>")
+    assert "Shown without formatting" in html
+    assert html.endswith("&lt;script&gt;")
+    assert markdown(COSTLY[name] + "<script>") is html
+
+
+def test_a_short_text_gets_a_small_allowance_since_a_form_has_many():
+    assert "Shown without formatting" in markdown("![" * 60)
+    assert "Shown without formatting" in markdown("|a" * 20 + "\n" + "|-" * 20 + "\n" + "a\n" * 20)
+
+
+def test_html_is_held_to_the_same_bounds():
+    assert "Shown without formatting" in sanitized(COSTLY["nesting"])
+    assert "SLIPWAY_LIMIT_MARKDOWN_BYTES" in sanitized("&" * 2**20)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|a|b|c|\n|-|-|-|\n" + "|1|2||\n" * 100,
+        "- **a** [b](https://example.org/c) `d`\n" * 100,
+        "<ul>" + "<li>An item without its end tag<br>" * 100 + "</ul><!-- <b>old</b> -->",
+        "> " * 8 + "a < b",
+        "",
+    ],
+    ids=["table", "list", "loose HTML", "quotes", "empty"],
+)
+def test_ordinary_text_is_formatted(text):
+    assert "Shown without formatting" not in markdown(text)
