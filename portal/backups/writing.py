@@ -1,7 +1,7 @@
 """Making a backup, while the portal goes on."""
 
-import gzip
 import json
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +13,17 @@ from django.db.migrations.loader import MigrationLoader
 from portal.backups.tables import FORMAT, tables_after
 from portal.cli import CannotRun
 
+_GZIP = 16 + zlib.MAX_WBITS
 _ROWS_AT_ONCE = 50  # a row may hold a whole file
 
 
 def write(file: IO[bytes]) -> None:
-    with _snapshot(), gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
+    """Not through `GzipFile`, which would give an interrupted backup the end of a whole one."""
+    packer = zlib.compressobj(level=3, wbits=_GZIP)
+    with _snapshot():
         for line in _lines():
-            packed.write(json.dumps(line, default=_as_text).encode() + b"\n")
+            file.write(packer.compress(json.dumps(line, default=_as_text).encode() + b"\n"))
+    file.write(packer.flush())
 
 
 @contextmanager

@@ -1,14 +1,13 @@
 """`slipway backup`. It never upgrades the database, as it is what comes before an upgrade."""
 
 import argparse
-import os
 import sys
-import tempfile
 from pathlib import Path
 
 from django.db import DatabaseError
 
 from portal import startup
+from portal.backups.whole_file import whole_file
 from portal.backups.writing import write
 from portal.cli import CannotRun
 
@@ -36,11 +35,5 @@ def _write_whole(path: Path) -> None:
     """An earlier backup of this name stays until the new one is on the disk."""
     if path.exists() and not path.is_file():
         raise CannotRun(f"{path} is not a file. Name one, such as slipway-backup.gz.")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(0o600)
-        with draft.open("wb") as file:
-            write(file)
-            file.flush()
-            os.fsync(file)
-        draft.replace(path)
+    with whole_file(path) as file:
+        write(file)
