@@ -1,5 +1,7 @@
 """The audit log."""
 
+from collections.abc import Iterable, Set
+
 from apps_catalog.models import App, AuditEntry
 from apps_catalog.people import Account
 
@@ -21,3 +23,16 @@ def record(
         subject=str(subject or (app.slug if app else "")),
         detail=detail,
     )
+
+
+def names(things: Iterable[object]) -> str:
+    return ", ".join(sorted(map(str, things)))
+
+
+def record_groups(
+    actor: Account | None, user: Account, before: Set[str], after: Set[str], cause: str = ""
+) -> None:
+    """Who joined or left which groups, if anyone did. Roles are groups too."""
+    changes = {"Joined": after - before, "Left": before - after}
+    if said := [f"{verb} {names(groups)}." for verb, groups in changes.items() if groups]:
+        record(actor, "changed a user's groups", user, " ".join([*said, cause]).strip())

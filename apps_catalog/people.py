@@ -23,8 +23,13 @@ def portal_groups(user: Account) -> frozenset[str]:
     if not user.is_active:
         return frozenset()
     if not hasattr(user, "_portal_groups"):
-        user._portal_groups = frozenset(user.groups.values_list("name", flat=True))
+        user._portal_groups = stored_groups(user)
     return frozenset(user._portal_groups)
+
+
+def stored_groups(user: Account) -> frozenset[str]:
+    """As the database has them now, also for a user who is switched off."""
+    return frozenset(user.groups.values_list("name", flat=True))
 
 
 def forget_groups(user: Account) -> None:

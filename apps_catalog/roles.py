@@ -14,6 +14,7 @@ Role = Literal["researcher", "author", "admin"]
 AUTHORS = "authors"
 ADMINS = "admins"
 _GROUPS = {"author": AUTHORS, "admin": ADMINS}
+ROLE_GROUPS = (AUTHORS, ADMINS)
 _View = TypeVar("_View", bound=Callable[..., HttpResponseBase])
 
 
@@ -32,7 +33,7 @@ def role_of(user: Account) -> Role:
 
 
 def set_role(user: Account, role: Role) -> None:
-    user.groups.remove(*Group.objects.filter(name__in=_GROUPS.values()))
+    user.groups.remove(*Group.objects.filter(name__in=ROLE_GROUPS))
     if role in _GROUPS:
         user.groups.add(Group.objects.get_or_create(name=_GROUPS[role])[0])
     forget_groups(user)

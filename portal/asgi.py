@@ -1,13 +1,12 @@
 """The pages and the API. Django runs as WSGI in threads, which keep their database connections."""
 
-import asyncio
+from contextlib import nullcontext
 from typing import Any
-from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.http import parse_cookie
 
+from portal.accounts.thread_shares import share_for
 from portal.serve.handover import Handover
 from portal.site import current_site
 from slipway.diagnostics import Refused
@@ -15,7 +14,7 @@ from slipway.diagnostics import Refused
 _wsgi: Any = get_wsgi_application()
 _django = Handover(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
 _TAKE_APPS = ("/studio/", "/manage/")
-_shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+_UNSHARED = (settings.STATIC_URL, "/healthz", "/readyz")  # quick, and for everyone
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
@@ -28,12 +27,7 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     if "\0" in scope["path"]:  # PostgreSQL answers a query for such a name with an error
         await _refuse(send, 400, "An address cannot hold a NUL character.")
         return
-    cookie = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
-    # Only what signs the request in: the API ignores cookies, so one could be new each time.
-    if caller := headers.get("authorization") if scope["path"].startswith("/api/") else cookie:
-        async with _share_of(caller):
-            await _django(scope, receive, send)
-    else:
+    async with nullcontext() if scope["path"].startswith(_UNSHARED) else share_for(scope):
         await _django(scope, receive, send)
 
 
@@ -50,11 +44,3 @@ def _too_big(path: str, size: int) -> str | None:
     if size <= getattr(limits, name) + settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         return None
     return str(Refused(limits.exceeded(name, "The size of the upload")))
-
-
-def _share_of(caller: str) -> asyncio.Semaphore:
-    """One browser or token gets a quarter of the threads, however slow its templates are.
-
-    Its further requests wait here, where they hold no thread.
-    """
-    return _shares.setdefault(caller, asyncio.Semaphore(settings.SLIPWAY_WEB_THREADS // 4 or 1))

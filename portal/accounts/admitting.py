@@ -8,13 +8,15 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
 from django.db import transaction
 
-from apps_catalog import roles
+from apps_catalog import audit, roles
+from apps_catalog.people import stored_groups
 from portal.accounts import unix
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 
 _USABLE_NAME = re.compile(r"\w[\w.@+-]{0,149}")
 _LONGEST_GROUP = 150
+_FROM_OUTSIDE = "As the sign-in or the Unix groups say."
 
 
 def admit(user: User, claimed: Iterable[str] | None = None) -> None:
@@ -31,12 +33,16 @@ def admit(user: User, claimed: Iterable[str] | None = None) -> None:
     if (named, granted) == (user.claimed_groups, user.granted_groups):
         return
     with transaction.atomic():
+        before = stored_groups(user)
         lost = set(user.granted_groups) - set(granted)
         user.groups.remove(*Group.objects.filter(name__in=lost))
-        Group.objects.bulk_create([Group(name=name) for name in granted], ignore_conflicts=True)
+        for name in sorted(set(granted) - before):
+            if Group.objects.get_or_create(name=name)[1]:
+                audit.record(user, "made a group", name, _FROM_OUTSIDE)
         user.groups.add(*Group.objects.filter(name__in=granted))
         user.claimed_groups, user.granted_groups = named, granted
         user.save(update_fields=["claimed_groups", "granted_groups"])
+        audit.record_groups(user, user, before, stored_groups(user), _FROM_OUTSIDE)
 
 
 def _tidy(groups: Iterable[str]) -> list[str]:
@@ -46,7 +52,7 @@ def _tidy(groups: Iterable[str]) -> list[str]:
 
 def _granted(claimed: Iterable[str], unix_groups: Iterable[str]) -> list[str]:
     # A group from outside gives a role only through a setting, whatever it happens to be called.
-    granted = set(claimed) - {roles.ADMINS, roles.AUTHORS}
+    granted = set(claimed) - set(roles.ROLE_GROUPS)
     known = {*claimed, *unix_groups}
     if known.intersection(settings.SLIPWAY_ADMIN_GROUPS):
         granted.add(roles.ADMINS)
@@ -73,5 +79,14 @@ def vouched_user(name: str) -> User:
         if user.has_usable_password() and user.unix_name != name:
             raise AccountRefused(f"“{name}” is a local account. Sign in with its password.")
         return user
+    if twin := User.twin_of(name):
+        raise AccountRefused(
+            f"“{name}” differs from the user “{twin}” only in letter case. "
+            f"If that is you, sign in as “{twin}”. If not, ask an admin."
+        )
     unix.account_for(name)
-    return User.objects.get_or_create(username=name, defaults={"password": make_password(None)})[0]
+    defaults = {"password": make_password(None)}
+    user, is_new = User.objects.get_or_create(username=name, defaults=defaults)
+    if is_new:
+        audit.record(user, "added a user", user, "At their first sign-in.")
+    return user

@@ -1,6 +1,7 @@
-"""Sign-in by the header of a front proxy, which has checked who the user is."""
+"""What a front proxy says: who the user is, and where a visitor is."""
 
-from ipaddress import ip_address
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address
 
 from django.conf import settings
 from django.contrib.auth import logout
@@ -17,8 +18,7 @@ _SIGNED_IN_BY_HEADER = "signed_in_by_header"
 
 def follow_header(request: HttpRequest) -> None:
     """Signs in the user that it names, and signs them out once it names nobody."""
-    name = request.headers.get(settings.SLIPWAY_USER_HEADER, "").strip()
-    if not (name and _is_from_front(request)):
+    if not (name := named_user(request)):
         if request.session.get(_SIGNED_IN_BY_HEADER):
             logout(request)
         return
@@ -33,9 +33,25 @@ def follow_header(request: HttpRequest) -> None:
         request.session[_SIGNED_IN_BY_HEADER] = True
 
 
-def _is_from_front(request: HttpRequest) -> bool:
-    """The settings insist on at least one of the two proofs. Each that is set must hold."""
-    secret, networks = settings.SLIPWAY_FRONT_SECRET, settings.SLIPWAY_FRONT_ADDRESSES
+def named_user(request: HttpRequest) -> str:
+    """The name in the header, if the front sent it. The settings insist on a proof of that."""
+    name: str = request.headers.get(settings.SLIPWAY_USER_HEADER, "").strip()
+    return name if name and _is_from_front(request, settings.SLIPWAY_FRONT_ADDRESSES) else ""
+
+
+def visitors_address(request: HttpRequest) -> str | None:
+    """Only the last address of X-Forwarded-For is the front's word. A visitor can send the rest."""
+    networks = settings.SLIPWAY_FORWARDERS
+    if (networks or settings.SLIPWAY_FRONT_SECRET) and _is_from_front(request, networks):
+        last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2]
+        with suppress(ValueError):
+            return str(ip_address(last.strip()))
+    return request.META.get("REMOTE_ADDR")
+
+
+def _is_from_front(request: HttpRequest, networks: list[IPv4Network | IPv6Network]) -> bool:
+    """Of the two proofs, the secret and the address, each that is set must hold."""
+    secret = settings.SLIPWAY_FRONT_SECRET
     if secret and not constant_time_compare(request.headers.get(_SECRET_HEADER, ""), secret):
         return False
     peer = request.META.get("REMOTE_ADDR")

@@ -35,11 +35,21 @@ class User(AbstractUser):
 
     def clean(self) -> None:
         super().clean()
+        is_new_name = not User.objects.filter(username=self.username).exists()
+        if is_new_name and (twin := User.twin_of(self.username, self.pk)):
+            message = f"The user “{twin}” already exists, and differs only in letter case."
+            raise ValidationError({"username": message})
         try:
             if self.is_active:
                 unix.account_for(self.unix_name or self.username)
         except unix.AccountRefused as refusal:
             raise ValidationError(str(refusal)) from None
+
+    @classmethod
+    def twin_of(cls, name: str, own_id: int | None = None) -> str | None:
+        """Another user's name that differs only in letter case. SQLite could compare only ASCII."""
+        names = cls.objects.exclude(pk=own_id).values_list("username", flat=True)
+        return next((x for x in names if x != name and x.casefold() == name.casefold()), None)
 
     @property
     def unix_user(self) -> slipway.user.User:

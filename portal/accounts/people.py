@@ -4,6 +4,8 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 
 import slipway.user
+from apps_catalog import audit
+from portal.accounts import last_admin
 from portal.accounts.models import User
 from portal.cli import CannotRun
 
@@ -12,7 +14,12 @@ def owner() -> User:
     """Whoever runs this portal for themselves: its admin, who needs no password."""
     name = slipway.user.User.current().name
     rights = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
-    return User.objects.get_or_create(username=name, defaults=rights)[0]
+    user = User.objects.get_or_create(username=name, defaults=rights)[0]
+    if not last_admin.admins().exists():
+        user.is_active = user.is_superuser = True
+        user.save(update_fields=["is_active", "is_superuser"])
+        audit.record(None, "changed a user", user, "Made an admin, since the portal had none.")
+    return user
 
 
 def named(name: str | None) -> User:
@@ -27,5 +34,7 @@ def named(name: str | None) -> User:
     else:
         raise CannotRun(f"There is no user named {name!r}. Make one with `slipway add-user`.")
     if not user.is_active:
-        raise CannotRun(f"The user {user} is switched off. An admin can make it active again.")
+        raise CannotRun(
+            f"The user {user} is switched off. `slipway add-user {user} --update` switches it on."
+        )
     return user

@@ -12,7 +12,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from portal.accounts import admitting
+from apps_catalog import audit
+from portal.accounts import admitting, lockouts
 from portal.accounts.unix import AccountRefused
 
 
@@ -38,6 +39,9 @@ class SignIn(views.LoginView):
             "is_personal": not settings.SLIPWAY_SITE,
         }
 
+    def form_valid(self, form: Any) -> HttpResponse:
+        return lockouts.remember_browser(super().form_valid(form), form.get_user())
+
 
 class ChangePassword(views.PasswordChangeView):
     template_name = "accounts/password.html"
@@ -53,7 +57,8 @@ class ChangePassword(views.PasswordChangeView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         messages.success(self.request, "Your password is changed.")
-        return super().form_valid(form)
+        audit.record(form.user, "changed their password", form.user)
+        return lockouts.remember_browser(super().form_valid(form), form.user)
 
 
 @login_not_required

@@ -4,6 +4,7 @@ import argparse
 
 from django.conf import settings
 
+from apps_catalog import audit
 from portal.accounts import links, people
 from portal.serve.lock import holder
 
@@ -14,5 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     serving = holder(settings.SLIPWAY_DATA)
-    print(links.issue(people.named(args.user), serving.origin if serving else None))
+    user = people.named(args.user)
+    audit.record(None, "made a sign-in link", user)
+    print(links.issue(user, serving.origin if serving else None))
     return 0

@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from ipaddress import ip_network
 
-from portal.settings.environment import env
+from portal.settings.environment import SLIPWAY_ORIGIN, SLIPWAY_SITE, env
 
 
 def _names(variable: str) -> list[str]:
@@ -41,12 +41,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AXES_FAILURE_LIMIT: int = env.int("SLIPWAY_LOCKOUT_FAILURES", 5)
 AXES_COOLOFF_TIME = timedelta(minutes=env.int("SLIPWAY_LOCKOUT_MINUTES", 15))
-# Never the address alone: behind a front proxy, everyone has the same one.
+AXES_HANDLER = "portal.accounts.lockouts.Handler"
+AXES_CLIENT_IP_CALLABLE = "portal.accounts.lockouts.source_of"
+# Never the address alone: a whole campus may have the same one.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
-AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = False
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = AXES_ENABLE_ADMIN = False
 
 # A front proxy that has signed the user in.
 SLIPWAY_USER_HEADER: str = env.str("SLIPWAY_USER_HEADER", "")
@@ -58,6 +60,14 @@ if SLIPWAY_USER_HEADER and not (SLIPWAY_FRONT_ADDRESSES or SLIPWAY_FRONT_SECRET)
         "Anyone could send SLIPWAY_USER_HEADER. "
         "Set SLIPWAY_FRONT_SECRET, SLIPWAY_FRONT_ADDRESSES or both."
     )
+
+# Whose X-Forwarded-For names the visitor. A site has a front, as has a portal with TLS, and it is
+# on this host unless a setting says how to know it.
+SLIPWAY_FORWARDERS = [ip_network(each) for each in _names("SLIPWAY_FORWARDERS")]
+SLIPWAY_FORWARDERS = SLIPWAY_FORWARDERS or SLIPWAY_FRONT_ADDRESSES
+_HAS_FRONT = SLIPWAY_SITE or SLIPWAY_ORIGIN.startswith("https:")
+if _HAS_FRONT and not (SLIPWAY_FORWARDERS or SLIPWAY_FRONT_SECRET):
+    SLIPWAY_FORWARDERS = [ip_network("127.0.0.1"), ip_network("::1")]
 
 # OpenID Connect. The endpoints come from the issuer's discovery document.
 SLIPWAY_OIDC_ISSUER: str = env.str("SLIPWAY_OIDC_ISSUER", "")

@@ -1,3 +1,5 @@
+from axes.models import AccessAttempt
+
 from apps_catalog.models import AuditEntry
 from portal.accounts.models import ApiToken, User
 
@@ -42,3 +44,43 @@ def test_admins_see_tokens_but_cannot_make_them(client, admin, researcher):
     client.force_login(admin)
     assert "nightly" in client.get("/admin/accounts/apitoken/").text
     assert client.get("/admin/accounts/apitoken/add/").status_code == 403
+
+
+def _entries():
+    return list(AuditEntry.objects.order_by("id").values_list("action", "subject", "detail"))
+
+
+def test_a_name_that_differs_only_in_case_is_refused(client, admin, make_user):
+    make_user("Åsa")
+    client.force_login(admin)
+    page = client.post(f"{USERS}add/", {"username": "åsa", "usable_password": "false"})
+    assert "only in letter case" in page.text
+    other = make_user("other")
+    assert "letter case" in client.post(f"{USERS}{other.pk}/change/", {"username": "ADMIN"}).text
+
+
+def test_a_change_is_audited_with_the_old_and_the_new(client, admin, author):
+    client.force_login(admin)
+    form = {"username": "author", "unix_name": "bin", "is_active": "on"}
+    client.post(f"{USERS}{author.pk}/change/", form | {"groups": admin.groups.get().pk})
+    assert _entries() == [
+        ("changed a user's groups", "author", "Joined admins. Left authors."),
+        ("changed a user", "author", "Unix account: 'author' → 'bin'."),
+    ]
+
+
+def test_deleting_users_tokens_and_lockouts_is_audited(client, admin, author, researcher):
+    ApiToken.issue(author, "nightly")
+    ApiToken.issue(researcher, "weekly")
+    client.post("/accounts/sign-in/", {"username": "researcher", "password": "wrong"})
+    client.force_login(admin)
+    sure = {"post": "yes"}
+    client.post(USERS, sure | {"action": "delete_selected", "_selected_action": author.pk})
+    client.post(f"/admin/accounts/apitoken/{ApiToken.objects.get().pk}/delete/", sure)
+    client.post(f"/admin/axes/accessattempt/{AccessAttempt.objects.get().pk}/delete/", sure)
+    assert _entries() == [
+        ("revoked an API token", "nightly", "A token of author."),
+        ("deleted a user", "author", "Groups: authors. Owned: none."),
+        ("revoked an API token", "weekly", "A token of researcher."),
+        ("cleared wrong passwords", "researcher", "From 127.0.0.1."),
+    ]

@@ -4,7 +4,9 @@ import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import Group
 
+from apps_catalog.models import AuditEntry
 from apps_catalog.roles import role_of
+from portal.accounts import thread_shares
 from portal.accounts.models import User
 
 
@@ -84,3 +86,30 @@ def test_a_user_who_is_switched_off_stays_out(visit, make_user):
 def test_a_local_account_of_someone_else_is_not_taken_over(visit, make_user):
     make_user("bin", "admins", password="secret", unix_name="daemon")
     assert visit("bin").status_code == 403
+
+
+def test_a_name_that_differs_only_in_case_makes_no_second_user(visit, make_user):
+    make_user("Daemon", unix_name="bin")
+    assert "only in letter case" in visit("daemon").text
+    assert User.objects.count() == 1
+
+
+def test_the_users_and_groups_that_sign_in_makes_are_audited(visit, settings):
+    settings.SLIPWAY_ADMIN_GROUPS = ["staff"]
+    for groups in ("staff", "staff", ""):
+        visit("daemon", groups)
+    entries = AuditEntry.objects.order_by("id")
+    assert [(each.action, each.subject, each.detail.split(".")[0]) for each in entries] == [
+        ("added a user", "daemon", "At their first sign-in"),
+        ("made a group", "admins", "As the sign-in or the Unix groups say"),
+        ("made a group", "staff", "As the sign-in or the Unix groups say"),
+        ("changed a user's groups", "daemon", "Joined admins, staff"),
+        ("changed a user's groups", "daemon", "Left admins, staff"),
+    ]
+
+
+def test_requests_without_a_cookie_count_towards_the_named_users_threads(client, visit, rf):
+    visit("daemon")
+    for secret, user_id in [("shared", str(get_user(client).pk)), ("wrong", None)]:
+        request = rf.get("/", headers={"X-Remote-User": "daemon", "X-Slipway-Secret": secret})
+        assert thread_shares.user_of(request) == user_id

@@ -1,4 +1,7 @@
 import http.client
+import select
+
+import requests
 
 ENDLESS = {
     "manifest.yml": "name: Endless\n",
@@ -6,20 +9,38 @@ ENDLESS = {
     "submit.yml.erb": "<% sleep %>",
     "template/script.sh": "#!/bin/bash\n",
 }
+CREDENTIALS = """
+from django.test import Client
+from portal.accounts.models import ApiToken, User
+user = User.objects.get(username="busy")
+for _ in range(8):
+    (browser := Client()).force_login(user, "portal.accounts.backend.Accounts")
+    print(ApiToken.issue(user, "one of many"), browser.session.session_key)
+"""
 
 
-def test_one_users_endless_templates_leave_threads_for_others(start_portal):
+def _stall(portal, route, headers_of_each):
+    connections = [http.client.HTTPConnection("127.0.0.1", portal.port) for _ in headers_of_each]
+    for connection, headers in zip(connections, headers_of_each, strict=True):
+        connection.request(*route, headers)
+    return connections
+
+
+def test_all_of_one_users_tokens_and_sign_ins_leave_threads_for_others(start_portal):
     portal = start_portal(
-        environment={"SLIPWAY_WEB_THREADS": "4", "SLIPWAY_LIMIT_RENDER_SECONDS": "600"}
+        environment={"SLIPWAY_WEB_THREADS": "8", "SLIPWAY_LIMIT_RENDER_SECONDS": "600"}
     )
     portal.import_app("endless", ENDLESS)
-    headers = {
-        "Authorization": f"Bearer {portal.slipway('token', '--user', portal.add_user('busy'))}"
-    }
-    stuck = [http.client.HTTPConnection("127.0.0.1", portal.port) for _ in range(8)]
-    for number, connection in enumerate(stuck):
-        another_cookie = {"Cookie": f"slipway_session={number}"}
-        connection.request("POST", "/api/v1/apps/endless/preview", "{}", headers | another_cookie)
+    portal.add_user("busy")
+    secrets = portal.slipway("manage", "shell", "--no-imports", "--command", CREDENTIALS).split()
+    tokens = [{"Authorization": f"Bearer {each}"} for each in secrets[0::2]]
+    cookies = [{"Cookie": f"slipway_session={each}"} for each in secrets[1::2]]
+
+    stuck = _stall(portal, ("POST", "/api/v1/apps/endless/preview", "{}"), tokens)
+    assert portal.http("busy").get(f"{portal.url}/accounts/tokens/", timeout=60).ok
+    stuck += _stall(portal, ("GET", "/apps/endless/", None), cookies)
 
     assert portal.api("POST", "apps/gpu-check/preview", json={"cluster": "local"}).json()["argv"]
+    assert requests.get(f"{portal.url}/accounts/sign-in/", timeout=60).ok
+    assert not select.select([each.sock for each in stuck], [], [], 0)[0]
     assert portal.stop() == 0

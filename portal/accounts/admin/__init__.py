@@ -1,0 +1,3 @@
+"""People in Django's admin. Every change is audited."""
+
+from portal.accounts.admin import groups, lockouts, tokens, users  # noqa: F401

@@ -1,0 +1,73 @@
+"""Each user gets a quarter of a web process's threads, however slow their templates are."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext
+from importlib import import_module
+from io import BytesIO
+from typing import Any
+from weakref import WeakValueDictionary
+
+from a2wsgi.wsgi import build_environ
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import Error, connection
+from django.http import HttpRequest
+
+from portal.accounts import admitting, front
+from portal.accounts.models import ApiToken, User
+from portal.accounts.unix import AccountRefused
+
+_LOOK_UP_SECONDS = 3
+# A thread of its own, since a look-up must not wait behind the requests that it holds back.
+_look_ups = ThreadPoolExecutor(1)
+_shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+
+
+@asynccontextmanager
+async def share_for(scope: Any) -> AsyncIterator[None]:
+    """A request past its user's share waits here, where it holds no thread.
+
+    All who are not signed in have one share together. Tokens cannot fill a share, so that a user's
+    scripts leave room for their own pages.
+    """
+    request = WSGIRequest(build_environ(scope, BytesIO()))
+    look_up = asyncio.get_running_loop().run_in_executor(_look_ups, user_of, request)
+    try:
+        user = await asyncio.wait_for(look_up, _LOOK_UP_SECONDS)
+    except TimeoutError:  # the database hangs
+        user = None
+    threads = settings.SLIPWAY_WEB_THREADS // 4
+    tokens = _share((user, "tokens"), threads * 3 // 4) if _is_api(request) else nullcontext()
+    async with tokens, _share(user, threads):
+        yield
+
+
+def _share(owner: object, threads: int) -> asyncio.Semaphore:
+    return _shares.setdefault(owner, asyncio.Semaphore(threads or 1))
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
+def user_of(request: HttpRequest) -> str | None:
+    """Only by what will sign the request in: the API ignores cookies, for one."""
+    try:
+        if _is_api(request):
+            secret = request.headers.get("Authorization", "").partition(" ")[2]
+            user_id = ApiToken.matching(secret).values_list("user", flat=True).first()
+        elif name := front.named_user(request):
+            users = User.objects.filter(username=admitting.username_for(name))
+            user_id = users.values_list("pk", flat=True).first()
+        else:
+            store = import_module(settings.SESSION_ENGINE).SessionStore
+            user_id = store(request.COOKIES.get(settings.SESSION_COOKIE_NAME)).get(SESSION_KEY)
+    except (AccountRefused, ValueError):  # the view refuses it, with the cause
+        return None
+    except Error:
+        connection.close()  # the next look-up connects again
+        return None
+    return str(user_id) if user_id else None
