@@ -1,6 +1,8 @@
 """Whether a whole request can run on a cluster, and where."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from slipway.diagnostics import NOWHERE, Diagnostic, Origin, found_at
@@ -54,6 +56,21 @@ def match(
     text = f"fits {fit:,} of {total}{where}, {f'{free:,}' if free else 'none'} free now"
     matches = tuple(islice(_matches(found, detail), SHOWN_MATCHES))
     return Verdict(True, text, inventory.taken_at, matches, query)
+
+
+def in_any_queue(verdicts: Mapping[str, Verdict]) -> Verdict:
+    """For a job that names several queues, and goes to the one that can start it first."""
+    best = min(verdicts.values(), key=lambda each: (True, None, False).index(each.fits))
+    if len({each.text for each in verdicts.values()}) == 1:
+        return best
+    in_order = sorted(verdicts.items(), key=lambda pair: not pair[1].fits)
+    text = ". In ".join(
+        f"{name}: {re.sub(rf' in {re.escape(name)}(?=[ ,;]|$)', '', each.text, count=1)}"
+        for name, each in in_order
+    )
+    matches = {match.name: match for _, each in in_order for match in each.matches}
+    free_first = sorted(matches.values(), key=lambda match: not match.free)
+    return replace(best, text=f"in {text}", matches=tuple(free_first[:SHOWN_MATCHES]))
 
 
 def queue_named(inventory: Inventory, name: str | None) -> Queue | None:

@@ -11,12 +11,13 @@ from pathlib import Path
 from slipway.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.inventory import Inventory
 from slipway.job import Job
-from slipway.request import Request, Verdict
+from slipway.request import Request
 from slipway.schedulers.amounts import clock
 from slipway.schedulers.base import JobStatus, Scheduler, Submission
 from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.local.records import DEFAULT_FOLDER, Record
 from slipway.schedulers.local.rules import ignored_locally
+from slipway.schedulers.local.verdict import verdict_on
 from slipway.schedulers.nodes import Node, group_nodes
 from slipway.schedulers.programs import complaint, output_of
 from slipway.schedulers.session_id import session_of
@@ -62,14 +63,13 @@ class Local(Scheduler):
         words.option("--shell", "shell_path")
         words.added("The job script.", job.script_path)
         words.made_by("args", *(job.args or ()))
+        verdict, lacking = verdict_on(job, inventory) if inventory else (None, [])
         return Submission(
             Command(words.argv, environment=job.job_environment or {}, folder=job.folder),
             tuple(words),
             Request(nodes=1, seconds=seconds),
-            Verdict(True, "starts at once on this machine", inventory.taken_at)
-            if inventory
-            else None,
-            tuple(ignored_locally.find(job)),
+            verdict,
+            (*lacking, *ignored_locally.find(job)),
         )
 
     def job_id(self, answer: Result) -> str:
@@ -87,6 +87,9 @@ class Local(Scheduler):
 
     def cancel(self, run: Run, job_id: str) -> None:
         output_of(run, Command(self._argv("cancel", "--", job_id)))
+
+    def sees_all_jobs(self, run: Run, user: str) -> bool:
+        return False
 
     def inventory(self, run: Run) -> Inventory:
         machine = Node(**json.loads(output_of(run, Command(self._argv("machine")))))

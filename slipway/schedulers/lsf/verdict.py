@@ -8,7 +8,7 @@ from slipway.inventory import Inventory, NodeGroup
 from slipway.request import Request, Verdict
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.requirement import Choice, Comparison
-from slipway.schedulers.matching import match
+from slipway.schedulers.matching import in_any_queue, match
 from slipway.schedulers.needs import Condition, Need
 from slipway.schedulers.nodes import split_group
 from slipway.schedulers.summary import hardware
@@ -23,8 +23,9 @@ def verdict_on(asked: Asked, request: Request, inventory: Inventory) -> Verdict:
     # LSF takes the first of the named queues, or of the default ones, that suits the job.
     queues = asked.queues or [each.name for each in inventory.queues if each.default] or [""]
     need, narrowed = _need(asked, inventory), replace(inventory, node_groups=groups)
-    verdicts = [match(narrowed, replace(request, queue=name or None), [need]) for name in queues]
-    return next((each for each in verdicts if each.fits), verdicts[0])
+    return in_any_queue(
+        {name: match(narrowed, replace(request, queue=name or None), [need]) for name in queues}
+    )
 
 
 def has_model(group: NodeGroup, model: str) -> bool:

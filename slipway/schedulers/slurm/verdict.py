@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 
 from slipway.inventory import Inventory, NodeGroup, Queue
 from slipway.request import Request, Verdict
-from slipway.schedulers.matching import groups_of, match, queue_named
+from slipway.schedulers.matching import groups_of, in_any_queue, match, queue_named
 from slipway.schedulers.needs import Condition, Need, has_feature, shortfall
 from slipway.schedulers.options import CommandLine
 from slipway.schedulers.slurm.constraint import Constraint
@@ -30,8 +29,17 @@ def verdict_on(line: CommandLine, shape: Shape, request: Request, inventory: Inv
         refusals = (_over_any_limit(line, shape, each, inventory) for each in requests)
         if why := next(filter(None, refusals), None):
             return Verdict(False, why, inventory.taken_at)
-    choices = product(requests, constraint.choices())
-    verdict = _best(_in_partition(line, shape, *choice, inventory) for choice in choices)
+    verdicts = {
+        each.queue or "": _best(
+            _in_partition(line, shape, each, choice, inventory) for choice in constraint.choices()
+        )
+        for each in requests
+    }
+    verdict = in_any_queue(verdicts)
+    if verdict.fits and any(name and not queue_named(inventory, name) for name in names):
+        # The inventory leaves out those that are closed to the user, which Slurm passes over.
+        text = f"{verdict.text}. Slurm refuses a job that names a partition which does not exist"
+        return replace(verdict, fits=None, text=text) if inventory.queues else verdict
     if verdict.fits is False and not request.queue and "JobSubmitPlugins" in inventory.settings:
         text = f"{verdict.text}, but this cluster may choose another partition"
         return replace(verdict, fits=None, text=text)

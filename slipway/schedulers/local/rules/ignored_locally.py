@@ -19,8 +19,17 @@ _IGNORED = (
 )
 
 
+def ignored_keys(job: Job) -> list[str]:
+    keys = [key for key in _IGNORED if getattr(job, key)]
+    if job.resources and job.resources.gpus and job.resources.gpu_type:
+        keys.append("resources.gpu_type")
+    if job.resources and job.resources.features:
+        keys.append("resources.features")
+    return keys
+
+
 def find(job: Job) -> list[Diagnostic]:
-    if not (keys := [key for key in _IGNORED if getattr(job, key)]):
+    if not (keys := ignored_keys(job)):
         return []
     message = f"This machine has no scheduler, so it ignores {listed(keys)}."
     return [RULE.at(job.origin(keys[0]), "note", message)]

@@ -8,6 +8,9 @@ import pytest
 from slipway.cluster import Cluster
 from slipway.command import CommandError
 from slipway.command_lines import one_option_to_a_line
+from slipway.inventory import Inventory
+from slipway.job import Resources
+from slipway.schedulers.nodes import Node, group_nodes
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 from tests.services.waiting import wait_for
@@ -115,7 +118,30 @@ def test_another_schedulers_native_is_ignored_with_a_note(local):
     assert [(each.rule, each.severity) for each in submission.diagnostics] == [
         ("ignored-locally", "note")
     ]
-    assert submission.verdict.fits
+    assert submission.verdict.fits is None
+    assert "ignoring native" in submission.verdict.text
+
+
+@pytest.mark.parametrize(
+    ("keys", "fits", "text"),
+    [
+        ({"resources": Resources(1, 4, 8192)}, True, "starts at once"),
+        ({"resources": Resources(cores=64)}, False, "has 4 cores; you asked for 64"),
+        ({"cores": 5}, False, "has 4 cores; you asked for 5"),
+        ({"resources": Resources(memory_mb=16384)}, False, "has 8 GB of memory; you asked for 16"),
+        ({"resources": Resources(gpus=1)}, False, "has no GPU; you asked for 1"),
+        ({"gpus_per_node": 2}, False, "has no GPU; you asked for 2"),
+        ({"resources": Resources(nodes=2)}, False, "is one node; you asked for 2"),
+        ({"resources": Resources(features=("ib",))}, None, "ignoring resources.features"),
+        ({"queue_name": "gpu"}, None, "ignoring queue_name"),
+    ],
+)
+def test_only_what_the_machine_has_is_approved(local, keys, fits, text):
+    machine = Inventory(0, node_groups=group_nodes([Node("here", 4, 8192)]))
+    submission = local.submission(job_with(**keys), machine)
+    assert submission.verdict.fits is fits
+    assert text in submission.verdict.text
+    assert any(each.severity == "warning" for each in submission.diagnostics) == (fits is False)
 
 
 def test_each_line_of_the_command_has_a_reason_of_its_own(local):

@@ -38,7 +38,6 @@ def submitted(native, inventory=INVENTORY):
         ("--gres=gpu:1 -c 30", "fits 2 of 4 nodes, none free now"),
         ("-C ib|amd -x g[1-2]", "fits 2 of 2 nodes, 1 free now"),
         ("-p debug -A PHYS --gres=nvme:32", "fits 1 of 1 node in debug, 1 free now"),
-        ("-p debug,batch -c 20", "fits 2 of 4 nodes, 2 free now"),
     ],
 )
 def test_a_request_that_fits_says_where(native, text):
@@ -106,3 +105,24 @@ def test_a_thousand_times_the_nodes_take_less_than_twice_the_steps():
         return len(lines)
 
     assert steps(10_000) < 2 * steps(10)
+
+
+@pytest.mark.parametrize(
+    ("native", "fits", "parts"),
+    [
+        ("", True, ["in debug: fits 1 of 1 node, 1 free now", "In batch: fits 4 of 4 nodes"]),
+        ("-c 20", True, ["in batch: fits 2 of 4 nodes", "In debug: no node has 20 cores"]),
+        ("-c 40 -t 90", False, ["debug allows 1 hour", "In batch: no node has 40 cores"]),
+        ("-A art", False, ["you have no account art"]),
+        ("-p batch,gpuu", None, ["in batch: fits", "there is no partition gpuu"]),
+    ],
+)
+def test_each_of_several_partitions_is_judged(native, fits, parts):
+    verdict = submitted(f"-p debug,batch {native}").verdict
+    assert verdict.fits is fits
+    assert [verdict.text.count(part) for part in parts] == [1] * len(parts)
+
+
+def test_the_nodes_of_all_named_partitions_are_listed():
+    matches = submitted("-p debug,batch").verdict.matches
+    assert sorted(each.name for each in matches) == ["c1", "c2", "g1", "g2"]
