@@ -30,15 +30,16 @@ def change_for(session: Session, status: JobStatus) -> Change:
         return _ended(session, status)
     if status.owner not in (None, session.unix_name):
         return _not_its_users(session, status)
+    if status.state == "unknown":
+        return Change(session, State.UNKNOWN, status.reason, _nowhere() if status.in_doubt else {})
     if status.state == "running":
         state = State.RUNNING if session.ready_at else State.STARTING
         # What the watcher or a failed cancel had to say stands until the state changes.
         reason = session.reason if state == session.state else ""
         return Change(session, state, reason, _running_facts(session, status))
-    if status.state == "unknown":
-        return Change(session, State.UNKNOWN, status.reason)
-    # A job that is put back in the queue starts afresh, maybe on another node.
-    return Change(session, status.state, status.reason, _nowhere())
+    # A suspended job goes on where it stopped, but one in the queue has yet to start.
+    started = {"started_at": None} if status.state == "queued" else {}
+    return Change(session, status.state, status.reason, _nowhere() | started)
 
 
 def _nowhere() -> dict[str, Any]:
@@ -65,6 +66,8 @@ def _running_facts(session: Session, status: JobStatus) -> dict[str, Any]:
         expires_at = now + timedelta(seconds=min(status.seconds_left, _LONGEST_SECONDS))
         if not session.expires_at or abs(expires_at - session.expires_at) > _JITTER:
             facts["expires_at"] = expires_at
+    else:
+        facts["expires_at"] = None  # its limit may have been lifted
     return facts
 
 
@@ -79,11 +82,28 @@ def _ended(session: Session, status: JobStatus) -> Change:
     return Change(session, state, reason, {"hosts": list(status.hosts) or session.hosts})
 
 
-def forgotten(session: Session, exit_code: int | None) -> JobStatus:
-    """For a job that is over but no longer listed. `exit_code` is its end marker's."""
+def unproven(job_id: str) -> JobStatus:
+    """For a job that is listed under the session's job id, but shows no session's id."""
+    reason = (
+        f"The scheduler lists a job {job_id}, but does not show whether it is this session's. "
+        "Until it does, Slipway neither connects to that job nor cancels it."
+    )
+    return JobStatus(job_id, "unknown", reason=reason, in_doubt=True)
+
+
+def forgotten(session: Session, exit_code: int | None, other: JobStatus | None = None) -> JobStatus:
+    """For a job that is over but no longer listed.
+
+    `exit_code` is its end marker's. `other` has its id, but is not known to be the session's.
+    """
     if session.expires_at and timezone.now() > session.expires_at - _JITTER and exit_code != 0:
         return JobStatus(session.job_id, "ended", ending="time")
     if exit_code is not None:
         return JobStatus(session.job_id, "ended", exit_code=exit_code)
     reason = "The scheduler no longer knows the job, and it left no word of why it ended."
+    if other and other.session_id is not None:
+        reason += f" Its id, {other.id}, now belongs to another job."
+    elif other and other.owner == session.unix_name and other.ending not in (None, "completed"):
+        said = other.reason or _ENDINGS[other.ending][1]
+        reason = f"The job has ended. The scheduler's last record of a job {other.id} says: {said}"
     return JobStatus(session.job_id, "ended", reason=reason, ending="failed")

@@ -9,11 +9,12 @@ from django.utils import timezone
 from portal.accounts.models import User
 from portal.runners import poll_runner
 from portal.sessions import confirming, deadlines, states
-from portal.sessions.access import TROUBLE, cluster_named, end_of_log
+from portal.sessions.access import TROUBLE, cluster_named, end_of_log, owner_runner
 from portal.sessions.models import ENDED, OPEN, Session, State
 from portal.sessions.outcomes import change_for
 from portal.sessions.owners import by_owner, side_by_side
 from portal.sessions.states import Change
+from slipway.jobscript import files
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.registry import scheduler_for
 
@@ -54,11 +55,10 @@ def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
         states.apply(Change(each, State.UNKNOWN, reason) for each in followed)
         return
     listed = {job.id: job for job in jobs}
-    by_session = {job.session_id: job for job in jobs}
     found = [(each, listed.get(each.job_id)) for each in followed]
-    found += [(each, by_session.get(str(each.pk))) for each in sought]
-    _record((session, job) for session, job in found if job and job.may_be_of(str(session.pk)))
-    missing = [session for session, job in found if not (job and job.may_be_of(str(session.pk)))]
+    found += [(each, confirming.job_among(jobs, each)) for each in sought]
+    _record((session, job) for session, job in found if job and job.is_of(session.pk))
+    missing = [session for session, job in found if not (job and job.is_of(session.pk))]
     for answers in confirming.ask_owners(missing):
         _record(answers)
 
@@ -81,14 +81,25 @@ def _record(answers: Iterable[tuple[Session, JobStatus]]) -> None:
             states.record_job(session, job.id)
 
     def with_logs(sessions: list[Session]) -> list[Change]:
-        return [
-            replace(changes[each], facts={**changes[each].facts, "end_of_log": end_of_log(each)})
-            for each in sessions
-        ]
+        return [_with_log(changes[each]) for each in sessions]
 
     states.apply(change for change in changes.values() if change.state not in ENDED)
     ended = by_owner(session for session, change in changes.items() if change.state in ENDED)
     states.apply(chain.from_iterable(side_by_side(with_logs, ended)))
+
+
+def _with_log(ended: Change) -> Change:
+    log, reason = end_of_log(ended.session), ended.reason
+    if ended.state == State.FAILED and not log and _lacks_its_folder(ended.session):
+        reason = f"The job failed, and its folder {ended.session.folder} was deleted or moved."
+    return replace(ended, reason=reason, facts={**ended.facts, "end_of_log": log})
+
+
+def _lacks_its_folder(session: Session) -> bool:
+    try:
+        return owner_runner(session).read(session.path(files.JOB_SCRIPT), 1) is None
+    except TROUBLE:
+        return False
 
 
 def _record_came_and_went(session: Session, job: JobStatus) -> None:

@@ -8,7 +8,9 @@ from django.utils import timezone
 from portal.sessions import states
 from portal.sessions.access import TROUBLE, ClusterGone, end_of_log, owner_runner, scheduler_of
 from portal.sessions.models import Session
+from portal.sessions.outcomes import unproven
 from portal.sessions.states import Change
+from slipway.command import CommandError
 
 _RETRY_AFTER = timedelta(seconds=5)
 
@@ -29,7 +31,7 @@ def stop_unwanted(cluster: str) -> None:
 
 def _stop(session: Session) -> None:
     try:
-        scheduler_of(session).cancel(owner_runner(session).run, session.job_id)
+        reason = _cancel_if_its_own(session)
     except ClusterGone as gone:
         states.record_stopped(session, f"Job {session.job_id} may still be running. {gone}")
     except TROUBLE as trouble:
@@ -37,4 +39,21 @@ def _stop(session: Session) -> None:
             reason = f"The job is not cancelled yet; Slipway keeps trying. {trouble}"
             states.apply([Change(session, session.state, reason)])
     else:
-        states.record_stopped(session, "It was cancelled.", end_of_log(session))
+        states.record_stopped(session, reason, end_of_log(session))
+
+
+def _cancel_if_its_own(session: Session) -> str:
+    """Returns the words for the card. It asks anew: the id may have been reused since the poll."""
+    scheduler, run = scheduler_of(session), owner_runner(session).run
+    job = scheduler.job(run, session.job_id)
+    if job and job.is_of(session.pk):
+        scheduler.cancel(run, session.job_id)
+        return "It was cancelled."
+    if job is None or job.state == "ended":
+        return "It was cancelled. Its job had already gone."
+    if job.session_id is None:
+        raise CommandError(unproven(session.job_id).reason)
+    return (
+        f"It was cancelled. Its job had already gone: the id {session.job_id} now belongs to "
+        "another job, which was left alone."
+    )

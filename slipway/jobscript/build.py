@@ -15,6 +15,7 @@ from slipway.cluster import Cluster
 from slipway.diagnostics import Diagnostic, Origin
 from slipway.jobscript import files
 from slipway.jobscript.settings import TEMPLATES, Settings
+from slipway.schedulers.registry import ADAPTERS, scheduler_for
 
 _LAST_PORT = 65535
 _LONGEST_REMEMBERED = 8000  # characters, some of which a user may have typed
@@ -61,7 +62,7 @@ def _built(keys: Settings, cluster: Cluster, folder: str, shell_path: str | None
         text = _fill(
             "job",
             shell=(shell_path or "").strip() or "/bin/bash",
-            header=keys.text("header"),
+            header="\n".join(filter(None, [_directives(cluster), keys.text("header")])),
             markers=markers,
             started=files.STARTED,
             ended=files.ENDED,
@@ -70,6 +71,10 @@ def _built(keys: Settings, cluster: Cluster, folder: str, shell_path: str | None
             footer=keys.text("footer"),
         )
     return JobScript(text, keys.template, tuple(keys.diagnostics))
+
+
+def _directives(cluster: Cluster) -> str:
+    return scheduler_for(cluster).directives if cluster.adapter in ADAPTERS else ""
 
 
 def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
@@ -91,6 +96,7 @@ def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
         desktop=_vnc(keys) if is_vnc else "",
         conn_params=" ".join(dict.fromkeys(params)),
         connection=files.CONNECTION,
+        run_key=files.RUN_KEY,
         set_host=keys.text("set_host", "host=localhost" if is_local else "host=$(hostname)"),
         listen_address=keys.text("listen_address", "127.0.0.1" if is_local else "").strip(),
         start_desktop="start_vnc" if is_vnc else "",

@@ -7,11 +7,13 @@ JOB_OPTIONS = "job_script_options.json"
 CONTEXT = "user_defined_context.json"
 LOG = "output.log"
 CONNECTION = "connection.yml"
+RUN_KEY = "job_run"  # in that file, under Slurm: the run that wrote it, as `JobStatus.run`
 VNC_PASSWORD = "vnc.passwd"
 
 # The job script writes each marker whole, by renaming.
 STARTED = "job_started"  # holds the scheduler's id for the job, where it gives one
-ENDED = "job_ended"  # holds the exit code: 143 after TERM, as at a cancel or the time limit
+ENDED = "job_ended"  # holds the exit code
+ENDED_BY_TERM = 143  # as at a cancel, a requeue or the time limit
 MARKER_BYTES = 256
 
 

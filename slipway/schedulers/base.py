@@ -29,7 +29,9 @@ class Submission:
 class JobStatus:
     id: str
     state: JobState
-    session_id: str | None = None  # read from where an app cannot override it
+    # Read from where an app cannot override it. It is empty for a job that is no session's, and
+    # None where the scheduler does not show that place.
+    session_id: str | None = None
     reason: str = ""  # why it waits, or why it ended, in plain words
     ending: Ending | None = None
     exit_code: int | None = None
@@ -37,10 +39,13 @@ class JobStatus:
     seconds_left: int | None = None
     given: Request | None = None  # the resources that it holds
     owner: str | None = None  # its Unix user, where the scheduler lists one
+    run: str = ""  # changes when the job is requeued; empty where the scheduler cannot tell
+    was_requeued: bool = False
+    in_doubt: bool = False  # with "unknown": the nodes that it had may no longer be its own
 
-    def may_be_of(self, session_id: str) -> bool:
-        """The same id is no proof: a scheduler that has lost its state gives it out again."""
-        return self.session_id in (None, session_id)
+    def is_of(self, session_id: object) -> bool:
+        """The job's id is no proof: a scheduler that has lost its state gives it out again."""
+        return self.session_id == str(session_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,7 @@ class Scheduler(ABC):
     title: ClassVar[str]
     queue_word: ClassVar[str] = "Queue"
     slots_word: ClassVar[str] = "Number of nodes"  # the label of bc_num_slots
+    directives: ClassVar[str] = ""  # lines for the top of every job script
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
@@ -89,7 +95,11 @@ class Scheduler(ABC):
 
     @abstractmethod
     def cancel(self, run: Run, job_id: str) -> None:
-        """A job that has already ended is no error."""
+        """Whoever's it is, so ask `job` first. A job that has already ended is no error."""
+
+    def sees_all_jobs(self, run: Run, user: str) -> bool:
+        """Whether `jobs` leaves out nobody's when `user` asks."""
+        return True
 
     @abstractmethod
     def inventory(self, run: Run) -> Inventory:

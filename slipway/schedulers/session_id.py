@@ -8,6 +8,8 @@ _SCRIPT_PATH = re.compile(rf"/([^/]+)/{re.escape(JOB_SCRIPT)}(?!\S)")
 
 
 def session_of(command: str) -> str | None:
-    """`command` is the script's path, perhaps followed by its arguments."""
+    """`command` holds the script's path. Empty for another script, and None if it is blank."""
+    if not command.strip():
+        return None
     found = _SCRIPT_PATH.search(command)
-    return found[1] if found else None
+    return found[1] if found else ""

@@ -12,7 +12,7 @@ import pytest
 from tests.services.unix_users import allow_as_root
 from tests.services.waiting import wait_for
 
-CLIENTS = ("submit", "q", "history", "rm", "status", "version")
+CLIENTS = ("submit", "q", "history", "rm", "vacate_job", "status", "version")
 
 CONFIGURATION = """\
 LOCAL_DIR = {folder}

@@ -94,6 +94,9 @@ class RealSlurm:
         ]
         self._start("munged", "--foreground", "--force", *files)
         self._wait_until((munge / "socket").exists, "munged")
+        self._start_slurm()
+
+    def _start_slurm(self):
         self.start_controller()
         for name in self._nodes:
             self._start("slurmd", "-D", "-N", name, key=name)
@@ -105,6 +108,15 @@ class RealSlurm:
 
     def stop_controller(self):
         self._stop("slurmctld")
+
+    def lose_state(self):
+        """As when its state folder is lost: it forgets all jobs, and gives out their ids again."""
+        self.cancel_all()
+        for key in ("slurmctld", *self._nodes):
+            self._stop(key)
+        for folder in (self.folder / "state", *self.folder.glob("spool-*")):
+            shutil.rmtree(folder)
+        self._start_slurm()
 
     @contextmanager
     def stopped(self):

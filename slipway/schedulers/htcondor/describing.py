@@ -15,6 +15,7 @@ from slipway.schedulers.htcondor.rules import bad_line
 from slipway.schedulers.htcondor.states import OVER_TIME_CODE, SESSION
 from slipway.schedulers.words import origin_of
 
+KEEPS_LOG = "A job that is started again adds to its log."
 _MAILS_AT_START_SINCE = (24, 10)
 _MEGABYTES_PER_CORE = 1024
 # HTCondor only holds a job at its limit, and misses one that began in its shadow's first second.
@@ -47,6 +48,7 @@ def _add_files(description: Description) -> None:
     job = description.job
     log = job.output_path or job.log_path
     description.added("The session's files.", initialdir=job.folder, output=log, error=log)
+    description.added(KEEPS_LOG, erase_output_and_error_on_restart="false")
     description.added("HTCondor's record of the job.", log=f"{job.folder}/job.log")
     for path, key in (
         ("workdir", "initialdir"),

@@ -73,8 +73,9 @@ class Description:
 
 
 def _with_reason(line: Line) -> str:
-    """A Plan keeps only the text, where nothing else tells Slipway's job name from an app's."""
-    because = line.origin.added_because if line.name == "batch_name" else None
+    """A Plan keeps only the text, where nothing else tells Slipway's lines from an app's."""
+    is_marked = line.name in ("batch_name", "erase_output_and_error_on_restart")
+    because = line.origin.added_because if is_marked else None
     return f"# {because}\n{line}" if because else str(line)
 
 

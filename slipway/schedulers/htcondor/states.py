@@ -20,7 +20,7 @@ ATTRIBUTES = (
     f"{SESSION},ClusterId,JobStatus,RemoteHost,LastRemoteHost,HoldReason,HoldReasonCode,"
     "LastHoldReasonCode,RemoveReason,LastRejMatchReason,DeferralTime,ExitCode,ExitBySignal,"
     "ExitSignal,AllowedExecuteDuration,EnteredCurrentStatus,JobCurrentStartDate,"
-    "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup,Owner"
+    "ServerTime,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AcctGroup,Owner,JobLastStartDate"
 )
 
 _STATES: dict[int, JobState] = {
@@ -62,9 +62,14 @@ def _status(ad: Ad) -> JobStatus:
     status = JobStatus(
         str(ad.get("clusterid")),
         _STATES.get(_number(ad, "JobStatus") or 0, "unknown"),
-        session_id=_text(ad, SESSION) or None,
+        session_id=_text(ad, SESSION),
         owner=_text(ad, "Owner") or None,
     )
+    # NumJobStarts would tell too, but reaches the queue minutes late.
+    earlier = "JobCurrentStartDate" if status.state == "queued" else "JobLastStartDate"
+    status = replace(status, was_requeued=bool(_number(ad, earlier)))
+    if status.state in ("running", "ended"):
+        status = replace(status, run=str(_number(ad, "JobCurrentStartDate") or ""))
     if status.state == "running":
         hosts = (host,) if host else ()
         return replace(status, hosts=hosts, seconds_left=_seconds_left(ad), given=_given(ad))

@@ -10,10 +10,18 @@ from slipway.schedulers.lsf.verdict import has_model
 GPU = "gpu:"  # marks a GPU, with any model after it, among the resources that apps want
 
 
+def _parameters(listing: str) -> dict[str, str]:
+    return dict(re.findall(r"(?m)^[ \t]*(\w+) = (\S*)", listing))
+
+
+def secrecy_level(listing: str) -> str:
+    """From the answer of `bparams -a`. At "0" everyone sees all jobs."""
+    return _parameters(listing).get("SECURE_JOB_INFO_LEVEL") or "0"
+
+
 def about_parameters(listing: str, user: str, settings: Settings) -> list[Finding]:
     """`listing` is the answer of `bparams -a`."""
-    values = dict(re.findall(r"(?m)^[ \t]*(\w+) = (\S*)", listing))
-    level = values.get("SECURE_JOB_INFO_LEVEL") or "0"
+    values, level = _parameters(listing), secrecy_level(listing)
     if level == "0":
         findings = [Finding(True, f"{user} sees every user's jobs.")]
     else:

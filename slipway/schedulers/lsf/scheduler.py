@@ -95,6 +95,9 @@ class Lsf(Scheduler):
         if answer.status != 0 and not _ALREADY_ENDED.search(answer.stdout + answer.stderr):
             raise CommandError(complaint(answer, "bkill"))
 
+    def sees_all_jobs(self, run: Run, user: str) -> bool:
+        return findings.secrecy_level(output_of(run, self._command("bparams", "-a"))) == "0"
+
     def inventory(self, run: Run) -> Inventory:
         taken_at, name = time.time(), self._which_cluster[1:]
 

@@ -53,7 +53,7 @@ def read_jobs(records: Iterable[Record]) -> list[JobStatus]:
 
 def _status(record: Record) -> JobStatus:
     # A script's path that needs quotes ends in one.
-    session_id = session_of(record.get("COMMAND", "").replace("'", " "))
+    session_id = session_of(record.get("COMMAND", "").replace("'", " ").strip("-"))
     cores = _cores_by_host(record.get("EXEC_HOST", ""))
     job = JobStatus(
         record.get("JOBID", ""), "unknown", session_id, hosts=tuple(cores), owner=record.get("USER")

@@ -28,6 +28,13 @@ class PbsFamily(Scheduler):
     def command(self, name: str, *arguments: str) -> Command:
         """One of its programs, with the environment that the cluster's file calls for."""
 
+    @abstractmethod
+    def _server(self, run: Run) -> Mapping[str, str]:
+        """The server's attributes."""
+
+    def sees_all_jobs(self, run: Run, user: str) -> bool:
+        return sees_all_jobs(self._server(run), user).ok
+
     def qsub(self, words: Words, variables: Mapping[str, str]) -> tuple[Command, tuple[Word, ...]]:
         """The command with these arguments, and all of its words."""
         job = words.job

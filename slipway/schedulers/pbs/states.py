@@ -44,16 +44,19 @@ def owner(job: Mapping[str, str]) -> str:
 
 def read_status(job_id: str, job: Mapping[str, str], endings: Endings) -> JobStatus:
     letter = job.get("job_state", "")
-    # The script's path ends the arguments of qsub, and no argument of an app can change those.
-    arguments = job.get("Submit_arguments") or job.get("submit_args", "")
     places = job.get("exec_host", "").split("+")
     status = JobStatus(
         job_id,
         _STATES.get(letter, "unknown"),
-        session_id=session_of(arguments.rpartition(" ")[2]),
+        session_id=_session(job),
         hosts=tuple(dict.fromkeys(place.partition("/")[0] for place in places if place)),
         owner=owner(job) or None,
     )
+    starts = _integer(job.get("run_count") or job.get("start_count")) or 0
+    if letter == "Q":
+        status = replace(status, was_requeued=starts > 0)
+    elif starts and status.state in ("running", "ended"):
+        status = replace(status, run=str(starts), was_requeued=starts > 1)
     if status.state == "running":
         return replace(status, seconds_left=_seconds_left(job), given=_given(job, status.hosts))
     if status.state == "ended":
@@ -61,6 +64,14 @@ def read_status(job_id: str, job: Mapping[str, str], endings: Endings) -> JobSta
         ending, reason = _ending(code, job.get("comment", ""), endings)
         return replace(status, ending=ending, reason=reason, exit_code=code)
     return replace(status, reason=_WAITS.get(letter) or _why_it_waits(job))
+
+
+def _session(job: Mapping[str, str]) -> str | None:
+    """The script's path ends the arguments of qsub, and no argument of an app can change those."""
+    arguments = job.get("Submit_arguments") or job.get("submit_args", "")
+    if not arguments and job.get("Job_Name") == "STDIN":  # it had no arguments to show
+        return ""
+    return session_of(arguments.rpartition(" ")[2])
 
 
 def _integer(text: str | None) -> int | None:

@@ -4,7 +4,9 @@ import math
 import re
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from slipway.command import CommandError
@@ -51,7 +53,12 @@ def _status(job_id: str, rows: list[Element]) -> JobStatus:
     master_first = sorted(rows, key=lambda row: row.findtext("master") != "MASTER")
     hosts = (row.findtext("queue_name", "").partition("@")[2] for row in master_first)
     owner = rows[0].findtext("JB_owner")
-    return replace(status, hosts=tuple(dict.fromkeys(filter(None, hosts))), owner=owner)
+    return replace(
+        status,
+        hosts=tuple(dict.fromkeys(filter(None, hosts))),
+        owner=owner,
+        was_requeued=any("R" in row.findtext("state", "") for row in rows),
+    )
 
 
 def _state(job_id: str, letters: str) -> JobStatus:
@@ -75,11 +82,21 @@ def with_details(jobs: dict[str, JobStatus], listing: str) -> list[JobStatus]:
         for job_id in message.iter("ULNG_value"):
             messages[job_id.text].append(message.findtext("MES_message", ""))
     general = [each.text or "" for each in root.iterfind(".//SME_global_message_list//MES_message")]
-    details = {each.findtext("JB_job_number"): each for each in root.iterfind("djob_info/*")}
+    details = {each.findtext("JB_job_number"): each for each in _records(root, "JB_job_number")}
     return [
         _detailed(job, details[job.id], messages[job.id] or general) if job.id in details else job
         for job in jobs.values()
     ]
+
+
+def _records(within: Element, first_tag: str) -> Iterator[Element]:
+    """Some versions wrap each record of a list in an element. Others put their fields in a row."""
+    for parent in within.iterfind(f".//{first_tag}/.."):
+        starts = [at for at, field in enumerate(parent) if field.tag == first_tag]
+        for start, end in pairwise([0, *starts[1:], len(parent)]):
+            record = Element(parent.tag)
+            record.extend(parent[start:end])
+            yield record
 
 
 def _detailed(job: JobStatus, details: Element, messages: list[str]) -> JobStatus:
@@ -87,7 +104,8 @@ def _detailed(job: JobStatus, details: Element, messages: list[str]) -> JobStatu
     if job.state == "running":
         slots = int(_number(details.findtext("JB_pe_range//RN_min")) or 1)
         given = Request(nodes=len(job.hosts) or None, cores=slots)
-        return replace(job, seconds_left=_seconds_left(details), given=given)
+        run = details.findtext(".//JAT_start_time", "") if job.was_requeued else "first"
+        return replace(job, seconds_left=_seconds_left(details), given=given, run=run)
     if error := details.findtext(".//QIM_message"):
         cause = error.rpartition("]: ")[2].removeprefix("error: ").strip()
         return replace(job, reason=f"Grid Engine could not start the job: {cause}.")
@@ -106,7 +124,12 @@ def _why_it_waits(messages: list[str]) -> str:
 
 
 def _seconds_left(details: Element) -> int | None:
-    limit = _number(details.findtext("JB_hard_resource_list/*[CE_name='h_rt']/CE_doubleval"))
+    limits = {
+        each.findtext("CE_name"): each.findtext("CE_doubleval")
+        for hard in details.iterfind("JB_hard_resource_list")
+        for each in _records(hard, "CE_name")
+    }
+    limit = _number(limits.get("h_rt"))
     started = _moment(details.findtext(".//JAT_start_time"))
     return max(int(started + limit - time.time()), 0) if limit and started else None
 
@@ -131,7 +154,10 @@ def read_ending(listing: str, job_id: str) -> JobStatus | None:
     failure, _, cause = (part.strip() for part in record.get("failed", "0").partition(":"))
     code = int(_number(record.get("exit_status", "").partition(" ")[0]))
     hosts = (record["hostname"],) if record.get("hostname") else ()
-    ended = JobStatus(job_id, "ended", exit_code=code, hosts=hosts)
+    session_id = session_of(record.get("submit_cmd", ""))  # only some forks record it
+    ended = JobStatus(
+        job_id, "ended", session_id, exit_code=code, hosts=hosts, owner=record.get("owner")
+    )
     if failure == "0" and code == 0:
         return replace(ended, ending="completed")
     if record.get("deleted_by", "NONE") != "NONE":

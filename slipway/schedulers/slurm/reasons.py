@@ -37,9 +37,11 @@ _LIMITS = (
 )
 
 
-def why_it_waits(reason: str) -> str:
+def why_it_waits(reason: str, *, was_requeued: bool = False) -> str:
     """Slurm's own word follows, since that is what a help desk knows."""
     code = reason.partition(",")[0].strip()
+    if code == "BeginTime" and was_requeued:
+        return f"Slurm lets a requeued job wait about two minutes ({reason})."
     if code in _REASONS:
         return _REASONS[code] and f"{_REASONS[code][:-1]} ({reason})."
     for pattern, sentence in _LIMITS:

@@ -40,6 +40,7 @@ class Slurm(Scheduler):
     id = "slurm"
     title = "Slurm"
     queue_word = "Partition"
+    directives = "#SBATCH --open-mode=append"  # or a requeue empties the log
 
     def native_for_slots(self, count: int) -> list[str]:
         return ["-N", str(count)]
@@ -91,6 +92,15 @@ class Slurm(Scheduler):
         if refused and not _ALREADY_ENDED.search(answer.stderr):
             raise CommandError(complaint(answer, "scancel"))
 
+    def sees_all_jobs(self, run: Run, user: str) -> bool:
+        settings = read_settings(self._show(run, "config"))
+        if not findings.hides_jobs_from(user, settings):
+            return True
+        if "slurmdbd" not in settings.get("AccountingStorageType", ""):
+            return False
+        level = self._sacctmgr(run, "user", f"name={user}", "format=AdminLevel")
+        return level.strip() in ("Operator", "Administrator")
+
     def inventory(self, run: Run) -> Inventory:
         taken_at = time.time()
         listings = [self._show(run, what) for what in ("config", "partition", "node")]
@@ -129,10 +139,7 @@ class Slurm(Scheduler):
         inventory = self.inventory(run)
         for name in ("sbatch", "scancel"):
             output_of(run, self._command(name, "--version"))
-        sees_all = not findings.hides_jobs_from(user, inventory.settings)
-        if not sees_all and "slurmdbd" in inventory.settings.get("AccountingStorageType", ""):
-            level = self._sacctmgr(run, "user", f"name={user}", "format=AdminLevel")
-            sees_all = level.strip() in ("Operator", "Administrator")
+        sees_all = self.sees_all_jobs(run, user)
         return [findings.sight(user, sees_all=sees_all), *findings.offers(inventory, wanted)]
 
     @property

@@ -16,9 +16,11 @@ from slipway.schedulers.slurm.values import seconds_in, with_suffix
 
 SQUEUE_COLUMNS = (
     *("JobID", "ArrayJobID", "State", "Reason", "exit_code", "NodeList", "TimeLeft", "TimeLimit"),
-    *("tres-alloc", "tres-per-node", "Partition", "UserName", "Command"),
+    *("tres-alloc", "tres-per-node", "Partition", "UserName", "RestartCnt", "Command"),
 )
-SACCT_COLUMNS = ("State", "ExitCode")
+SACCT_COLUMNS = ("State", "ExitCode", "SubmitLine")
+_SACCT_ROW = re.compile(r"^([A-Z_]+)[^|\n]*\|(\d{1,3}):(\d{1,3})\|", re.MULTILINE)
+_LAUNCH_FAILED = 53  # stands in the place of a signal, though none was sent
 
 _ENDINGS: dict[str, tuple[Ending, str]] = {
     "COMPLETED": ("completed", ""),
@@ -62,27 +64,28 @@ def read_squeue(listing: str, separator: str) -> list[JobStatus]:
 
 def read_sacct(listing: str, job_id: str) -> JobStatus | None:
     """How a job that slurmctld has forgotten ended, if the accounting knows."""
-    found = re.findall(r"^([A-Z_]+)[^|\n]*\|(\d{1,3}):(\d{1,3})$", listing, re.MULTILINE)
-    if not found or found[-1][0] not in _ENDINGS:
+    rows = list(_SACCT_ROW.finditer(listing))
+    if not rows or rows[-1][1] not in _ENDINGS:
         return None
-    state, code, signal = found[-1]
-    return _ended(JobStatus(job_id, "ended"), state, int(code), int(signal))
+    state, code, signal = rows[-1].groups()
+    session_id = session_of(listing[rows[-1].end() :])  # an argument may hold a line break
+    return _ended(JobStatus(job_id, "ended", session_id), state, int(code), int(signal))
 
 
 def _status(row: dict[str, str]) -> JobStatus:
     state = row["State"]
     job_id = row["ArrayJobID"] if row["ArrayJobID"].isdecimal() else row["JobID"]
     known = JobStatus(job_id, "unknown", session_of(row["Command"]), owner=row["UserName"])
+    if (restarts := with_suffix(row["RestartCnt"])) is not None:
+        known = replace(known, run=str(restarts), was_requeued=restarts > 0)
     if state == "PENDING":
         is_held = re.search("held|JobHold", row["Reason"], re.IGNORECASE)
-        return replace(
-            known, state="held" if is_held else "queued", reason=why_it_waits(row["Reason"])
-        )
+        reason = why_it_waits(row["Reason"], was_requeued=known.was_requeued)
+        return replace(known, state="held" if is_held else "queued", reason=reason)
     with suppress(ValueError):
         known = replace(known, hosts=hostlist.expand(row["NodeList"]))
     if state in _ENDINGS:
-        code, signal = divmod(with_suffix(row["exit_code"]) or 0, 256)  # as wait() gives it
-        return _ended(known, state, code, signal % 128)
+        return _ended(known, state, *_code_and_signal(row["exit_code"]))
     if state not in _LIVE:
         return replace(known, reason=f"Slurm gives the state {state}.")
     left = seconds_in(row["TimeLeft"]) if row["TimeLeft"] != "UNLIMITED" else None
@@ -90,9 +93,22 @@ def _status(row: dict[str, str]) -> JobStatus:
     return replace(known, state=live, reason=reason, seconds_left=left, given=_given(row))
 
 
+def _code_and_signal(text: str) -> tuple[int, int]:
+    """Since 23.02 squeue prints both, as 3:0. Before, it printed the status that wait() gives."""
+    if both := re.fullmatch(r"(\d{1,3}):(\d{1,3})", text):
+        return int(both[1]), int(both[2])
+    code, signal = divmod(with_suffix(text) or 0, 256)
+    return code, signal % 128
+
+
 def _ended(known: JobStatus, state: str, code: int, signal: int) -> JobStatus:
     ending, reason = _ENDINGS[state]
-    if state == "FAILED":
+    if state == "FAILED" and signal == _LAUNCH_FAILED:
+        reason = (
+            "Slurm could not start the job on its node. Most often it cannot write the job's "
+            "log: the folder was deleted, is full, or is not mounted there."
+        )
+    elif state == "FAILED":
         reason = why_it_failed(code, signal)
     exit_code = code if ending in ("completed", "failed") and not signal else None
     return replace(known, state="ended", ending=ending, reason=reason, exit_code=exit_code)

@@ -2,11 +2,16 @@
 
 import threading
 
+import pytest
+
 from portal.clusters import tasks as cluster_tasks
 from portal.sessions import confirming, launching, states, tasks
 from portal.sessions.models import Session
 from portal.sessions.owners import side_by_side
+from slipway.runners.this_user import ThisUser
 from slipway.schedulers.base import JobStatus
+from slipway.user import User
+from tests.services.folders import write_files
 from tests.services.waiting import wait_for
 
 
@@ -31,27 +36,40 @@ def test_a_hung_or_garbled_owner_holds_up_no_other():
     assert [each for each in answers if each] == [sound]
 
 
-def test_over_ssh_an_owner_cannot_name_a_host_outside_the_cluster(launches, settings, monkeypatch):
+@pytest.mark.parametrize(
+    ("private", "state", "hosts"), [("none", "unknown", ()), ("jobs", "running", ("n1",))]
+)
+def test_over_ssh_an_owner_names_nodes_only_where_the_poll_cannot(
+    launches, settings, monkeypatch, private, state, hosts
+):
     session = launches.submit()
     cluster_tasks.refresh_inventory("slurm")
+    launches.programs.replace(
+        "scontrol", f'"$real" "$@" | sed "s/^PrivateData .*/PrivateData = {private}/"'
+    )
     settings.SLIPWAY_RUNNER = "ssh"
-    claimed = JobStatus(session.job_id, "running", hosts=("n1", "elsewhere"))
+    monkeypatch.setattr(confirming, "poll_runner", lambda cluster: ThisUser(User.named("nobody")))
+    claimed = JobStatus(session.job_id, "running", str(session.pk), hosts=("n1", "elsewhere"))
     monkeypatch.setattr(confirming, "_ask_owner", lambda sessions: [(session, claimed)])
 
     [[(_, believed)]] = confirming.ask_owners([session])
 
-    assert believed.hosts == ("n1",)
+    assert (believed.state, believed.hosts) == (state, hosts)
 
 
 def test_the_nodes_of_another_users_job_are_not_trusted(launches, slurm, unix_users):
-    stranger = unix_users.first.name
-    sleep = ("--parsable", "--chdir=/", "--output=/dev/null", "--wrap=sleep 600")
+    stranger, session = unix_users.first.name, launches.launch()
+    script = slurm.folder / str(session.pk) / "job_script_content.sh"
+    write_files(script.parent, {script.name: "#!/bin/sh\nsleep 600\n"})
+    sleep = ("--parsable", "--chdir=/", "--output=/dev/null", str(script))
     job_id = slurm.run("sbatch", *sleep, user=stranger).stdout.strip()
     wait_for(lambda: slurm.jobs("%i", "running") == [job_id])
-    session = launches.launch()
     states.record_attempt(session)
-    states.record_job(session, job_id)  # as if sbatch had named it
+    launches.programs.replace("squeue", 'exec "$real" "${@/#--user=*/--all}"')
+    tasks.poll("slurm")
+    assert not Session.objects.get().job_id
 
+    states.record_job(session, job_id)  # as if sbatch had named it
     tasks.poll("slurm")
 
     session.refresh_from_db()

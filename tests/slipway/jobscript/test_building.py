@@ -34,7 +34,7 @@ def test_only_the_vnc_template_starts_a_desktop():
 
 def test_directives_in_the_header_come_before_any_command():
     lines = build(header="#SBATCH --exclusive\r\n", shell_path="/usr/bin/bash").text.splitlines()
-    assert lines[:2] == ["#!/usr/bin/bash", "#SBATCH --exclusive"]
+    assert lines[:3] == ["#!/usr/bin/bash", "#SBATCH --open-mode=append", "#SBATCH --exclusive"]
 
 
 def test_the_app_overrides_the_defaults_that_its_cluster_has_for_that_template():

@@ -114,6 +114,19 @@ def test_one_call_follows_jobs_until_they_are_cancelled(htcondor, condor):
         condor.cancel(run, job_id)
 
 
+def test_an_evicted_job_is_a_new_run_that_adds_to_its_log(htcondor, condor):
+    job = staged(htcondor.home, "echo ran; exec sleep 600")
+    job_id = submit(condor, job)
+    htcondor.wait_until(lambda: Path(job.log_path).exists() and log_of(job))
+    first = status_once(condor, job_id, "running")
+    htcondor.call(f"condor_vacate_job -fast {job_id}")
+    htcondor.wait_until(lambda: log_of(job) == "ran\nran\n")
+    second = htcondor.wait_until(lambda: (now := condor.job(run, job_id)).was_requeued and now)
+    condor.cancel(run, job_id)
+    assert not first.was_requeued
+    assert first.run != second.run
+
+
 def test_a_job_ends_at_its_time_limit(htcondor, condor):
     job_id = submit(condor, staged(htcondor.home, "exec sleep 600", wall_time=1))
     assert status_once(condor, job_id, "ended").ending == "time"

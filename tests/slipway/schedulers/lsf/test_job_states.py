@@ -27,6 +27,11 @@ def test_one_call_lists_the_jobs_of_these_users_with_their_sessions():
     assert [call.argv[-2:] for call in calls] == [("-u", "all")]
 
 
+@pytest.mark.parametrize(("command", "session_id"), [("sleep 9", ""), ("", None), ("-", None)])
+def test_a_job_may_be_no_sessions_or_not_tell(command, session_id):
+    assert status(STAT="RUN", COMMAND=command).session_id == session_id
+
+
 @pytest.mark.parametrize(
     ("said", "reason"),
     [

@@ -106,3 +106,26 @@ def test_each_recorded_answer_gives_an_id_or_a_certain_refusal():
 def test_a_broken_answer_leaves_the_submission_in_doubt(answer):
     with pytest.raises(NoAnswer):
         PBS.job_id(answer)
+
+
+@pytest.mark.parametrize(
+    ("line", "session_id"),
+    [
+        ("Submit_arguments = -N a /s/abc/job_script_content.sh", "abc"),
+        ("Submit_arguments = -o /s/abc/job_script_content.sh mine.sh", ""),
+        ("Job_Name = STDIN", ""),
+        ("Job_Name = slipway-lab", None),
+    ],
+)
+def test_a_job_is_a_sessions_or_nobodys_or_does_not_tell(line, session_id):
+    assert status_with("job_state = R", line).session_id == session_id
+
+
+@pytest.mark.parametrize("attribute", ["run_count", "start_count"])
+@pytest.mark.parametrize(
+    ("state", "starts", "run", "was_requeued"),
+    [("Q", 0, "", False), ("R", 1, "1", False), ("Q", 1, "", True), ("R", 2, "2", True)],
+)
+def test_a_rerun_is_told_by_the_count_of_starts(attribute, state, starts, run, was_requeued):
+    status = status_with(f"job_state = {state}", f"{attribute} = {starts}")
+    assert (status.run, status.was_requeued) == (run, was_requeued)

@@ -1,5 +1,7 @@
 """Answers that the real cluster of the tests does not give."""
 
+import time
+
 import pytest
 
 from slipway.cluster import Cluster
@@ -37,6 +39,28 @@ def test_a_control_character_in_a_jobs_variable_hides_no_job():
     )
     [job] = with_details(read_jobs(listing(("qw", "", ""))), details)
     assert (job.session_id, job.reason) == ("abc", "The job waits for its turn.")
+
+
+@pytest.mark.parametrize("record", ["<element>{}</element>", "{}"])
+def test_details_are_read_whether_or_not_each_record_is_wrapped(record):
+    def job(number, script):
+        limits = "".join(
+            record.format(f"<CE_name>{name}</CE_name><CE_doubleval>{value}</CE_doubleval>")
+            for name, value in (("h_vmem", "9000000.0"), ("h_rt", "600.0"), ("gpu", "1.0"))
+        )
+        started = record.format(f"<JAT_start_time>{time.time() * 1000:.0f}</JAT_start_time>")
+        return record.format(
+            f"<JB_job_number>{number}</JB_job_number><JB_script_file>{script}</JB_script_file>"
+            f"<JB_hard_resource_list>{limits}</JB_hard_resource_list>"
+            f"<JB_pe_range>{record.format('<RN_min>12</RN_min>')}</JB_pe_range>"
+            f"<JB_ja_tasks>{started}</JB_ja_tasks>"
+        )
+
+    jobs = job(4, "STDIN") + job(5, "/s/abc/job_script_content.sh") + job(6, "other.sh")
+    details = f"<detailed_job_info><djob_info>{jobs}</djob_info></detailed_job_info>"
+    [read] = with_details(read_jobs(listing(("r", "a.q@n1", "MASTER"))), details)
+    assert (read.session_id, read.given.cores) == ("abc", 12)
+    assert 0 < read.seconds_left <= 600
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,18 @@ def test_a_job_that_ends_between_the_two_calls_hides_no_other(grid_engine, sge, 
     assert {each.id: each.session_id for each in found} == {gone: None, kept: jobs[1].session_id}
 
 
+def test_a_rescheduled_job_is_a_new_run_that_adds_to_its_log(grid_engine, sge, once, tmp_path):
+    job = staged(tmp_path, "echo ran; exec sleep 600", rerunnable=True)
+    job_id, log = submit(sge, job), Path(job.log_path)
+    grid_engine.wait_until(lambda: log.exists() and log.read_text())
+    first = once(job_id, "running")
+    grid_engine.call(f"qmod -rj {job_id}")
+    grid_engine.wait_until(lambda: log.read_text() == "ran\nran\n")
+    second = once(job_id, "running")
+    assert (first.was_requeued, second.was_requeued) == (False, True)
+    assert first.run != second.run
+
+
 def test_a_job_ends_at_its_time_limit(sge, once, tmp_path):
     job_id = submit(sge, staged(tmp_path, "exec sleep 600", wall_time=2))
     assert once(job_id, "ended").ending == "time"

@@ -107,4 +107,20 @@ def test_an_account_gathers_the_qos_of_all_its_partitions():
     ],
 )
 def test_the_accounting_tells_how_a_forgotten_job_ended(line, ending):
-    assert read_sacct(f"{line}\n", "7").ending == ending
+    ended = read_sacct(f"{line}|sbatch -J a|b\nc /s/abc/job_script_content.sh\n", "7")
+    assert (ended.ending, ended.session_id) == (ending, "abc")
+
+
+@pytest.mark.parametrize(("submit_line", "session_id"), [("sbatch mine.sh", ""), ("", None)])
+def test_the_accounting_may_hold_another_job_or_not_tell(submit_line, session_id):
+    assert read_sacct(f"COMPLETED|0:0|{submit_line}\n", "7").session_id == session_id
+
+
+@pytest.mark.parametrize(
+    ("printed", "reason"),
+    [("768", "exit code 3"), ("3:0", "exit code 3"), ("0:9", "signal 9"), ("0:53", "not start")],
+)
+def test_an_exit_code_is_read_as_old_and_new_versions_print_it(printed, reason):
+    row = dict.fromkeys(SQUEUE_COLUMNS, "") | {"State": "FAILED", "exit_code": printed}
+    [status] = read_squeue("#x#".join([*row.values(), "\n"]), "#x#")
+    assert reason in status.reason
