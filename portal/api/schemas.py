@@ -87,6 +87,7 @@ class Session(Schema):
     cluster: str
     state: models.State
     reason: str | None = Field(description="Why it waits, or why it ended.")
+    notice: str | None = Field(description="Set once its job has been requeued.")
     job_id: str | None
     argv: list[str] = Field(validation_alias="plan.command.argv")
     connect_url: str | None = Field(description="For a signed-in browser, while it is running.")
@@ -95,6 +96,10 @@ class Session(Schema):
     @staticmethod
     def resolve_reason(session: models.Session) -> str | None:
         return session.reason or None
+
+    @staticmethod
+    def resolve_notice(session: models.Session) -> str | None:
+        return session.notice or None
 
     @staticmethod
     def resolve_job_id(session: models.Session) -> str | None:

@@ -1,10 +1,13 @@
 """What a scheduler's word on a job means for its session."""
 
+from copy import copy
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
+from portal.sessions import requeues
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change, storable
 from slipway.schedulers.base import JobStatus
@@ -26,12 +29,31 @@ _LONGEST_SECONDS = 10**9  # a date cannot hold every number
 
 
 def change_for(session: Session, status: JobStatus) -> Change:
-    if status.state == "ended":
-        return _ended(session, status)
-    if status.owner not in (None, session.unix_name):
+    if status.state != "ended" and status.owner not in (None, session.unix_name):
         return _not_its_users(session, status)
     if status.state == "unknown":
         return Change(session, State.UNKNOWN, status.reason, _nowhere() if status.in_doubt else {})
+    if requeues.is_new(session, status):
+        return _requeued(session, status)
+    change = _in_this_run(session, status)
+    return replace(change, facts={**change.facts, "job_run": status.run or session.job_run})
+
+
+def _requeued(session: Session, status: JobStatus) -> Change:
+    """Nothing that was known of the earlier run holds for the next."""
+    notice = storable(requeues.notice(session))
+    afresh = _nowhere() | {"started_at": None, "resources": "", "connect_problem": ""}
+    next_run = copy(session)
+    for name, value in afresh.items():
+        setattr(next_run, name, value)
+    change = _in_this_run(next_run, status)
+    facts = {**afresh, **change.facts, "notice": notice, "job_run": status.run}
+    return Change(session, change.state, change.reason, facts, event=notice)
+
+
+def _in_this_run(session: Session, status: JobStatus) -> Change:
+    if status.state == "ended":
+        return _ended(session, status)
     if status.state == "running":
         state = State.RUNNING if session.ready_at else State.STARTING
         # What the watcher or a failed cancel had to say stands until the state changes.

@@ -27,6 +27,7 @@ class Change:
     state: str
     reason: str = ""
     facts: Mapping[str, Any] = field(default_factory=dict)  # other fields of the row
+    event: str = ""  # for the history in place of the reason, even if the state stays
 
     @property
     def is_news(self) -> bool:
@@ -44,7 +45,7 @@ def storable_id(job_id: str) -> str:
 
 
 def _stage(session: Session) -> tuple[object, ...]:
-    return session.state, session.job_id, session.attempted_at
+    return session.state, session.job_id, session.job_run, session.attempted_at
 
 
 def apply(changes: Iterable[Change]) -> int:
@@ -71,7 +72,9 @@ def _move(row: Session, change: Change) -> SessionEvent | None:
         setattr(row, name, value)
     if row.state in ENDED:
         row.ended_at = row.ended_at or timezone.now()
-    return SessionEvent(session=row, state=row.state, text=row.reason) if moved else None
+    if not (moved or change.event):
+        return None
+    return SessionEvent(session=row, state=row.state, text=change.event or row.reason)
 
 
 def _write(rows: list[Session], names: set[str]) -> None:

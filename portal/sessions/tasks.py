@@ -12,7 +12,16 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from portal.sending import send
-from portal.sessions import deadlines, polling, removing, stopping, submitting, turns, watching
+from portal.sessions import (
+    deadlines,
+    polling,
+    removing,
+    stopping,
+    submitting,
+    turns,
+    waiting_plans,
+    watching,
+)
 from portal.sessions.models import OPEN, Session, State
 from portal.threads import run_unless_busy
 
@@ -47,8 +56,9 @@ def clean_up() -> None:
 
 @shared_task
 def tick() -> None:
-    turns.take(turns.TICK, _SIGN_OF_LIFE_SECONDS)
     deadlines.end_stalled()
+    if turns.take(turns.TICK, _SIGN_OF_LIFE_SECONDS):
+        waiting_plans.wipe_unclaimed()
     for needs in _needs_by_cluster():
         cluster = needs["cluster"]
         for task in (submit, stop, watch):

@@ -38,12 +38,17 @@ def _note_refused_host(session: Session, connection: Mapping[str, Any]) -> None:
 
 def _look(sessions: list[Session]) -> list[Change]:
     paths = {session.path(files.CONNECTION): session for session in sessions}
+    ends = [session.path(files.ENDED) for session in sessions if session.notice]
     try:
-        found = owner_runner(sessions[0]).read_many(list(paths), MAX_BYTES + 1)
+        found = owner_runner(sessions[0]).read_many([*ends, *paths], MAX_BYTES + 1)
     except TROUBLE as trouble:
         reason = f"Slipway cannot see whether it is ready. {trouble}"
         return [Change(session, State.STARTING, reason) for session in sessions]
-    return [_change(session, found.get(path)) for path, session in paths.items()]
+    # After a requeue, the earlier run's files lie there until the job script starts again.
+    return [
+        _change(session, None if session.path(files.ENDED) in found else found.get(path))
+        for path, session in paths.items()
+    ]
 
 
 def _change(session: Session, file: Excerpt | None) -> Change:
@@ -53,6 +58,9 @@ def _change(session: Session, file: Excerpt | None) -> Change:
         connection = read_connection(file.content)
     except Refused as refusal:
         return Change(session, State.STARTING, str(refusal))
+    run = connection.values.get(files.RUN_KEY)
+    if session.notice and run and run != session.job_run:  # a lost node writes no end marker
+        return Change(session, State.STARTING)
     shown = {name: connection.port_at(name) for name in ("port", "websocket", "display")}
     facts = {"ready_at": timezone.now(), "connection": {"host": connection.host, **shown}}
     return Change(session, State.RUNNING, "", {**facts, "connect_problem": ""})

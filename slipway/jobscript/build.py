@@ -97,6 +97,7 @@ def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
         conn_params=" ".join(dict.fromkeys(params)),
         connection=files.CONNECTION,
         run_key=files.RUN_KEY,
+        job_run=scheduler_for(cluster).run_in_shell if cluster.adapter in ADAPTERS else "",
         set_host=keys.text("set_host", "host=localhost" if is_local else "host=$(hostname)"),
         listen_address=keys.text("listen_address", "127.0.0.1" if is_local else "").strip(),
         start_desktop="start_vnc" if is_vnc else "",

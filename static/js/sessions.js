@@ -70,6 +70,8 @@ function announceChanges(card) {
     if (cardInTitle === card.id) resetTitle();
     if (state === "running") announce(`${name} is ready`, card);
     if (state === "failed") announce(`${name} failed`, card);
+    if (last === "running" && state === "held") announce(`${name} is on hold`, card);
+    else if (last === "running" && WAITING.includes(state) && "requeued" in card.dataset) announce(`${name} was requeued`, card);
     if (state === "cancelled" && "byAdmin" in card.dataset) announce(`${name} was cancelled by an admin`, card);
   }
   if ("nearlyOver" in card.dataset && state === "running" && !warned.has(card.id)) {

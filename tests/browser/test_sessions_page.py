@@ -101,3 +101,19 @@ def test_a_running_session_that_fails_says_so_and_shows_the_end_of_its_log(porta
     expect(page).to_have_title(re.compile("Sleeper failed"))
     assert page.evaluate("notified")[-1] == "Sleeper failed"
     assert page.locator(".end-of-log").evaluate(SHOWS_ITS_END)
+
+
+def test_a_running_session_that_is_requeued_says_so(portal, page, slurm):
+    portal.import_app("plain", APP)
+    page.add_init_script(RECORD_NOTIFICATIONS)
+    portal.sign_in(page)
+    portal.api("POST", "sessions", json={"app": "plain"}).raise_for_status()
+    page.goto(f"{portal.url}/sessions/")
+    card = page.locator("article.session")
+    expect(card).to_have_attribute("data-state", "running")
+
+    slurm.run("scontrol", "requeue", card.locator(".job-id").inner_text())
+    expect(page).to_have_title(re.compile("Sleeper was requeued"))
+    expect(card).to_contain_text("was cut short")
+    expect(card.get_by_role("link", name="Connect")).to_have_count(0)
+    assert "requeued" in portal.api("GET", "sessions").json()["items"][0]["notice"]

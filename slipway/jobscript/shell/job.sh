@@ -2,7 +2,7 @@
 @header@
 
 @markers@
-rm -f @ended@ @connection@
+rm -f @connection@ @ended@
 mark @started@ "${SLURM_JOB_ID:-${PBS_JOBID:-${LSB_JOBID:-${JOB_ID:-}}}}"
 trap 'mark_end $?' EXIT
 trap 'exit 143' TERM

@@ -27,9 +27,8 @@ create_yml() (
     fi
     printf '%s: %s\n' "$_name" "$_value"
   done > "$session_folder/.@connection@"
-  if [[ ${SLURM_JOB_ID:-} ]]; then
-    echo "@run_key@: ${SLURM_RESTART_COUNT:-0}" >> "$session_folder/.@connection@"
-  fi
+  _value=@job_run@
+  if [[ $_value ]]; then echo "@run_key@: $_value" >> "$session_folder/.@connection@"; fi
   mv -f "$session_folder/.@connection@" "$session_folder/@connection@"
 )
 

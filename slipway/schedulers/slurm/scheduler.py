@@ -41,6 +41,7 @@ class Slurm(Scheduler):
     title = "Slurm"
     queue_word = "Partition"
     directives = "#SBATCH --open-mode=append"  # or a requeue empties the log
+    run_in_shell = "${SLURM_JOB_ID:+${SLURM_RESTART_COUNT:-0}}"
 
     def native_for_slots(self, count: int) -> list[str]:
         return ["-N", str(count)]

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ from django.urls import reverse
 
 from portal.sessions import launching, notes, passwords, tasks
 from portal.sessions.access import end_of_log
-from portal.sessions.models import WaitingPlan
+from portal.sessions.models import Session, WaitingPlan
 
 FILES = {
     "info.md.erb": "Sign in with <%= user_context['secret'] %>",
@@ -70,3 +71,10 @@ def test_a_log_that_cannot_be_masked_is_not_stored_or_reported(client, session):
     assert "opensesame" not in part(client, "send_report", session)
     assert "are masked" in part(client, "command", session)
     assert "opensesame failed" in part(client, "log", session)
+
+
+def test_the_plan_is_wiped_when_no_worker_ever_takes_it(launches):
+    session = launches.launch(secret="opensesame")
+    Session.objects.update(created_at=session.created_at - timedelta(hours=1))
+    tasks.tick()
+    assert not WaitingPlan.objects.exists()
