@@ -12,6 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    for app in starters.update_untouched():
+        print(f"Updated the starter app {app.current}.")
     if args.starter_apps:
         starters.add_missing()
     print("The database is up to date.")

@@ -84,17 +84,23 @@ def _listen(port: int, proxy_port: int | None) -> tuple[socket.socket, socket.so
 
 
 def _set_up() -> None:
-    from apps_catalog import starters
-
     startup.migrate()
     # In a child, as reading an app may start the renderer's threads, which no fork survives.
-    child = fork("set-up", starters.add_missing)
+    child = fork("set-up", _set_up_starters)
     try:
         child.join()
     finally:
         child.kill()
     if child.exitcode:
         raise CannotRun("The starter apps could not be added, for the reason above.")
+
+
+def _set_up_starters() -> None:
+    from apps_catalog import starters
+
+    for app in starters.update_untouched():
+        print(f"Updated the starter app {app.current}.", file=sys.stderr, flush=True)
+    starters.add_missing()
 
 
 def _announce() -> None:

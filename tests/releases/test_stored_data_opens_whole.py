@@ -19,6 +19,7 @@ from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 RELEASES = sorted(Path(__file__).parent.glob("format-*"))
+STARTERS = Path(__file__).parents[2] / "apps_catalog/starter_apps"
 SECRET_KEY = "the-key-of-this-sample-database-and-of-nothing-else"
 PASSWORD = "correct-horse-7"
 ADAPTERS = ("slurm", "pbspro", "torque", "sge", "htcondor", "lsf", "local")
@@ -128,3 +129,10 @@ def test_a_used_idempotency_key_still_gives_its_session(portal, expected):
     key = {"Idempotency-Key": "first-key"}
     again = api(portal, expected, "POST", "sessions", key, json={"app": "desktop"})
     assert (again.status_code, again.json()["id"]) == (200, expected["idempotent"])
+
+
+def test_an_upgrade_gives_the_starter_apps_this_releases_files(portal):
+    portal.slipway("migrate")
+    portal.slipway("export", "matlab", folder := portal.folder / "matlab")
+    script = "template/script.sh.j2"
+    assert (folder / script).read_bytes() == (STARTERS / "matlab" / script).read_bytes()
