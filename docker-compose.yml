@@ -26,6 +26,9 @@ x-portal: &portal
     SLIPWAY_SECRET_KEY: ${SLIPWAY_SECRET_KEY:?run deploy/new-secrets.sh}
     SLIPWAY_ORIGIN: ${SLIPWAY_ORIGIN:-http://127.0.0.1:8000}
     SLIPWAY_PROXY_ORIGIN: ${SLIPWAY_PROXY_ORIGIN:-http://127.0.0.1:8001}
+    # A front on the host arrives from Docker's gateway, whose private address is not fixed.
+    # Narrow this to the front's address if you publish the port beyond loopback.
+    SLIPWAY_FORWARDERS: ${SLIPWAY_FORWARDERS:-127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     SLIPWAY_CLUSTERS: /etc/slipway/clusters.d
     SLIPWAY_RUNNER: ssh
     SLIPWAY_SSH_HOST: ${SLIPWAY_SSH_HOST:-slurm}

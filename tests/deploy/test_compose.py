@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from ipaddress import ip_address, ip_network
 
 import pytest
 import yaml
@@ -55,6 +56,14 @@ def test_a_service_is_checked_unprivileged_and_published_only_on_loopback(name):
     assert "healthcheck" in service or name == "migrate"
     assert not service.keys() & {"privileged", "cap_add"}
     assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ()))
+
+
+def test_a_front_behind_dockers_gateway_names_the_visitor_and_a_public_address_does_not():
+    forwarders = _interpolated(SERVICES["web"]["environment"]["SLIPWAY_FORWARDERS"], {})
+    networks = [ip_network(each) for each in forwarders.split(",")]
+    for gateway in ("172.18.0.1", "192.168.16.1", "10.89.0.1"):
+        assert any(ip_address(gateway) in network for network in networks)
+    assert all(network.is_private for network in networks)
 
 
 def test_the_image_is_built_from_files_that_exist_and_are_let_in():
