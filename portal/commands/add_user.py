@@ -73,6 +73,8 @@ def _add(args: argparse.Namespace) -> str:
 @transaction.atomic
 def _update(args: argparse.Namespace) -> str:
     """The way back in for a portal whose admins have lost their rights."""
+    if args.no_password:
+        raise CannotRun("--update leaves the password as it is. Leave out --no-password.")
     if not (user := User.objects.filter(username=args.name).first()):
         raise CannotRun(f"There is no user named {args.name!r}. To make one, leave out --update.")
     if args.role not in (None, "admin") and user in last_admin.admins():

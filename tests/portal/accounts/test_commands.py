@@ -44,6 +44,11 @@ def test_update_is_the_way_back_and_keeps_the_password(at_site, make_user):
     assert AuditEntry.objects.get(action="changed a user's groups").detail == "Joined admins."
 
 
+def test_update_does_not_pretend_to_take_a_password_away(researcher):
+    with pytest.raises(CannotRun, match="leaves the password"):
+        _run(add_user, "researcher", "--update", "--no-password")
+
+
 def test_update_demotes_any_admin_but_the_last(admin, make_user):
     with pytest.raises(CannotRun, match="no admin"):
         _run(add_user, "admin", "--update", "--role", "author")
