@@ -3,7 +3,9 @@
   const system = matchMedia("(prefers-color-scheme: dark)");
   const systemTheme = () => (system.matches ? "dark" : "light");
   const page = document.documentElement;
-  const apply = () => (page.dataset.bsTheme = localStorage.getItem("theme") ?? systemTheme());
+  // Django's admin keeps its choice under the same key, and writes "auto" there when it opens.
+  const chosen = () => ["light", "dark"].find((theme) => theme === localStorage.getItem("theme"));
+  const apply = () => (page.dataset.bsTheme = chosen() ?? systemTheme());
 
   apply();
   system.addEventListener("change", apply);

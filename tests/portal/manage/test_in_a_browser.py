@@ -71,3 +71,11 @@ def test_the_pages_are_accessible_and_fit(portal, new_page, scheme, width):
         page.goto(f"{portal.url}/manage/{path}")
         assert_accessible(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_theme_still_follows_the_system_after_a_visit_to_people(portal, new_page):
+    page = portal.sign_in(new_page(color_scheme="dark"))
+    page.goto(f"{portal.url}/admin/accounts/user/")
+    expect(page.locator("html")).to_have_attribute("data-theme", "auto")
+    page.goto(f"{portal.url}/manage/")
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", "dark")
