@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from apps_catalog import audit, roles
 from apps_catalog.people import stored_groups
+from apps_catalog.refusals import refusal
 from portal.accounts import last_admin
 from portal.accounts.models import User
 from slipway.diagnostics import Refused
@@ -94,6 +95,12 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         with transaction.atomic():
             last_admin.check_one_stays(objs, request.user)
+        # Django would blame the admin's permissions.
+        if held := [user for user in objs if user.launches.exists()]:
+            raise refusal(
+                f"Nobody was deleted, since the portal keeps sessions of {audit.names(held)}.",
+                "Untick Active on the user's page, which stops their sign-ins and API tokens.",
+            )
         return super().get_deleted_objects(objs, request)
 
     def construct_change_message(self, request: HttpRequest, form: Any, *args: Any) -> Any:

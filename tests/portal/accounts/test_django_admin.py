@@ -1,7 +1,12 @@
+from uuid import uuid4
+
 from axes.models import AccessAttempt
 
+from apps_catalog.importing import import_app
 from apps_catalog.models import AuditEntry
+from apps_catalog.starters import starter_apps
 from portal.accounts.models import ApiToken, User
+from portal.sessions.models import Session
 
 USERS = "/admin/accounts/user/"
 
@@ -84,3 +89,16 @@ def test_deleting_users_tokens_and_lockouts_is_audited(client, admin, author, re
         ("revoked an API token", "weekly", "A token of researcher."),
         ("cleared wrong passwords", "researcher", "From 127.0.0.1."),
     ]
+
+
+def test_a_user_with_sessions_stays_and_the_page_says_why(client, admin, researcher):
+    version = import_app(starter_apps()["gpu-check"]).version
+    Session.objects.create(id=uuid4(), user=researcher, version=version, state="completed")
+    client.force_login(admin)
+    chosen = {"action": "delete_selected", "_selected_action": researcher.pk, "post": "yes"}
+    for page in (
+        client.get(f"{USERS}{researcher.pk}/delete/", follow=True),
+        client.post(USERS, chosen, follow=True),
+    ):
+        assert "keeps sessions of researcher" in page.text
+    assert User.objects.filter(pk=researcher.pk).exists()
