@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
             write(sys.stdout.buffer)
         else:
             _write_whole(Path(args.file))
-            print(f"Wrote {args.file}. It holds passwords, so keep it private.")
+            print(f"Wrote {args.file}. It holds sign-ins and password hashes, so keep it private.")
     except DatabaseError as error:
         raise CannotRun(f"The database cannot be read: {str(error).strip()}") from None
     except OSError as error:
