@@ -122,6 +122,8 @@ def apply(
         app = App.objects.create(slug=proposal.slug, source=found.origin)
     elif takes_over:
         listing.set_source(app, admin, found.origin)
+        if proposal.is_from_elsewhere and (owners := audit.names(app.owners.all())):
+            notes.append(f"It keeps its owners, who can publish new versions: {owners}.")
     # A folder that everyone reads lifts no admin's restriction.
     if takes_over and found.groups is not None:
         listing.set_groups(app, admin, found.groups)
@@ -213,6 +215,10 @@ def _who_may_launch(groups: tuple[str, ...]) -> str:
 def _notes(trial: Launchability, version: AppVersion, previous: AppVersion | None) -> Iterator[str]:
     if trial.blocking:
         yield "Researchers do not get it until a version that can launch is published."
+    if version.app.retired:
+        yield "It is retired, so nobody can launch it. Its page in Manage changes that."
+    elif version.app.hidden:
+        yield "It is hidden, so the catalog does not list it. Its page in Manage changes that."
     if version.sub_apps:
         yield f"Sub-apps: {', '.join(version.sub_apps)}."
     if previous and previous != version and _was_made_in_the_studio(previous):

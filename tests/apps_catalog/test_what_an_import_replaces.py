@@ -171,3 +171,13 @@ def test_a_repository_is_one_source_on_any_branch(other, is_same):
 def test_a_url_loses_its_credentials(secret):
     for url in (f"https://{secret}@host/a.git#main", f"https://host/a.git?token={secret}#main"):
         assert without_password(url) == "https://host/a.git#main"
+
+
+@pytest.mark.parametrize("setting", ["retired", "hidden"])
+def test_it_says_what_a_replaced_app_keeps(run, make_folder, author, capsys, setting):
+    run(make_folder("a/solver"))
+    App.objects.update(**{setting: True})
+    App.objects.get().owners.add(author)
+    assert run(write_files(make_folder("b/solver"), CHANGED), "--replace") == 0
+    said = capsys.readouterr().out
+    assert f"It is {setting}" in said and "who can publish new versions: author." in said
