@@ -5,6 +5,7 @@ import time
 from django.conf import settings
 from django.core.cache import caches
 
+from portal import sealed
 from portal.accounts.models import User
 from portal.clusters.models import Question
 from portal.runners import runner_for
@@ -12,32 +13,36 @@ from portal.sessions.access import TROUBLE
 from portal.threads import thread_for
 from slipway.cluster import Cluster
 from slipway.command import Command
+from slipway.masking import mask
 from slipway.schedulers.registry import scheduler_for
 
 PATIENCE_SECONDS = 45
 _AT_ONCE = 2  # for each cluster, in each worker
 
 
-def leave(user: User, command: Command, script: str) -> bool:
-    """False where the user has asked too recently."""
+def leave(user: User, command: Command, script: str, secrets: frozenset[str]) -> bool:
+    """False where the user has asked too recently. `secrets` are masked in the answer."""
     Question.objects.get_or_create(user=user)
     now = time.time()
     allowed = Question.objects.filter(user=user, asked_at__lte=now - settings.SLIPWAY_ASK_SECONDS)
     if not allowed.update(asked_at=now, accepted=None, answer=""):
         return False
-    # A command may hold a password, so it stays out of the message and the database.
-    caches["shared"].set(_key(user), (now, command, script), PATIENCE_SECONDS)
+    # A command may hold a password, and the cache may be written to disk.
+    question = sealed.seal(_key(user), (now, command, script, secrets))
+    caches["shared"].set(_key(user), question, PATIENCE_SECONDS)
     return True
 
 
 def put(cluster: Cluster, user: User) -> None:
-    left = caches["shared"].get(_key(user))
+    kind = tuple[float, Command, str, frozenset[str]]
+    left = sealed.opened(_key(user), caches["shared"].get(_key(user)), kind)
     if left is None or not caches["shared"].delete(_key(user)):
         return
-    asked_at, command, script = left
+    asked_at, command, script, secrets = left
     with thread_for(put, cluster.id, _AT_ONCE) as may:
         busy = None, "The scheduler is busy with other questions. Ask again in a moment."
         accepted, answer = _answer(user, cluster, command, script) if may else busy
+    answer = mask(answer, secrets)  # a scheduler may quote the argument that it refuses
     Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=answer)
 
 
@@ -53,4 +58,4 @@ def _answer(user: User, cluster: Cluster, command: Command, script: str) -> tupl
 
 
 def _key(user: User) -> str:
-    return f"question:{user.pk}"
+    return f"sealed-question:{user.pk}"

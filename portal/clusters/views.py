@@ -15,6 +15,7 @@ from portal.clusters.models import Question
 from portal.clusters.overview import node_row, overviews_for
 from portal.launch.plans import latest_plan
 from portal.sending import send
+from slipway.masking import Masking
 
 _GROUPS_ON_A_PAGE = 50
 
@@ -46,7 +47,7 @@ def ask(request: HttpRequest) -> HttpResponse:
         return _saying(request, "The preview has expired. Change a value, then ask again.")
     if not (plan.launchable and plan.command and plan.script and plan.cluster):
         return _saying(request, "Mend the errors first, then ask again.")
-    if not asking.leave(user, plan.command, plan.script):
+    if not asking.leave(user, plan.command, plan.script, Masking(plan).spellings):
         limit = f"The limit is one question in {settings.SLIPWAY_ASK_SECONDS:g} seconds."
         return _saying(request, f"{limit} Ask again in a moment.")
     send(tasks.ask, plan.cluster, str(user.pk))

@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import caches
 
 from apps_catalog.importing import import_app
 from portal.clusters import tasks
@@ -33,6 +34,24 @@ def test_the_page_waits_until_a_worker_has_asked(ask, client, researcher, queue,
     assert "Asking" in client.get("/clusters/answer/").text
     tasks.ask("alpha", researcher.pk)
     assert answer in client.get("/clusters/answer/").text
+
+
+def test_a_password_is_readable_neither_in_the_waiting_question_nor_in_the_answer(
+    ask, client, researcher
+):
+    files = {
+        "form.yml": "cluster: alpha\nform: [key]\n"
+        "attributes: {key: {widget: password_field, value: opensesame}}",
+        "submit.yml.j2": "script: {queue_name: {{ key }} }",
+    }
+    import_app(app_of(FILES | files))
+    plan = client.get("/apps/example/").context["plan"]
+    assert "opensesame" in plan.command.argv
+    client.post("/clusters/ask/", {"session_id": plan.session_id})
+    waiting = caches["shared"].get(f"sealed-question:{researcher.pk}")
+    assert waiting and "opensesame" not in repr(waiting)
+    tasks.ask("alpha", researcher.pk)
+    assert "invalid partition specified: ********" in Question.objects.get().answer
 
 
 def test_a_second_question_too_soon_meets_the_limit(ask, settings):
