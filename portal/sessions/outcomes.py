@@ -42,30 +42,36 @@ def change_for(session: Session, status: JobStatus) -> Change:
 def _requeued(session: Session, status: JobStatus) -> Change:
     """Nothing that was known of the earlier run holds for the next."""
     notice = storable(requeues.notice(session))
-    afresh = _nowhere() | {"started_at": None, "resources": "", "connect_problem": ""}
+    afresh = _nowhere() | _not_started() | {"notice": notice, "connect_problem": ""}
     next_run = copy(session)
     for name, value in afresh.items():
         setattr(next_run, name, value)
     change = _in_this_run(next_run, status)
-    facts = {**afresh, **change.facts, "notice": notice, "job_run": status.run}
+    facts = {**afresh, **change.facts, "job_run": status.run}
     return Change(session, change.state, change.reason, facts, event=notice)
 
 
 def _in_this_run(session: Session, status: JobStatus) -> Change:
     if status.state == "ended":
         return _ended(session, status)
+    if status.is_ending and session.notice and not session.started_at:
+        return Change(session, State.QUEUED, "Its last run is ending.")
     if status.state == "running":
         state = State.RUNNING if session.ready_at else State.STARTING
         # What the watcher or a failed cancel had to say stands until the state changes.
         reason = session.reason if state == session.state else ""
         return Change(session, state, reason, _running_facts(session, status))
     # A suspended job goes on where it stopped, but one in the queue has yet to start.
-    started = {"started_at": None} if status.state == "queued" else {}
+    started = _not_started() if status.state == "queued" else {}
     return Change(session, status.state, status.reason, _nowhere() | started)
 
 
 def _nowhere() -> dict[str, Any]:
     return {"ready_at": None, "expires_at": None, "hosts": [], "connection": {}}
+
+
+def _not_started() -> dict[str, Any]:
+    return {"started_at": None, "resources": ""}
 
 
 def _not_its_users(session: Session, status: JobStatus) -> Change:

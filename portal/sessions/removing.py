@@ -30,8 +30,9 @@ def remove(session: Session) -> Usage | None:
         _let_job_end(session)
         _delete_own_files(session)
         left = owner_runner(session).usage(session.folder)
+    # From here on, a file with a staged file's name is one that its user has put there.
     Session.objects.filter(pk=session.pk).update(
-        removed=True, left_files=left is not None, values={}, end_of_log=""
+        removed=True, left_files=left is not None, values={}, staged={}, end_of_log=""
     )
     return left
 

@@ -41,6 +41,7 @@ class JobStatus:
     owner: str | None = None  # its Unix user, where the scheduler lists one
     run: str = ""  # changes when the job is requeued; empty where the scheduler cannot tell
     was_requeued: bool = False
+    is_ending: bool = False  # with "running": its nodes are only being cleared
     in_doubt: bool = False  # with "unknown": the nodes that it had may no longer be its own
 
     def is_of(self, session_id: object) -> bool:

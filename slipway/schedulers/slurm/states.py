@@ -90,6 +90,7 @@ def _status(row: dict[str, str]) -> JobStatus:
         return replace(known, reason=f"Slurm gives the state {state}.")
     left = seconds_in(row["TimeLeft"]) if row["TimeLeft"] != "UNLIMITED" else None
     live, reason = _LIVE[state]
+    known = replace(known, is_ending=state in ("COMPLETING", "STAGE_OUT"))
     return replace(known, state=live, reason=reason, seconds_left=left, given=_given(row))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from portal.sessions import tasks
+from portal.sessions import removing, tasks
 from portal.sessions.models import Session
 
 
@@ -37,3 +37,15 @@ def test_clean_up_keeps_what_the_job_wrote_and_no_password(launches, settings):
     tasks.clean_up()
     assert not Session.objects.exists()
     assert {each.name for each in folder.iterdir()} == {"result.csv", "output.log"}
+
+
+def test_clean_up_keeps_a_file_that_took_a_deleted_ones_name_after_remove(launches, settings):
+    settings.SLIPWAY_KEEP_SESSIONS_DAYS = 30
+    files = {"template/login.conf.erb": "<%= context.secret %>"}
+    session = launches.submit(files=files, partition="nowhere", secret="open-sesame")
+    Path(session.folder, "result.csv").touch()
+    removing.remove(session)
+    (own := Path(session.folder, "login.conf")).write_text("mine")
+    Session.objects.update(ended_at=timezone.now() - timedelta(days=31))
+    tasks.clean_up()
+    assert own.exists() and not Session.objects.exists()

@@ -8,6 +8,7 @@ import pytest
 from portal.sessions import states, tasks
 from portal.sessions.models import Session
 from portal.sessions.outcomes import change_for
+from slipway.request import Request
 from slipway.schedulers.base import JobStatus
 from tests.services.slurm import SETTINGS, running_slurm
 from tests.services.waiting import wait_for
@@ -101,6 +102,13 @@ def test_each_requeue_is_in_the_history_once(launches, statuses, count):
     session = launches.launch()
     see(session, QUEUED, *statuses)
     assert (len(requeues_of(session)), bool(session.notice)) == (count, count > 0)
+
+
+def test_a_requeued_job_is_queued_and_holds_nothing_while_its_last_run_ends(launches):
+    session = launches.launch()
+    given = Request(cores=2)
+    see(session, in_run("first", given=given), *[in_run("2", given=given, is_ending=True)] * 2)
+    assert (session.state, session.hosts, session.resources) == ("queued", [], "")
 
 
 @pytest.mark.parametrize(
