@@ -29,7 +29,7 @@ _SOURCES_FOR_A_NAME = 4
 _BROWSERS = IPv6Network("100::/64")
 
 
-class Handler(AxesDatabaseHandler):  # type: ignore[misc]
+class Handler(AxesDatabaseHandler):
     def get_failures(self, request: Any, credentials: Any = None) -> int:
         own: int = super().get_failures(request, credentials)
         if _known_browser(request):

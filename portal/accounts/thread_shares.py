@@ -33,7 +33,8 @@ async def share_for(scope: Any) -> AsyncIterator[None]:
     All who are not signed in have one share together. Tokens cannot fill a share, so that a user's
     scripts leave room for their own pages.
     """
-    request = WSGIRequest(build_environ(scope, BytesIO()))
+    no_body: Any = BytesIO()
+    request = WSGIRequest(dict(build_environ(scope, no_body)))
     look_up = asyncio.get_running_loop().run_in_executor(_look_ups, user_of, request)
     try:
         user = await asyncio.wait_for(look_up, _LOOK_UP_SECONDS)

@@ -24,7 +24,7 @@ class _TokenForm(forms.Form):
         coerce=int,
         required=False,
         initial=ApiToken.USUAL_DAYS,
-        empty_value=ApiToken.USUAL_DAYS,
+        empty_value=ApiToken.USUAL_DAYS,  # type: ignore[arg-type]
         widget=forms.Select({"class": "form-select"}),
     )
     form_id = forms.UUIDField(required=False)

@@ -24,7 +24,7 @@ from slipway.diagnostics import errors_in
 
 router = Router()
 _REFUSED = {codes_4xx: schemas.Refusal}
-_IN_PATH: Any = Path(..., example=schemas.EXAMPLE_APP, description="The app's slug.")
+_IN_PATH: Any = Path(..., example=schemas.EXAMPLE_APP, description="The app's slug.")  # type: ignore[type-arg]
 _PAGING = tuple(schemas.Pages.Input.model_fields)
 _WAIT_FOR_JOB_SECONDS = 1
 

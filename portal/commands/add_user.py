@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _add(args: argparse.Namespace) -> str:
-    role = args.role or "researcher"
+    role: roles.Role = args.role or "researcher"
     if User.objects.filter(username=args.name).exists():
         raise CannotRun(f"The user {args.name} already exists. To change its role, add --update.")
     owner = "" if settings.SLIPWAY_SITE else slipway.user.User.current().name

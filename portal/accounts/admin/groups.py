@@ -30,7 +30,8 @@ class GroupAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = _GroupForm
     fields = ["name", "members", "apps"]
     readonly_fields = ["members", "apps"]
-    search_fields = ordering = ["name"]
+    search_fields = ["name"]
+    ordering = ["name"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return super().get_fields(request, obj) if obj else ["name"]

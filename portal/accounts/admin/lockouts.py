@@ -9,7 +9,7 @@ from apps_catalog import audit
 
 
 @admin.register(AccessAttempt)
-class LockoutAdmin(AccessAttemptAdmin):  # type: ignore[misc]
+class LockoutAdmin(AccessAttemptAdmin):
     """Deleting the record of wrong passwords ends the lockout."""
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -41,7 +41,7 @@ class _UserForm(forms.UserChangeForm):  # type: ignore[type-arg]
         return bool(said["is_active"] and has_role and not is_lost)
 
 
-class _PasswordForm(forms.AdminPasswordChangeForm):
+class _PasswordForm(forms.AdminPasswordChangeForm):  # type: ignore[type-arg]
     def clean(self) -> Any:
         said: Any = super().clean()
         user: Any = self.user
