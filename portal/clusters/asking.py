@@ -1,6 +1,7 @@
 """Ask the scheduler: the web server leaves a question, and a worker gets the answer."""
 
 import time
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.cache import caches
@@ -20,6 +21,13 @@ PATIENCE_SECONDS = 45
 _AT_ONCE = 2  # for each cluster, in each worker
 
 
+class _Waiting(NamedTuple):
+    asked_at: float
+    command: Command
+    script: str
+    secrets: frozenset[str]
+
+
 def leave(user: User, command: Command, script: str, secrets: frozenset[str]) -> bool:
     """False where the user has asked too recently. `secrets` are masked in the answer."""
     Question.objects.get_or_create(user=user)
@@ -28,14 +36,13 @@ def leave(user: User, command: Command, script: str, secrets: frozenset[str]) ->
     if not allowed.update(asked_at=now, accepted=None, answer=""):
         return False
     # A command may hold a password, and the cache may be written to disk.
-    question = sealed.seal(_key(user), (now, command, script, secrets))
+    question = sealed.seal(_key(user), _Waiting(now, command, script, secrets))
     caches["shared"].set(_key(user), question, PATIENCE_SECONDS)
     return True
 
 
 def put(cluster: Cluster, user: User) -> None:
-    kind = tuple[float, Command, str, frozenset[str]]
-    left = sealed.opened(_key(user), caches["shared"].get(_key(user)), kind)
+    left = sealed.opened(_key(user), caches["shared"].get(_key(user)), _Waiting)
     if left is None or not caches["shared"].delete(_key(user)):
         return
     asked_at, command, script, secrets = left
