@@ -54,7 +54,7 @@ def review_template(
     with _lock:
         if known := _reviews.get(key):
             return known[1]
-    if (outline := _outline(app, file, role, surroundings)) is None:
+    if (outline := outline_of(app, file, role, surroundings)) is None:
         return ()
     reviewed = Reviewed(app, file, role, form, outline)
     found = dict.fromkeys(each for find in _RULES[language] for each in find(reviewed))
@@ -68,7 +68,7 @@ def fields_named(
     app: App, file: str, role: Role, surroundings: Surroundings
 ) -> frozenset[str] | None:
     """Every name that the template could read as a field, or None if its text does not tell."""
-    outline = _outline(app, file, role, surroundings) if language_of(file) else Outline()
+    outline = outline_of(app, file, role, surroundings) if language_of(file) else Outline()
     if outline is None or outline.dynamic:
         return None
     return frozenset(use.name.lower() for use in outline.uses)
@@ -87,7 +87,7 @@ def branches_by_file(
     return {
         file: outline.branches
         for file, role in template_roles(app, definition).items()
-        if (outline := _outline(app, file, role, surroundings))
+        if (outline := outline_of(app, file, role, surroundings))
     }
 
 
@@ -96,12 +96,12 @@ def unreadable_pages(app: App, surroundings: Surroundings) -> Iterator[Diagnosti
     user, runner = surroundings.user, surroundings.runner
     for file in filter(_PAGE.fullmatch, app.files):
         role: Role = "view" if file.startswith("view") else "card"
-        if _outline(app, file, role, surroundings) is None:
+        if outline_of(app, file, role, surroundings) is None:
             [page] = surroundings.renderer.render(app, [(file, role)], Scope(), user, runner)
             yield from (found for found in page.diagnostics if found.rule == "template-syntax")
 
 
-def _outline(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:
+def outline_of(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:
     user = surroundings.user
     key = (surroundings.site, user.name, app.name, file, app.files[file].digest, role)
     with _lock:

@@ -17,6 +17,7 @@ from slipway.render.rendered import Piece
 from slipway.render.source_map import SourceMap
 
 _SYNTAX = re.compile(r"""[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"'\\#:,\[\]{}&*!|>%@`?]|-(?!\S)""")
+FOR_THE_AUTHOR = "The app's author can allow any text with"
 _COMMENT = re.compile(r"(^|\s)#")
 
 
@@ -40,7 +41,7 @@ def refusal(field: Field, source: SourceMap, position: int) -> Refused:
         f"{field.label} ({field.name}) would not reach the job as you typed it: "
         f"this app's submit file would read some of it as YAML{which}."
     )
-    fix = f"Change the text. The app's author can allow any text with <%= {field.name}.to_json %>."
+    fix = f"Change the text. {FOR_THE_AUTHOR} <%= {field.name}.to_json %>."
     origin = source.origin(position)
     return Refused(found_at(origin, "text-changed", "error", message, fix, field=field.name))
 

@@ -41,7 +41,30 @@ class Branch(Struct, frozen=True):
     matches_text: bool = False  # a condition looks at parts of a value
 
 
+# shell, json: escaped for that. safe: Jinja's filter. changed: no longer escaped, if it was.
+# joined: to plain words of the author's. mixed: with any text of the author's.
+Step = Literal["shell", "json", "safe", "changed", "joined", "mixed"]
+ANY_FIELD = "*"
+
+
+class Flow(Struct, frozen=True):
+    """A way that text can take. With neither `variable` nor `output`, its end is not known."""
+
+    source: str  # a field's name, `$` and a variable's name, or ANY_FIELD
+    steps: tuple[Step, ...] = ()
+    variable: str | None = None  # with its `$`
+    output: int | None = None  # a position in `Outline.outputs`
+    unless_field: str | None = None  # a method reads them all, unless a field has taken its name
+
+
+class Output(Struct, frozen=True):
+    text: str | None  # None for the result of an expression
+    blocks: tuple[int, ...] = ()  # numbers for the branches and loops around it, outermost first
+
+
 class Outline(Struct, frozen=True):
     uses: tuple[Use, ...] = ()
     dynamic: bool = False  # it may read fields that it does not name
     branches: tuple[Branch, ...] = ()
+    flows: tuple[Flow, ...] = ()
+    outputs: tuple[Output, ...] = ()  # those of all branches, in the order of the text

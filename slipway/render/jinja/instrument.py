@@ -6,6 +6,7 @@ from jinja2 import nodes
 
 Names = tuple[str, ...]
 CONTEXT = "context"
+OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 
 
 def field_of(node: nodes.Node) -> str | None:

@@ -6,13 +6,13 @@ from jinja2 import Environment, nodes
 from msgspec.structs import replace
 
 from slipway.render.jinja.branches import branches
-from slipway.render.jinja.instrument import CONTEXT, field_of, walk
+from slipway.render.jinja.flows import Flows
+from slipway.render.jinja.instrument import CONTEXT, OTHER_FILES, field_of, walk
 from slipway.render.jinja.names import GLOBALS
 from slipway.render.outline import Outline, Use
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "gt": ">", "lteq": "<=", "gteq": ">="}
 _GUARDS = ("defined", "undefined", "default", "d")
-_OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
 _OF_JINJA = (
     "loop",
     "caller",
@@ -43,13 +43,20 @@ def outline(environment: Environment, source: str) -> Outline:
             )
             uses.append(replace(use, kind="built_in") if name in expected else use)
         uses += [use for use in _operations(node) if use.name not in own]
-    return Outline(tuple(uses), _is_dynamic(every), tuple(branches(tree.body, own)))
+    flows = Flows(tree)
+    return Outline(
+        tuple(uses),
+        _is_dynamic(every),
+        tuple(branches(tree.body, own)),
+        tuple(dict.fromkeys(flows.all)),
+        tuple(flows.outputs),
+    )
 
 
 def _is_dynamic(every: list[nodes.Node]) -> bool:
     names = [(isinstance(node, nodes.Name), field_of(node)) for node in every]
     by_name = sum(1 for is_bare, name in names if name and not is_bare and name not in _OF_JINJA)
-    return names.count((True, CONTEXT)) > by_name or any(isinstance(n, _OTHER_FILES) for n in every)
+    return names.count((True, CONTEXT)) > by_name or any(isinstance(n, OTHER_FILES) for n in every)
 
 
 def _defined_by(node: nodes.Node) -> list[str]:

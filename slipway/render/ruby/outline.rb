@@ -24,9 +24,10 @@ module Slipway
       survey(template.tree)
       visit(template.tree, [])
       @branches = Branches.new(template, @variables) { |node| field(node) }.all
+      @flows = Flows.new(template, role)
     end
 
-    def to_h = { uses: @uses, dynamic: @dynamic, branches: @branches }
+    def to_h = { uses: @uses, dynamic: @dynamic, branches: @branches, flows: @flows.all, outputs: @flows.outputs }
 
     private
 
@@ -122,8 +123,6 @@ module Slipway
 
       guarded?(node, parent) ? "guarded" : "read"
     end
-
-    def same?(one, other) = one.is_a?(Tree::Node) && one.node_id == other.node_id
 
     def method_on?(call, node, names)
       Tree::CALLS.include?(call.type) && same?(call.children[0], node) && names.include?(call.children[1])

@@ -3,12 +3,14 @@ module Slipway
   module Receivers
     # Values by name, as an OpenStruct gives them: an unknown name is nil.
     class Values
+      NEVER_HIDDEN = %w[class initialize instance_exec binding].freeze
+
       # A class for each set of names, since a field may be called `format` or `test`.
       def self.holding(values)
         @classes ||= {}
         @classes.clear if @classes.size > 100
         kind = @classes[values.keys] ||= Class.new(self) do
-          (values.keys - %w[class initialize instance_exec binding]).each do |name|
+          (values.keys - NEVER_HIDDEN).each do |name|
             define_method(name) do |*arguments, &block|
               arguments.empty? && !block ? __value(name) : super(*arguments, &block)
             end

@@ -20,6 +20,8 @@ module Slipway
 
     def literal(node) = (node.children.first if LITERALS.include?(node&.type))
 
+    def same?(one, other) = one.is_a?(Node) && one.node_id == other.node_id
+
     def output?(node) = node.type == :CALL && node.children[1] == :__append
 
     def context?(node) = node&.type == :VCALL && node.children.first == :context
