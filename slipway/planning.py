@@ -11,7 +11,7 @@ from slipway.checks.rules.yaml import field_overridden
 from slipway.checks.silencing import is_silenced
 from slipway.checks.templates import fields_named, review_template
 from slipway.cluster import Cluster
-from slipway.diagnostics import NOWHERE, SEVERITIES, Diagnostic, Refused
+from slipway.diagnostics import NOWHERE, SEVERITIES, Diagnostic, Refused, has_errors
 from slipway.form.built_in import built_in_settings
 from slipway.form.filling import Filled, fill_form
 from slipway.form.model import Form
@@ -23,13 +23,16 @@ from slipway.jobscript.build import job_script
 from slipway.plan import Plan
 from slipway.render.document import Node
 from slipway.render.rendered import Rendered, Role, Scope
+from slipway.request import Verdict
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
 from slipway.submit import own_keys, staging
-from slipway.submit.cluster_choice import choose_cluster, usable_cluster
+from slipway.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
 from slipway.submit.script_keys import ScriptKeys
 from slipway.submit.submit_file import read_submit, submit_paths
 from slipway.surroundings import Surroundings
+
+_NOT_CHECKED = "Whether it fits is checked once the errors are mended."
 
 
 def make_plan(
@@ -77,11 +80,15 @@ class Planning:
     def plan(self, values: Mapping[str, object]) -> Plan:
         try:
             if filled := self._fill(values):
-                self._make_job(filled)
+                self._make_job(filled, values.get(filled.form.cluster_field))
         except Refused as refusal:
             self._refusals.append(refusal.diagnostic)
         heard = (found for found in self._findings if not is_silenced(found, self._app))
         diagnostics = dict.fromkeys([*self._refusals, *heard])
+        verdict = self._parts.get("verdict")
+        if verdict and verdict.fits and has_errors(diagnostics):
+            # What fits is the job without the values that were refused, which nobody asked for.
+            self._parts["verdict"] = Verdict(None, _NOT_CHECKED, verdict.taken_at)
         rendered = self.rendered.values()
         return Plan(
             self._session_id,
@@ -113,7 +120,7 @@ class Planning:
         self._findings += review_form(self._app, self.filled.definition)
         return self.filled
 
-    def _make_job(self, filled: Filled) -> None:
+    def _make_job(self, filled: Filled, asked_cluster: object) -> None:
         form = filled.form
         paths = submit_paths(self._app, filled.definition.root)
         templates = list(staging.template_folder(self._app).templates)
@@ -140,6 +147,7 @@ class Planning:
         finally:
             self._review(roles, filled.definition.form)
         self._parts["cluster"] = cluster.id
+        self._findings += overruled_choice(filled, cluster, asked_cluster, self._around.site)
         scheduler = scheduler_for(cluster)
         self._parts["scheduler"] = scheduler.id
         if submit.root:

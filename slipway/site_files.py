@@ -93,7 +93,7 @@ def _clusters_of_this_machine() -> dict[str, Cluster]:
     titles = {"slurm": "Slurm"} if shutil.which("sbatch") else {}
     return {
         name: Cluster(name, {"metadata": {"title": title}, "job": {"adapter": name}})
-        for name, title in ({"local": "This machine"} | titles).items()
+        for name, title in (titles | {"local": "This machine"}).items()
     }
 
 

@@ -11,9 +11,14 @@ from django.urls import reverse
 
 from apps_catalog.engine import engine_app
 from apps_catalog.models import App, AppVersion
-from apps_catalog.people import Account, surroundings_for
+from apps_catalog.people import Account, portal_groups, surroundings_for, unix_groups
+from apps_catalog.roles import is_admin, is_author
+from portal.launch.obstacles import Retired, with_obstacle
 from slipway import app as engine
+from slipway.diagnostics import Refused
 from slipway.form.changes import after_change
+from slipway.form.filling import Filled, fill_form
+from slipway.form.source import form_source
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.surroundings import Surroundings
@@ -27,8 +32,10 @@ class ChosenApp:
 
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
-        """The current version of an app that the user may launch. Raises Http404."""
-        app = get_object_or_404(App.objects.launchable_by(user), slug=slug)
+        """The current version of an app that the user may launch. Raises Http404 or `Retired`."""
+        if not (app := App.objects.launchable_by(user).filter(slug=slug).first()):
+            retired = App.objects.filter(slug=slug, retired=True, current__isnull=False).first()
+            raise Retired(retired) if retired and _was_open_to(retired, user) else Http404
         assert app.current
         app.current.app = app  # spares a query
         return cls(user, app.current, sub_app)
@@ -56,6 +63,10 @@ class ChosenApp:
         """Raises `Refused` for a user who has no Unix account."""
         return surroundings_for(self.user)
 
+    @cached_property
+    def is_for_author(self) -> bool:
+        return is_author(self.user)
+
     @property
     def is_current(self) -> bool:
         return self.version.pk == self.version.app.current_id
@@ -67,7 +78,7 @@ class ChosenApp:
     def plan(
         self, values: Mapping[str, object], session_id: str, cluster: str | None = None
     ) -> Plan:
-        return make_plan(
+        plan = make_plan(
             self.app,
             values,
             self.surroundings,
@@ -75,6 +86,20 @@ class ChosenApp:
             session_id=session_id,
             trace=self.version.is_draft,
         )
+        return with_obstacle(plan, self.version.app, self.surroundings.site)
+
+    def refuse_if_retired(self) -> None:
+        """Its editors can still name a version of it, to work on that in the studio."""
+        if self.version.app.retired:
+            raise Retired(self.version.app)
+
+    def filled(self, values: Mapping[str, str], session_id: str) -> Filled | None:
+        """The form alone, so no template sees the values. For a broken one, the Plan says why."""
+        source = form_source(self.app, self.surroundings, session_id)
+        try:
+            return fill_form(self.app, source, values, self.surroundings) if source.root else None
+        except Refused:
+            return None
 
     def after_change(
         self, values: Mapping[str, str], name: str | None, session_id: str
@@ -85,3 +110,10 @@ class ChosenApp:
         own = {"sub_app": self.sub_app, "version": "" if self.is_current else self.version.pk}
         text = urlencode({**{key: each for key, each in own.items() if each}, **(query or {})})
         return reverse(f"launch:{route}", args=[self.version.app.slug]) + (text and f"?{text}")
+
+
+def _was_open_to(app: App, user: Account) -> bool:
+    """Others are not told that a restricted app exists."""
+    if not app.restricted or is_admin(user) or app.is_owned_by(user):
+        return True
+    return app.launch_groups.filter(name__in=portal_groups(user) | unix_groups(user)).exists()

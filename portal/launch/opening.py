@@ -1,69 +1,88 @@
 """Opening a form: it gets its session id, and its first values from wherever they were asked."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 
 from django.core.exceptions import ValidationError
+from django.utils.html import strip_tags
 
-from portal.launch import saved
+from portal.launch import links, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.sessions.models import Session
-from slipway.diagnostics import Refused
-from slipway.form.filling import fill_form
-from slipway.form.model import Field
-from slipway.form.source import form_source
-from slipway.form.validation import validate
+from slipway.form.definition import Definition
+from slipway.form.fields import as_number
+from slipway.form.filling import given_text
+from slipway.form.model import Field, Form
+from slipway.form.replaced import in_words
+from slipway.form.validation import in_quotes, validate
 from slipway.plan import Plan
+
+_MOST_NAMED = 20
+# A browser would put another value in the place of one that these cannot hold.
+_STRICT_WIDGETS = ("check_box", "range_field", "date_field", "resolution_field")
 
 
 @dataclass(frozen=True)
 class Opening:
     plan: Plan
     note: str = ""  # where the values are from
-    from_link: tuple[str, ...] = ()  # the fields that a link filled in
+    source: str = ""  # the same, as in "the link"
+    filled_in: tuple[str, ...] = ()  # the fields that have their values from there
+    from_link: tuple[str, ...] = ()  # those fields, if that is a link
+    left_out: tuple[str, ...] = ()  # a sentence for each value that the form did not take
 
 
 def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Opening:
     """`query` may hold a link's values, or `relaunch`, `preset` or `defaults`."""
-    linked = {
-        key.removeprefix(saved.LINK_PREFIX): query[key]
-        for key in query
-        if key.startswith(saved.LINK_PREFIX)
-    }
-    if linked:
+    if linked := links.values_in(query):
         return _from_link(chosen, linked)
-    values, note = _stored_values(chosen, query)
-    is_asked_for = "relaunch" in query or "preset" in query
-    plan, used = _filled(chosen, values, saved.is_reusable if is_asked_for else saved.is_remembered)
-    return Opening(plan, note if used or is_asked_for else "")
+    if "defaults" in query:
+        return _with_defaults(chosen)
+    if "relaunch" in query:
+        if (values := _session_values(chosen, query["relaunch"])) is None:
+            return _with_defaults(chosen, "That session is gone, so these are the defaults.")
+        return _from_stored(chosen, values, "your earlier session", saved.is_reusable)
+    name = query.get("preset", LAST_LAUNCH)
+    found = next((each for each in saved.saved_for(chosen) if each.name == name), None)
+    if not found:
+        return _with_defaults(chosen, name and "That preset is gone, so these are the defaults.")
+    if name:
+        return _from_stored(chosen, found.values, f"your preset “{name}”", saved.is_reusable)
+    return _from_stored(chosen, found.values, "your last launch", saved.is_remembered)
+
+
+def _with_defaults(chosen: ChosenApp, note: str = "") -> Opening:
+    return Opening(chosen.plan({}, str(uuid.uuid4())), note)
 
 
 def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Opening:
-    """With site access a template may hand a value to a command, and anyone can write a link."""
-    is_wary = chosen.app.site_access
-    plan, used = _filled(chosen, linked, _is_on_offer if is_wary else saved.is_shareable)
-    note = "For this app a link sets only choices and numbers." if is_wary else ""
-    return Opening(plan, note if used != linked else "", tuple(used))
+    rules = cache(partial(links.LinkRules, chosen))
+
+    def why_not(field: Field, definition: Definition) -> str | None:
+        if chosen.app.site_access and not field.is_free_text and validate(field):
+            return f"{in_words(field, field.value)} is not allowed here."
+        return rules(definition).why_not(field)
+
+    plan, used, reasons = _filled(chosen, linked, why_not)
+    left_out = _left_out(chosen, linked, plan.form, reasons)
+    return Opening(plan, "", "the link", used, used, left_out)
 
 
-def _is_on_offer(field: Field) -> bool:
-    return saved.is_shareable(field) and not field.is_free_text and validate(field) is None
+def _from_stored(
+    chosen: ChosenApp, values: dict[str, str], source: str, is_taken: Callable[[Field], bool]
+) -> Opening:
+    def why_not(field: Field, definition: Definition) -> str | None:
+        if field.widget == "file_field":
+            return "Files are not kept. Choose it again."
+        return None if is_taken(field) else ""  # it never was the user's to choose or keep
 
-
-def _stored_values(chosen: ChosenApp, query: Mapping[str, str]) -> tuple[dict[str, str], str]:
-    if "defaults" in query:
-        return {}, ""
-    if "relaunch" in query:
-        if (values := _session_values(chosen, query["relaunch"])) is None:
-            return {}, "That session is gone, so these are the defaults."
-        return values, "Filled in from your earlier session."
-    name = query.get("preset", LAST_LAUNCH)
-    found = next((each for each in saved.saved_for(chosen) if each.name == name), None)
-    if found is None:
-        return {}, "That preset is gone, so these are the defaults."
-    return found.values, f"Filled in from your {f'preset “{name}”' if name else 'last launch'}."
+    plan, used, reasons = _filled(chosen, values, why_not)
+    left_out = _left_out(chosen, values, plan.form, reasons)
+    note = f"Filled in from {source}." if used else ""
+    return Opening(plan, note, source, used, (), left_out)
 
 
 def _session_values(chosen: ChosenApp, session_id: str) -> dict[str, str] | None:
@@ -75,27 +94,75 @@ def _session_values(chosen: ChosenApp, session_id: str) -> dict[str, str] | None
 
 
 def _filled(
-    chosen: ChosenApp, values: dict[str, str], allowed: Callable[[Field], bool]
-) -> tuple[Plan, dict[str, str]]:
-    """The Plan with those of the values that are still on offer, in fields that are `allowed`.
+    chosen: ChosenApp, values: dict[str, str], why_not: Callable[[Field, Definition], str | None]
+) -> tuple[Plan, tuple[str, ...], dict[str, str]]:
+    """The Plan with the values that the form can take, their fields, and why it took no others.
 
     Values decide which fields are hidden, so this repeats until there is none left to drop.
     No template sees a value before then.
     """
     session_id = str(uuid.uuid4())
+    reasons: dict[str, str] = {}
     while values := values and chosen.after_change(values, None, session_id):
-        fields = _fields(chosen, values, session_id)
-        kept = {name: values[name] for name in values if name in fields and allowed(fields[name])}
+        if not (filled := chosen.filled(values, session_id)):
+            values = {}
+            break
+        kept = {}
+        for field in (each for each in filled.form.fields if each.name in values):
+            reason = why_not(field, filled.definition)
+            if reason is not None:
+                reasons[field.name] = reason
+            elif field.value == values[field.name] and _can_hold(field):
+                kept[field.name] = field.value
         if kept == values:
             break
         values = kept
-    return chosen.plan(values, session_id), values
+    return chosen.plan(values, session_id), tuple(values), reasons
 
 
-def _fields(chosen: ChosenApp, values: dict[str, str], session_id: str) -> Mapping[str, Field]:
-    app, around = chosen.app, chosen.surroundings
-    source = form_source(app, around, session_id)
-    try:
-        return fill_form(app, source, values, around).form.by_name if source.root else {}
-    except Refused:  # the Plan says why
-        return {}
+def _can_hold(field: Field) -> bool:
+    """Whether the page can show the value, and beside it whatever is wrong with it."""
+    if not field.value and field.widget != "check_box":
+        return True
+    if field.widget == "number_field":
+        return as_number(field.value) is not None
+    if field.widget in _STRICT_WIDGETS:
+        return validate(field) is None
+    has_lines = field.multiple or field.widget == "text_area"
+    return "\r" not in field.value and (has_lines or "\n" not in field.value)
+
+
+def _left_out(
+    chosen: ChosenApp, wanted: Mapping[str, str], form: Form | None, reasons: Mapping[str, str]
+) -> tuple[str, ...]:
+    texts = list(_differences(chosen, wanted, form, reasons)) if form else []
+    if len(texts) > _MOST_NAMED:
+        texts[_MOST_NAMED:] = [f"And {len(texts) - _MOST_NAMED:,} more."]
+    return tuple(texts)
+
+
+def _differences(
+    chosen: ChosenApp, wanted: Mapping[str, str], form: Form, reasons: Mapping[str, str]
+) -> Iterator[str]:
+    clusters = chosen.surroundings.site.clusters_for(chosen.surroundings.user)
+    for name, value in wanted.items():
+        if not (field := form.by_name.get(name)):
+            if value:
+                yield f"The form has no field {in_quotes(name)}."
+            continue
+        value, label = given_text(field, value), strip_tags(field.label)
+        if value == field.value:
+            continue
+        now = in_words(field, field.value)
+        if name in ("cluster", form.cluster_field) and value not in form.clusters:
+            was, now = (clusters[x].title if x in clusters else x for x in (value, field.value))
+            yield f"Cluster: {in_quotes(was)} is not on offer, so it is {in_quotes(now)}."
+        elif name in reasons:
+            if reasons[name]:
+                yield f"{label}: {reasons[name]}"
+        elif field.fixed:
+            yield f"{label}: The app sets this itself."
+        elif not field.hidden and field.widget != "hidden_field":
+            yield f"{label}: {in_words(field, value)} is not on offer, so it is {now}."
+        elif saved.is_reusable(field):
+            yield f"{label}: {in_words(field, value)} is not on offer."

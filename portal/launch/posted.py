@@ -31,6 +31,8 @@ class Posted:
     session_id: str
     values: dict[str, str]
     changed: tuple[str, ...]  # the fields changed since the last answer, oldest first
+    own: frozenset[str] = frozenset()  # the fields whose values the user gave, now or earlier
+    app_digest: str = ""  # of the files that the page's form was made from
 
     @classmethod
     def read(cls, request: HttpRequest, chosen: ChosenApp) -> "Posted":
@@ -48,7 +50,9 @@ class Posted:
             elif found := _CHOSEN_FILE.fullmatch(key):
                 name = found["name"]
                 values[name] = given[-1] and f"{folder}/{place_of(name, given[-1])}"
-        return cls(session_id, values, tuple(request.POST.getlist("changed")[-_MOST_CHANGES:]))
+        changed = tuple(request.POST.getlist("changed")[-_MOST_CHANGES:])
+        own = frozenset([*request.POST.getlist("own"), *changed])
+        return cls(session_id, values, changed, own, request.POST.get("app_digest", ""))
 
     def after_rules(self, chosen: ChosenApp) -> dict[str, str]:
         """The values without those that the changes make the rules set anew."""

@@ -1,4 +1,4 @@
-"""Values that outlive a form: the last launch's, presets, and those in a shared link."""
+"""Values that outlive a form: the last launch's, and presets."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,10 +12,14 @@ from portal.launch.models import LAST_LAUNCH, SavedValues
 from slipway.diagnostics import Diagnostic, Refused
 from slipway.form.model import Field, Form
 
-LINK_PREFIX = "fill."
 _MOST_PRESETS = 100
 _LONGEST_NAME = 80
-_LONGEST_LINK = 8000  # what common web servers accept
+
+
+class NameTaken(Exception):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is a preset named {name}.")
+        self.name = name
 
 
 def is_reusable(field: Field) -> bool:
@@ -37,28 +41,24 @@ def saved_for(chosen: ChosenApp) -> QuerySet[SavedValues]:
 
 
 def remember(chosen: ChosenApp, form: Form) -> None:
-    values, last = _values(form, is_remembered), {**_owner(chosen), "name": LAST_LAUNCH}
+    values, last = _with_cluster(form, is_remembered), {**_owner(chosen), "name": LAST_LAUNCH}
     if not update_with(SavedValues, last, values=values, saved_at=timezone.now()):
         _save(chosen, LAST_LAUNCH, values)
 
 
-def save_preset(chosen: ChosenApp, name: str, form: Form) -> SavedValues:
-    """A preset of the same name is replaced. Raises `Refused`."""
+def save_preset(chosen: ChosenApp, name: str, form: Form, replaces: str = "") -> SavedValues:
+    """`replaces` names the preset that the user has agreed to lose.
+
+    Raises `Refused` or `NameTaken`.
+    """
     name = " ".join(name.split())
     if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
         raise _refusal(f"A preset needs a name of 1 to {_LONGEST_NAME} characters.")
     if saved_for(chosen).exclude(name__in=[name, LAST_LAUNCH]).count() >= _MOST_PRESETS:
         raise _refusal(f"The limit is {_MOST_PRESETS} presets for an app. Delete one first.")
-    return _save(chosen, name, _values(form, is_reusable))
-
-
-def share_link(chosen: ChosenApp, form: Form) -> str:
-    """The path of a page that opens with the values that can be seen. Raises `Refused`."""
-    values = _values(form, is_shareable)
-    link = chosen.url(query={LINK_PREFIX + name: value for name, value in values.items()})
-    if len(link) > _LONGEST_LINK:
-        raise _refusal(f"These values are over a link's limit of {_LONGEST_LINK:,} characters.")
-    return link
+    if name != replaces and saved_for(chosen).filter(name=name).exists():
+        raise NameTaken(name)
+    return _save(chosen, name, _with_cluster(form, is_reusable))
 
 
 def _owner(chosen: ChosenApp) -> dict[str, Any]:
@@ -74,6 +74,12 @@ def _values(form: Form, wanted: Callable[[Field], bool]) -> dict[str, str]:
     return {
         each.name: each.value for each in form.fields if wanted(each) and "\0" not in each.value
     }
+
+
+def _with_cluster(form: Form, wanted: Callable[[Field], bool]) -> dict[str, str]:
+    """Also where there is only one, so that the user can be told once that one is gone."""
+    has_no_choice = form.by_name["cluster"].widget == "hidden_field"
+    return _values(form, lambda each: wanted(each) or (each.name == "cluster" and has_no_choice))
 
 
 def _refusal(message: str) -> Refused:

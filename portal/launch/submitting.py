@@ -16,6 +16,7 @@ from slipway.plan import Plan
 
 def submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Session:
     """Launch the Plan with these uploads, and remember its values. Raises `Refused`."""
+    chosen.refuse_if_retired()
     plan = with_uploads(plan, files, chosen.surroundings.site.limits)
     with transaction.atomic():  # a second one would hold up the worker's claim
         session = launching.launch(

@@ -89,7 +89,7 @@ BUILT_IN = {
         {"label": "Account", "options_from": "groups"}, ("script", "accounting_id")
     ),
     "auto_primary_group": BuiltIn({"label": "Group"}, ("script", "accounting_id")),
-    "auto_batch_clusters": BuiltIn({"label": "Cluster", "options_from": "clusters"}),
+    "auto_batch_clusters": BuiltIn({"label": "Cluster"}),
     "auto_job_name": BuiltIn({"label": "Job name"}, ("script", "job_name")),
     "auto_log_location": BuiltIn({"label": "Log location"}, ("script", "output_path")),
 }

@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Mapping
 
 from slipway.app import App
-from slipway.diagnostics import Refused
+from slipway.diagnostics import Diagnostic, Refused
 from slipway.form.dynamics import active_effects, clamped
 from slipway.form.filling import Filled, fill_form, given_text
-from slipway.form.model import CHOICE_WIDGETS
+from slipway.form.model import CHOICE_WIDGETS, Field
 from slipway.form.source import form_source
 from slipway.surroundings import Surroundings
 
@@ -23,7 +23,8 @@ def after_change(
 ) -> dict[str, str]:
     """The values to plan with. Those that the rules must now decide are left out.
 
-    With no `changed_name` it tidies remembered values, which an older form may have made.
+    With no `changed_name` it tidies remembered values, which an older form may have made. The
+    caller tells the user what became of their values: see `slipway.form.replaced`.
     """
     source = form_source(app, surroundings, session_id or str(uuid.uuid4()))
     if source.root is None:
@@ -40,7 +41,7 @@ def after_change(
         while (settled := _settled(filled, kept, changed, changed_name)) != kept:
             kept = settled
             filled = fill_form(app, source, kept, surroundings, cluster)
-            changed |= {name for name in posted if filled.form.context[name] != posted[name]}
+            changed |= {name for name in posted if filled.form.context.get(name) != posted[name]}
     except Refused:
         return dict(values)
     return kept
@@ -59,10 +60,25 @@ def _settled(
             del settled[effect.target]
         elif effect.kind in ("min", "max"):
             settled[effect.target] = clamped(settled[effect.target], target.min, target.max)
+    is_other_cluster = touched is None or filled.form.cluster_field in changed
     for found in filled.diagnostics:
         field = filled.form.by_name.get(found.field or "")
-        if field and field.name != touched and field.value:
-            is_out_of_reach = field.hidden or field.widget == "hidden_field"
-            if is_out_of_reach or field.widget in CHOICE_WIDGETS:
-                settled.pop(field.name, None)
+        if not (field and field.name != touched and field.name in settled and field.value):
+            continue
+        kept = [value for value in field.chosen if _stays(field, value, found, is_other_cluster)]
+        if kept:
+            settled[field.name] = "\n".join(kept) if field.multiple else settled[field.name]
+        else:
+            del settled[field.name]
     return settled
+
+
+def _stays(field: Field, value: str, found: Diagnostic, is_other_cluster: bool) -> bool:
+    """Whether a value of a field that has a problem is left for the user to decide on."""
+    if field.widget not in CHOICE_WIDGETS:
+        return found.severity != "error" or not (field.hidden or field.widget == "hidden_field")
+    same = [option for option in field.options if option.value == value]
+    if field.open_ended:
+        # The inventory only narrows the list. Its warning says why the choice cannot run.
+        return bool(same) or not is_other_cluster
+    return any(not option.hidden for option in same)

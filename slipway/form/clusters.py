@@ -1,7 +1,7 @@
 """Which clusters a form offers, and the field that chooses among them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from slipway.cluster import Cluster
@@ -28,7 +28,12 @@ def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
         for name, cluster in usable.items()
         if name == pattern or (fnmatchcase(name, pattern) and cluster.adapter in ADAPTERS)
     )
-    return list(dict.fromkeys(matches))
+    return [each.id for each in local_last(usable[name] for name in dict.fromkeys(matches))]
+
+
+def local_last(clusters: Iterable[Cluster]) -> list[Cluster]:
+    """A list's first entry is its default, and `local` only stands in for a real cluster."""
+    return sorted(clusters, key=lambda cluster: cluster.adapter == "local")
 
 
 def _expanded(pattern: str, depth: int = _MOST_BRACES) -> Iterator[str]:
@@ -49,3 +54,11 @@ def cluster_attributes(own: Node, offered: list[Cluster]) -> Node:
     else:
         ours = Node.of({"widget": "hidden_field", "value": offered[0].id if offered else ""})
     return ours if own.value is None else ours.merged(own)
+
+
+def cluster_list_attributes(own: Node, offered: list[Cluster], default: str | None) -> Node:
+    """`auto_batch_clusters`, which is a list even where there is only one."""
+    options = [[cluster.title, cluster.id] for cluster in offered]
+    widget = "radio_button" if own.get("widget").text == "radio_button" else "select"
+    first = Node.of({"value": default or ""}, own.origin)
+    return first.merged(own).merged(Node.of({"widget": widget, "options": options}, own.origin))

@@ -11,10 +11,10 @@ from cachetools import TTLCache, cached
 from slipway.app import SUB_APP_FOLDER, App
 from slipway.diagnostics import Refused, found_at
 from slipway.form.built_in import BUILT_IN, with_built_in
-from slipway.form.clusters import cluster_attributes
+from slipway.form.clusters import cluster_attributes, cluster_list_attributes
 from slipway.form.directives import Directives, read_directives
 from slipway.form.fields import is_on, option_entries, read_field
-from slipway.form.model import Field, Form
+from slipway.form.model import CLUSTER_LIST, Field, Form
 from slipway.form.option_sources import OptionSources
 from slipway.form.source import FormSource
 from slipway.limits import Limits
@@ -63,7 +63,12 @@ def define(
         rows.insert(0, ("cluster",))
     own = attributes.get("cluster", Node(None))
     own = own if own.value is None else _as_mapping(own)
-    nodes["cluster"] = cluster_attributes(own, [at.site.clusters[name] for name in offered])
+    clusters = [at.site.clusters[name] for name in offered]
+    if CLUSTER_LIST in nodes:
+        nodes[CLUSTER_LIST] = cluster_list_attributes(nodes[CLUSTER_LIST], clusters, cluster)
+        nodes["cluster"] = Node.of({"fixed": True, "value": cluster or ""})
+    else:
+        nodes["cluster"] = cluster_attributes(own, clusters)
 
     sources = OptionSources(
         at.site,

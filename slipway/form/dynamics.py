@@ -1,6 +1,7 @@
 """Applies a form's dynamic rules to its values, so the page, command line and launch agree."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from inspect import unwrap
@@ -132,12 +133,11 @@ class _State:
         return [at for at in positions if at in by_option]
 
     def _is_offered(self, name: str, position: int) -> bool:
+        field = self._fields[name]
         conditions = self._directives.conditions.get(name, {}).get(position, ())
-        return not self._fields[name].options[position].hidden and all(map(self._holds, conditions))
-
-    def _holds(self, condition: Condition) -> bool:
-        is_named = spelling(self._values[condition.field]) in condition.spellings
-        return is_named == condition.is_exclusive
+        return not field.options[position].hidden and all(
+            holds(each, self._values[each.field], field) for each in conditions
+        )
 
     def _still_offered(self, field: Field, value: str) -> str:
         offered = [
@@ -150,6 +150,13 @@ class _State:
         if value in offered or (not value and field.widget == "radio_button"):
             return value
         return next(iter(offered), "")
+
+
+def holds(condition: Condition, value: str, narrowed: Field) -> bool:
+    """Whether this value of the condition's field lets `narrowed` offer an option."""
+    # A job may name several queues, and then has the hardware of any of them.
+    parts = re.split("[,\n]", value) if narrowed.open_ended else [value]
+    return any(spelling(part) in condition.spellings for part in parts) == condition.is_exclusive
 
 
 def clamped(value: str, lowest: float | None, highest: float | None) -> str:

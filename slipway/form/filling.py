@@ -9,8 +9,8 @@ from slipway.app import App
 from slipway.diagnostics import Diagnostic, Refused, nearest
 from slipway.form.clusters import offered_clusters
 from slipway.form.definition import Definition, define
-from slipway.form.dynamics import apply_rules
-from slipway.form.model import NUMBER_WIDGETS, Field, Form
+from slipway.form.dynamics import apply_rules, holds
+from slipway.form.model import CLUSTER_LIST, NUMBER_WIDGETS, Field, Form
 from slipway.form.source import FormSource
 from slipway.form.validation import validate
 from slipway.limits import Limits
@@ -55,9 +55,9 @@ def fill_form(
         definition = define(app, source, offered, name, surroundings)
         return _filled(definition, values, limits)
 
-    wanted = str(values.get("cluster"))
+    wanted = str(values.get(CLUSTER_LIST, values.get("cluster")))
     filled = filled_for(wanted if wanted in offered else next(iter(offered), None))
-    chosen = filled.form.context["cluster"].strip()
+    chosen = filled.form.context[filled.form.cluster_field].strip()
     if not cluster and chosen in usable and chosen != filled.definition.cluster:
         return filled_for(chosen)  # a default or a rule chose it, and its inventory differs
     return filled
@@ -77,6 +77,8 @@ def _filled(definition: Definition, values: Mapping[str, object], limits: Limits
     fields = definition.form.by_name
     given, diagnostics = {}, []
     for name, value in values.items():
+        if name == "cluster" and CLUSTER_LIST in fields and value == definition.cluster:
+            continue  # it has chosen the list's default
         if name not in fields or fields[name].fixed:
             diagnostics.append(_unused(name, definition.form))
             continue
@@ -88,7 +90,8 @@ def _filled(definition: Definition, values: Mapping[str, object], limits: Limits
             given[name] = text
     form = dataclasses.replace(definition.form, fields=apply_rules(definition, given))
     for each in form.fields:
-        if (found := validate(each)) and not _is_the_authors_choice(each, definition, given):
+        found = validate(each) and validate(each, _obstacles(each, definition, form))
+        if found and not _is_the_authors_choice(each, definition, given):
             diagnostics.append(found)
     return Filled(definition, form, tuple(diagnostics))
 
@@ -101,6 +104,17 @@ def given_text(field: Field, value: object) -> str:
         value = "\n".join(map(as_text, value))
     text = as_text(value).encode(errors="replace").decode().replace("\r\n", "\n")
     return text.strip() if field.widget in NUMBER_WIDGETS else text
+
+
+def _obstacles(field: Field, definition: Definition, form: Form) -> dict[str, Field]:
+    offered = {option.value for option in field.options if not option.hidden}
+    return {
+        value: form.by_name[condition.field]
+        for position, conditions in definition.directives.conditions.get(field.name, {}).items()
+        if (value := field.options[position].value) in field.chosen and value not in offered
+        for condition in conditions
+        if not holds(condition, form.context[condition.field], field)
+    }
 
 
 def _is_the_authors_choice(field: Field, definition: Definition, given: Mapping[str, str]) -> bool:

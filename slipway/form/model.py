@@ -25,6 +25,7 @@ WIDGETS = (
 )
 CHOICE_WIDGETS = ("select", "radio_button")
 NUMBER_WIDGETS = ("number_field", "range_field")
+CLUSTER_LIST = "auto_batch_clusters"  # in a form that lists it, it takes the place of `cluster`
 
 Number = int | float
 
@@ -125,6 +126,11 @@ class Form:
     @cached_property
     def context(self) -> dict[str, str]:
         return {each.name: each.value for each in self.fields}
+
+    @property
+    def cluster_field(self) -> str:
+        """The name of the field that chooses the cluster."""
+        return CLUSTER_LIST if CLUSTER_LIST in self.by_name else "cluster"
 
     @property
     def is_one_click(self) -> bool:

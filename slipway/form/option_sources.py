@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from slipway.diagnostics import Refused, found_at, nearest
+from slipway.form.clusters import local_last
+from slipway.form.model import Option
 from slipway.form.modules import module_versions
 from slipway.form.patterns import search
 from slipway.inventory import Inventory, NodeGroup
@@ -14,6 +16,7 @@ from slipway.user import User
 
 SOURCES = ("queues", "accounts", "qos", "gpu_types", "features", "groups", "clusters")
 _NAMED_SOURCES = ("attribute", "module")  # written as {attribute: NAME}
+_ONLY_FOR = "data-exclusive-option-for-"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,8 @@ class OptionSources:
                 wanted = str(self.site.settings.get("auto_groups_filter") or "")
                 return [group for group in self.user.groups if search(wanted, group)]
             case "clusters":
-                return [[c.title, c.id] for c in self.site.clusters_for(self.user).values()]
+                usable = self.site.clusters_for(self.user).values()
+                return [[cluster.title, cluster.id] for cluster in local_last(usable)]
             case "module":
                 return self._modules(name, field)
             case "accounts":
@@ -117,5 +121,12 @@ def _attribute(group: NodeGroup, name: str) -> list[str]:
 
 
 def _only_for(value: str, field: str | None, allowed: list[str]) -> list[Any]:
-    rules = {f"data-exclusive-option-for-{field}-{each}": True for each in allowed if field}
+    rules = {f"{_ONLY_FOR}{field}-{each}": True for each in allowed if field}
     return [value, value, rules]
+
+
+def offered_with(option: Option, field: str) -> list[str]:
+    """The values of that other field with which the inventory has this option."""
+    prefix = f"{_ONLY_FOR}{field}-"
+    named = (key.removeprefix(prefix) for key in option.attributes if key.startswith(prefix))
+    return list(filter(None, named))

@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
 
 from slipway.diagnostics import Diagnostic, Severity, found_at, nearest
 from slipway.form.fields import as_number
 from slipway.form.model import Field
+from slipway.form.option_sources import offered_with
 from slipway.form.patterns import search
+from slipway.wording import listed
 
 _Problem = tuple[str, str | None] | None  # what is wrong, and the cure
 _OPTIONS_NAMED = 8
 
 
-def validate(field: Field) -> Diagnostic | None:
+def validate(field: Field, obstacles: Mapping[str, Field] | None = None) -> Diagnostic | None:
+    """`obstacles` has, for each chosen value that is withdrawn, the field that withdraws it."""
     if field.fixed:
         return None
     problem: _Problem
@@ -23,6 +26,8 @@ def validate(field: Field) -> Diagnostic | None:
         problem = "holds a NUL character", "Remove it."
     elif not field.value.strip() and field.widget != "check_box":
         problem = _blank(field)
+    elif obstacles:
+        problem = _withdrawn(field, *next(iter(obstacles.items())))
     else:
         problem = _BY_WIDGET.get(field.widget, _text)(field)
     if not problem:
@@ -33,7 +38,7 @@ def validate(field: Field) -> Diagnostic | None:
     return found_at(field.origin, "invalid-value", severity, message, problem[1], field=field.name)
 
 
-def _shown(value: str) -> str:
+def in_quotes(value: str) -> str:
     return json.dumps(value[:40] + "…" * (len(value) > 40), ensure_ascii=False)
 
 
@@ -51,7 +56,10 @@ def _blank(field: Field) -> _Problem:
 def _number(field: Field) -> _Problem:
     number = as_number(field.value)
     if number is None:
-        return f"must be a number, not {_shown(field.value)}", "Use digits, and . for a fraction."
+        return (
+            f"must be a number, not {in_quotes(field.value)}",
+            "Use digits, and . for a fraction.",
+        )
     if field.max is not None and number > field.max:
         return f"is {number}, but can be at most {field.max}", f"Ask for {field.max} or less."
     if field.min is not None and number < field.min:
@@ -79,20 +87,40 @@ def _choice(field: Field) -> _Problem:
     wrong = next((value for value in field.chosen if value not in offered), None)
     if wrong is None or (field.open_ended and not any(option.value for option in field.options)):
         return None
-    more = ", …" if len(offered) > _OPTIONS_NAMED else ""
-    cure = f"Choose from: {', '.join(map(_shown, offered[:_OPTIONS_NAMED]))}{more}."
+    cure = f"Choose from: {_on_offer(field)}."
     if any(option.value == wrong for option in field.options):
-        return f"cannot be {_shown(wrong)} with the other choices made", cure if offered else None
+        return f"cannot be {in_quotes(wrong)} here", cure if offered else None
     by_label = (option.value for option in field.options if option.label == wrong)
     if near := next(by_label, None) or nearest(wrong, offered[:200]):
-        cure = f"Did you mean {_shown(near)}? {cure}"
-    return f"has no option {_shown(wrong)}", cure if offered else None
+        cure = f"Did you mean {in_quotes(near)}? {cure}"
+    return f"has no option {in_quotes(wrong)}", cure if offered else None
+
+
+def _withdrawn(field: Field, value: str, obstacle: Field) -> _Problem:
+    other = f"{obstacle.label} is {in_quotes(obstacle.value) if obstacle.value else 'blank'}"
+    cure = f"Change {obstacle.label}"
+    cure += f", or choose from: {offered}." if (offered := _on_offer(field)) else "."
+    if not field.open_ended:
+        return f"cannot be {in_quotes(value)} while {other}", cure
+    option = next(each for each in field.options if each.value == value)
+    places = listed(list(map(in_quotes, offered_with(option, obstacle.name))), "or")
+    only = f": the cluster offers it only with {places}" if places else ""
+    return f"{in_quotes(value)} cannot run while {other}{only}", cure
+
+
+def _on_offer(field: Field) -> str:
+    offered = [
+        in_quotes(option.value) if option.value or not option.label else option.label
+        for option in field.options
+        if not option.hidden
+    ]
+    return ", ".join(offered[:_OPTIONS_NAMED]) + (", …" if len(offered) > _OPTIONS_NAMED else "")
 
 
 def _check_box(field: Field) -> _Problem:
     if field.value not in (field.checked_value, field.unchecked_value):
         cure = f'Give "{field.checked_value}" for ticked or "{field.unchecked_value}" for unticked.'
-        return f"is a check box, and cannot be {_shown(field.value)}", cure
+        return f"is a check box, and cannot be {in_quotes(field.value)}", cure
     if field.required and not field.hidden and field.value != field.checked_value:
         return "must be ticked", None
     return None
@@ -103,7 +131,7 @@ def _date(field: Field) -> _Problem:
         if date.fromisoformat(field.value).isoformat() != field.value:
             raise ValueError(field.value)
     except ValueError:
-        return f"must be a date, not {_shown(field.value)}", "Write it as 2030-01-31."
+        return f"must be a date, not {in_quotes(field.value)}", "Write it as 2030-01-31."
     lowest, highest = (str(field.attributes.get(key) or "") for key in ("min", "max"))
     if field.value < lowest:
         return f"cannot be before {lowest}", None
@@ -114,13 +142,13 @@ def _email(field: Field) -> _Problem:
     addresses = field.value.split(",") if field.attributes.get("multiple") else [field.value]
     if all(re.fullmatch(r"[^@\s]+@[\w.-]+", address.strip()) for address in addresses):
         return _text(field)
-    return f"must be an email address, not {_shown(field.value)}", None
+    return f"must be an email address, not {in_quotes(field.value)}", None
 
 
 def _resolution(field: Field) -> _Problem:
     if re.fullmatch(r"[0-9]{3,5}x[0-9]{3,5}", field.value.strip()):
         return None
-    return f"must be a width and a height, not {_shown(field.value)}", "Write it as 1920x1080."
+    return f"must be a width and a height, not {in_quotes(field.value)}", "Write it as 1920x1080."
 
 
 def _text(field: Field) -> _Problem:

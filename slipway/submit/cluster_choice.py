@@ -1,10 +1,14 @@
 """Which cluster a job goes to: the caller's, else the submit file's, else the form's."""
 
+from collections.abc import Iterator
+
 from slipway.cluster import Cluster
-from slipway.diagnostics import NOWHERE, Origin, Refused, found_at, nearest
+from slipway.diagnostics import NOWHERE, Diagnostic, Origin, Refused, found_at, nearest
 from slipway.form.clusters import named_clusters
 from slipway.form.filling import Filled
+from slipway.form.model import CHOICE_WIDGETS
 from slipway.render.document import Node
+from slipway.site import Site
 from slipway.surroundings import Surroundings
 
 
@@ -20,6 +24,20 @@ def choose_cluster(
     wanted = field.value.strip() or ", ".join(named_clusters(root)) or "*"
     origin = root.get("cluster").origin if named_clusters(root) else field.origin
     return usable_cluster(wanted, origin, surroundings)
+
+
+def overruled_choice(
+    filled: Filled, cluster: Cluster, asked: object, site: Site
+) -> Iterator[Diagnostic]:
+    """`asked` is the value that was given for the form's cluster field, if any was."""
+    field = filled.form.by_name[filled.form.cluster_field]
+    is_a_choice = asked or (field.widget in CHOICE_WIDGETS and not field.hidden)
+    # An app may list names of its own in this field, which its submit file turns into clusters.
+    chosen = site.clusters.get(field.value.strip())
+    if is_a_choice and not field.fixed and chosen and chosen.id != cluster.id:
+        message = f"The job goes to {cluster.title}, not to {chosen.title}."
+        fix = "A cluster that the request or the app's submit file names wins over this field."
+        yield Diagnostic("other-cluster", "warning", message, fix, field=field.name)
 
 
 def usable_cluster(name: str, origin: Origin, surroundings: Surroundings) -> Cluster:

@@ -168,7 +168,6 @@ def test_the_preview_recovers_by_itself(open_page, expected_errors, failure):
 
 def test_pointing_at_an_argument_marks_its_field(open_page):
     page = open_page()
-    page.get_by_label("Cluster", exact=True).select_option("other")
     page.locator(".arguments li", has_text="ncpus").hover()
     expect(page.locator(".field.pointed")).to_have_attribute("data-name", "cores")
     page.get_by_role("tab", name="All clusters").click()
@@ -178,6 +177,7 @@ def test_pointing_at_an_argument_marks_its_field(open_page):
 
 def test_the_job_reads_an_uploaded_file(open_page, portal):
     page = open_page()
+    page.get_by_label("Cluster", exact=True).select_option("local")
     file = {"name": "my deck.txt", "mimeType": "text/plain", "buffer": b"forty-two"}
     page.get_by_label("Deck").set_input_files(file)
     expect(given(page, "deck")).to_contain_text("uploads/deck/my_deck.txt")

@@ -107,6 +107,7 @@ def test_it_previews_and_launches_with_its_styles_and_scripts(
     # The page fixture fails on any style, script or font that does not load.
     portal.sign_in(page).goto(f"{portal.url}/apps/gpu-check/")
     assert "Inter" in page.evaluate("getComputedStyle(document.body).fontFamily")
+    page.get_by_label("Cluster", exact=True).select_option("local")
     page.get_by_role("button", name="Launch").click()
     page.wait_for_url("**/sessions/**")
     [session] = wait_for(lambda: portal.api("GET", "sessions?state=completed").json()["items"])

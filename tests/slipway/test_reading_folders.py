@@ -54,7 +54,7 @@ def test_with_no_cluster_files_slurm_is_offered_only_where_sbatch_is(tmp_path, m
     assert list(load_site().clusters) == ["local"]
 
     (tmp_path / "sbatch").touch(0o755)
-    assert list(load_site().clusters) == ["local", "slurm"]
+    assert list(load_site().clusters) == ["slurm", "local"]
 
 
 def test_an_ood_configuration_is_read_as_it_stands(tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from html import escape
 from operator import attrgetter
@@ -144,10 +144,30 @@ def shown_fields(
     from_link: Sequence[str] = (),
 ) -> list[ShownField]:
     return [
-        ShownField(each, runs_scripts, problems.get(each.name, ()), each.name in from_link)
+        ShownField(
+            _with_choice_in_view(each),
+            runs_scripts,
+            problems.get(each.name, ()),
+            each.name in from_link,
+        )
         for each in form.fields
         if not each.fixed
     ]
+
+
+def _with_choice_in_view(field: Field) -> Field:
+    """Radio buttons and multiple selects can hold, and post, only a choice that they show."""
+    if not (field.multiple or field.widget == "radio_button"):
+        return field
+    offered = {option.value for option in field.options if not option.hidden}
+    missing = dict.fromkeys(value for value in field.chosen if value and value not in offered)
+    if not missing:
+        return field
+    options = []
+    for option in field.options:
+        options.append(replace(option, hidden=False) if option.value in missing else option)
+        missing.pop(option.value, None)
+    return replace(field, options=(*options, *(Option(value, value) for value in missing)))
 
 
 def in_rows(form: Form, fields: Iterable[ShownField]) -> list[list[ShownField]]:

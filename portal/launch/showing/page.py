@@ -19,7 +19,8 @@ from apps_catalog.markup import left_out
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
-from portal.launch.posted import page_values
+from portal.launch.notices import notices_for
+from portal.launch.posted import Posted, page_values
 from portal.launch.showing.fields import ShownField, in_rows, shown_fields
 from portal.launch.showing.parts import clusters_part, plan_parts
 from portal.launch.showing.problems import beside_fields
@@ -41,8 +42,13 @@ class Known(msgspec.Struct):
     compares: bool = False  # it shows the clusters side by side
 
 
-def live_context(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> dict[str, Any]:
-    """For a page that opens with this Plan, which is kept for its launch."""
+def live_context(
+    chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = (), own: Sequence[str] = ()
+) -> dict[str, Any]:
+    """For a page that opens with this Plan, which is kept for its launch.
+
+    `own` names the fields that were filled in from a link, a preset or an earlier launch.
+    """
     form, values = plan.form or Form(""), page_values(plan.form)
     fields = _fields(chosen, plan, from_link)
     parts = plan_parts(chosen, plan)
@@ -50,6 +56,8 @@ def live_context(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -
     state = {
         "urls": {route: chosen.url(route) for route in ("preview", "submit", "paths")},
         "values": values,
+        "own": own,
+        "appDigest": chosen.app.digest,
         "receipt": plans.keep(chosen, values, plan),
         "known": Known(
             _layout(chosen, form),
@@ -72,10 +80,11 @@ def live_context(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -
     }
 
 
-def update(chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Known) -> SafeString:
+def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: Known) -> SafeString:
     """What brings a page that posted these values up to this Plan, which is kept for its launch."""
-    changes = _form_changes(chosen, plan, posted, known)
-    values = page_values(plan.form) if "form" in changes else {**posted, **changes["values"]}
+    changes = _form_changes(chosen, plan, posted.values, known)
+    values = page_values(plan.form) if "form" in changes else {**posted.values, **changes["values"]}
+    notices = notices_for(chosen, posted, plan.form)
     parts = plan_parts(chosen, plan)
     if known.compares:
         parts["clusters"] = clusters_part(chosen, plan, values)
@@ -83,6 +92,9 @@ def update(chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Know
     changes |= {
         "receipt": plans.keep(chosen, values, plan),
         "parts": {part.name: part.digest for part in news},
+        "notices": notices.texts,
+        "mustBeSeen": notices.must_be_seen,
+        "appDigest": chosen.app.digest,
     }
     if chosen.version.is_draft:
         traced = {"diagnostics": plan.diagnostics, "linesNotRun": plan.lines_not_run}
@@ -122,7 +134,7 @@ def _form_changes(
 def _fields(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> list[ShownField]:
     if not plan.form:
         return []
-    problems = beside_fields(plan)
+    problems = beside_fields(plan, for_author=chosen.is_for_author)
     form = _with_bounded_markdown(plan.form, chosen.surroundings.site.limits)
     return shown_fields(form, problems, runs_scripts=chosen.runs_scripts, from_link=from_link)
 

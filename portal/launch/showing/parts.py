@@ -9,7 +9,6 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from apps_catalog.roles import is_author
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
 from portal.launch.showing import problems
@@ -18,7 +17,8 @@ from portal.launch.showing.code import code_lines
 from portal.launch.showing.frames import framed
 from portal.launch.showing.given import given, given_rows
 from portal.launch.showing.remembering import remembered
-from slipway.diagnostics import errors_in
+from slipway.form.model import Form
+from slipway.form.replaced import in_words, replaced_values
 from slipway.plan import Plan
 from slipway.schedulers.summary import sentence
 
@@ -48,6 +48,7 @@ def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
     stdin = plan.command.stdin if plan.command else None
     reads_script = bool(stdin) and stdin == plan.script
     summary = _draw_summary(_summary(chosen, plan))  # sooner drawn than described
+    for_author = chosen.is_for_author
     parts = (
         Part("summary", lambda: summary, fingerprint(summary)),
         Part.of("problems", partial(_draw_whole, "problems"), _problems(chosen, plan)),
@@ -56,7 +57,14 @@ def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
         ),
         Part.of("yaml", _draw_yaml, plan.submit_file, plan.submit_yaml),
         Part("script", partial(_draw_script, plan.script), _script_digest(plan.script)),
-        Part.of("values", _draw_values, given(plan), plan.output),
+        # Authors print to find a mistake, so they see it at once. Others can look it up.
+        Part.of("printed", _draw_printed, plan.output if for_author else ""),
+        Part.of(
+            "values",
+            _draw_values,
+            given(plan, for_author=for_author),
+            "" if for_author else plan.output,
+        ),
     )
     return {part.name: part for part in parts}
 
@@ -64,17 +72,24 @@ def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, Part]:
 def clusters_part(chosen: ChosenApp, plan: Plan, values: Mapping[str, str]) -> Part:
     """The same values on each of the app's clusters."""
     columns = []
-    for cluster in plan.form.clusters if plan.form else ():
-        other = plan
+    form = plan.form or Form("")
+    for cluster in form.clusters:
+        other, asked = plan, {**values, form.cluster_field: cluster}
         if cluster != plan.cluster:
-            moved = chosen.after_change({**values, "cluster": cluster}, "cluster", plan.session_id)
+            moved = chosen.after_change(asked, form.cluster_field, plan.session_id)
             other = chosen.plan(moved, plan.session_id)
+        replaced = replaced_values(asked, other.form, ()) if other.form else ()
         columns.append(
             _summary(chosen, other)
             | {
                 "is_chosen": other is plan,
                 "lines": argument_lines(other),
-                "errors": errors_in(other.diagnostics),
+                "errors": problems.all_errors(other),
+                "replaced": [
+                    (x.field.label, in_words(x.field, x.field.value))
+                    for x in replaced
+                    if other is not plan and not x.field.hidden
+                ],
                 "stdin": other.command.stdin
                 if other.command and other.command.stdin != other.script
                 else None,
@@ -85,21 +100,21 @@ def clusters_part(chosen: ChosenApp, plan: Plan, values: Mapping[str, str]) -> P
 
 def _summary(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
     cluster = chosen.surroundings.site.clusters.get(plan.cluster or "")
+    taken_at = plan.verdict.taken_at if plan.verdict else 0
     return {
         "sentence": plan.request and sentence(plan.request),
         "cluster": cluster and cluster.title,
         "scheduler": plan.scheduler,
         "verdict": plan.verdict,
-        "taken_at": plan.verdict and datetime.fromtimestamp(plan.verdict.taken_at, UTC),
+        "taken_at": datetime.fromtimestamp(taken_at, UTC) if taken_at else None,
     }
 
 
 def _problems(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
-    if not plan.diagnostics:  # the role costs a query
-        return {}
     return {
         "fields": problems.blocking_fields(plan),
-        "problems": problems.beside_plan(plan, chosen.app, for_author=is_author(chosen.user)),
+        "problems": problems.beside_plan(plan, chosen.app, for_author=chosen.is_for_author),
+        "for_author": chosen.is_for_author,
     }
 
 
@@ -132,6 +147,12 @@ def _draw_script(text: str | None) -> SafeString:
     return framed("plan/script.html", {}, text=code_lines(text, "bash") if text else _NOTHING)
 
 
-def _draw_values(rows: list[tuple[str, str, str]], output: str) -> SafeString:
+def _draw_printed(output: str) -> SafeString:
+    return framed(
+        "plan/printed.html", {}, output=code_lines(output, "text") if output else _NOTHING
+    )
+
+
+def _draw_values(rows: list[tuple[str, str, str, str]], output: str) -> SafeString:
     printed = code_lines(output, "text") if output else _NOTHING
     return framed("plan/values.html", {}, given=given_rows(rows), output=printed)

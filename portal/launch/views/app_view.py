@@ -5,8 +5,10 @@ from functools import wraps
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.obstacles import Retired
 from portal.launch.pace import TooFast
 from slipway.diagnostics import Refused
 
@@ -20,6 +22,10 @@ def app_view(view: Callable[[HttpRequest, ChosenApp], HttpResponse]) -> Callable
             return view(request, ChosenApp.asked_for(request, slug))
         except TooFast as refusal:
             return _plain(refusal, 429, {"Retry-After": "1"})
+        except Retired as refusal:
+            if request.headers.get("HX-Request"):
+                return _plain(refusal, 410)
+            return render(request, "launch/retired.html", {"app": refusal.app}, status=410)
         except Refused as refusal:
             if request.headers.get("HX-Request"):
                 return _plain(refusal, 400)

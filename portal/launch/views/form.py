@@ -1,6 +1,7 @@
 """The Launch page: open it, preview each change, launch."""
 
 import uuid
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,25 +10,28 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.html import strip_tags
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from apps_catalog.form_scripts import allow_form_scripts
-from apps_catalog.lookup import rows_with
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.notices import look_first, notices_for
 from portal.launch.opening import Opening, open_form
 from portal.launch.pace import count_launch, count_opening, count_preview
 from portal.launch.posted import Posted, input_name
 from portal.launch.showing.page import Known, live_context, update
+from portal.launch.showing.problems import blocking_fields
 from portal.launch.submitting import submit
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
-from portal.sessions import launching, pausing
+from portal.sessions import launching
 from portal.sessions.models import Session, State
 from slipway.diagnostics import Refused
+from slipway.form.replaced import in_words
 
 _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 
@@ -36,6 +40,7 @@ _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 @never_cache  # going back must open a new form, with a new session id
 @app_view
 def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
+    chosen.refuse_if_retired()
     count_opening(request.user)
     return _page(request, chosen, open_form(chosen, request.GET.dict()))
 
@@ -47,7 +52,7 @@ def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     count_preview(request.user)
     posted = Posted.read(request, chosen)
     plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
-    return HttpResponse(update(chosen, plan, posted.values, _known(request)))
+    return HttpResponse(update(chosen, plan, posted, _known(request)))
 
 
 @require_POST
@@ -55,8 +60,8 @@ def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @app_view
 def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
-    if earlier := rows_with(Session, id=posted.session_id, user=chosen.user.pk, removed=False):
-        return _outcome(request, chosen, posted, earlier[0])
+    if earlier := Session.objects.filter(pk=posted.session_id, user=chosen.user.pk).first():
+        return _outcome(request, chosen, posted, earlier)
     count_launch(request.user)
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
@@ -66,6 +71,11 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     }
     try:
         plan = plans.plan_to_launch(chosen, values, posted.session_id, receipt)
+        # The page names the notices that arrived between the click and this request.
+        unseen = request.POST.getlist("unseen")
+        unseen += notices_for(chosen, posted, plan.form).must_be_seen
+        if unseen and plan.form:
+            raise Refused(look_first(unseen, plan.form))
         return _outcome(request, chosen, posted, submit(chosen, plan, files))
     except Refused as refusal:
         count_preview(request.user)  # the answer holds one
@@ -97,12 +107,31 @@ def _outcome(
     if asks_again and session.state == State.SUBMITTING:
         context = {"session_id": posted.session_id, "waiting_session": session}
         return render(request, "form/outcome.html", context, status=202)
+    # That session is spent, so the next click needs another id.
+    again = replace(posted, session_id=str(uuid.uuid4()))
     if session.was_refused:
-        # That session is spent, so the next click needs another id.
-        again = Posted(str(uuid.uuid4()), posted.values, posted.changed)
         return _refused(request, chosen, again, {"refused_session": session})
+    differences = _differences(chosen, posted, session)
+    # A session keeps no passwords or files to compare, so the page says if those have changed.
+    if differences or session.removed or request.POST.get("edited"):
+        why = {"first_session": session, "differences": differences}
+        return _refused(request, chosen, again, why)
     url = reverse("sessions:list")
     return HttpResponseClientRedirect(url) if asks_again else redirect(url)
+
+
+def _differences(chosen: ChosenApp, posted: Posted, session: Session) -> list[str]:
+    """How the session of an earlier click, whose answer was lost, differs from this one."""
+    launched = session.values
+    if all(launched.get(name, value) == value for name, value in posted.values.items()):
+        return []
+    form = chosen.plan(posted.after_rules(chosen), posted.session_id).form
+    return [
+        f"{strip_tags(each.label)} {in_words(each, was)}, not {in_words(each, each.value)}"
+        for each in (form.fields if form else ())
+        if each.name in posted.values and each.widget != "hidden_field"
+        if (was := launched.get(each.name, each.value)) != each.value
+    ]
 
 
 def _refused(
@@ -110,10 +139,12 @@ def _refused(
 ) -> HttpResponse:
     """The form stays as it is, with the reason beside it and the Plan that a next click takes."""
     plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
+    if why.get("refusal") in plan.diagnostics:  # which the page shows already
+        why = why | {"blocking_fields": blocking_fields(plan), "is_in_preview": True}
     if not request.headers.get("HX-Request"):
         return _page(request, chosen, Opening(plan), why, status=422)
     reason = render_to_string("form/outcome.html", {"session_id": plan.session_id, **why})
-    return HttpResponse(reason + update(chosen, plan, posted.values, _known(request)), status=422)
+    return HttpResponse(reason + update(chosen, plan, posted, _known(request)), status=422)
 
 
 def _page(
@@ -124,13 +155,12 @@ def _page(
     status: int = 200,
 ) -> HttpResponse:
     plan = opening.plan
-    context = live_context(chosen, plan, opening.from_link) | presets_context(chosen)
-    context |= {
+    context = live_context(chosen, plan, opening.from_link, opening.filled_in)
+    context |= presets_context(chosen) | {
         "app": chosen.version.app,
         "opening": opening,
         "defaults_url": chosen.url(query={"defaults": 1}),
         "share_url": chosen.url("share"),
-        "pause": plan.cluster and pausing.message_for(plan.cluster),
         **(why or {}),
     }
     page = render(request, "launch/launch.html", context, status=status)

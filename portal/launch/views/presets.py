@@ -7,14 +7,14 @@ from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from portal.launch import saved
+from portal.launch import links, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
 from slipway.diagnostics import Refused, errors_in
-from slipway.form.model import Form
+from slipway.form.filling import Filled
 
 
 def presets_context(chosen: ChosenApp) -> dict[str, Any]:
@@ -30,8 +30,13 @@ def presets_context(chosen: ChosenApp) -> dict[str, Any]:
 @sensitive_post_parameters()
 @app_view
 def save_preset(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    preset = saved.save_preset(chosen, request.POST.get("preset", ""), _form(request, chosen))
-    return render(request, "launch/presets.html", presets_context(chosen) | {"saved": preset.name})
+    name, replaces = request.POST.get("preset", ""), request.POST.get("replaces", "")
+    form = _filled(request, chosen).form
+    try:
+        outcome = {"saved": saved.save_preset(chosen, name, form, replaces).name}
+    except saved.NameTaken as taken:
+        outcome = {"taken": taken.name}
+    return render(request, "launch/presets.html", presets_context(chosen) | outcome)
 
 
 @require_POST
@@ -46,17 +51,16 @@ def delete_preset(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @sensitive_post_parameters()
 @app_view
 def share(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    link = request.build_absolute_uri(saved.share_link(chosen, _form(request, chosen)))
-    return render(request, "launch/share.html", {"link": link})
+    path, left_out = links.link_to(chosen, _filled(request, chosen))
+    context = {"link": request.build_absolute_uri(path), "left_out": left_out}
+    return render(request, "launch/share.html", context)
 
 
-def _form(request: HttpRequest, chosen: ChosenApp) -> Form:
+def _filled(request: HttpRequest, chosen: ChosenApp) -> Filled:
     count_preview(request.user)
     posted = Posted.read(request, chosen)
-    plan = chosen.plan(posted.values, posted.session_id)
-    errors = errors_in(plan.diagnostics)
-    if too_long := [found for found in errors if found.rule == "limit" and found.field]:
+    if not (filled := chosen.filled(posted.values, posted.session_id)):
+        raise Refused(errors_in(chosen.plan(posted.values, posted.session_id).diagnostics)[0])
+    if too_long := [found for found in filled.diagnostics if found.rule == "limit"]:
         raise Refused(too_long[0])
-    if not plan.form:
-        raise Refused(errors[0])
-    return plan.form
+    return filled

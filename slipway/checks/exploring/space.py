@@ -35,9 +35,11 @@ class Space:
                 found = [Special.SAMPLE]
             elif field.name in of_the_site or (field.open_ended and not field.options):
                 found = [each for each in found if each is Special.SAMPLE]
-            if found and not (field.name == "cluster" and len(form.clusters) > 1):
+            if found and not (field.name == form.cluster_field and len(form.clusters) > 1):
                 self.choices[field.name] = found
-        self._base: Values = {"cluster": definition.cluster or ""} if len(form.clusters) > 1 else {}
+        self._base: Values = (
+            {form.cluster_field: definition.cluster or ""} if len(form.clusters) > 1 else {}
+        )
         self.made_up = {name for name, found in self.choices.items() if Special.SAMPLE in found}
         self._meeting = dict.fromkeys(
             tuple(sorted(self.choices.keys() & each.fields)) for each in branches

@@ -33,7 +33,8 @@ class Trials:
         if not first:
             return []
         clusters = first.form.clusters if len(first.form.clusters) > 1 else ()
-        forms = [self.run({"cluster": name})[1].filled for name in clusters] or [first]
+        field = first.form.cluster_field
+        forms = [self.run({field: name})[1].filled for name in clusters] or [first]
         by_file = branches_by_file(self.app, first.definition, self.surroundings)
         branches = [each for in_file in by_file.values() for each in in_file]
         spaces = [Space(self.app, filled.definition, branches) for filled in forms if filled]

@@ -62,7 +62,7 @@ function merge(before, after) {
     return;
   }
   mergeAttributes(before, after, live);
-  if (before.matches("textarea, .field-problems")) return;
+  if (before.matches("textarea, .field-problems, .field-notice")) return;
   const [old, fresh] = [[...before.childNodes], [...after.childNodes]];
   if (old.length === fresh.length && old.every((node, index) => isTwin(node, fresh[index]))) {
     old.forEach((node, index) => merge(node, fresh[index]));

@@ -2,6 +2,8 @@
 import { wrapperOf } from "./values.js";
 
 const panel = document.getElementById("plan");
+const brief = document.getElementById("brief-plan");
+const narrow = matchMedia("(width < 992px)");
 const AGES = [["day", 86400], ["hour", 3600], ["minute", 60]];
 const relative = new Intl.RelativeTimeFormat("en");
 const piecesOf = (part) => [...document.querySelectorAll(`#plan-${part} .piece`)];
@@ -26,18 +28,35 @@ export function markChanges(parts) {
     lastCommand = commandText();
   }
   showAges();
+  showBrief();
 }
 
 /** While it is behind the form, the panel is busy; after a failed request it also looks stale. */
 export function showProgress({ busy, stale = false }) {
   panel.ariaBusy = String(busy);
   panel.classList.toggle("stale", stale);
+  brief.classList.toggle("stale", stale);
 }
 
 export const isComparing = () => Boolean(panel.querySelector("#tab-clusters.active"));
 
 function noteTexts(part) {
   textsByPart.set(part, new Set(piecesOf(part).map((piece) => piece.textContent)));
+}
+
+/** Where the panel stands below the form, its gist stands beside Launch. */
+function showBrief() {
+  const outcome = panel.querySelector("#plan-problems .tone-error") ?? panel.querySelector("#plan-summary .verdict");
+  const lines = narrow.matches ? [panel.querySelector(".plan-sentence"), outcome].filter(Boolean) : [];
+  brief.hidden = !lines.length;
+  brief.replaceChildren(...lines.map(briefLine));
+}
+
+function briefLine(whole) {
+  const copy = (whole.querySelector(".problem-text") ?? whole).cloneNode(true);
+  copy.querySelector("time")?.remove();
+  const className = [...whole.classList].find((name) => name.startsWith("tone-")) ?? "";
+  return Object.assign(document.createElement("span"), { className, textContent: copy.textContent });
 }
 
 function showAges() {
@@ -61,11 +80,13 @@ function point({ target }) {
 document.addEventListener("pointerover", point);
 document.addEventListener("focusin", point);
 panel.addEventListener("shown.bs.tab", ({ target }) => target.classList.remove("changed"));
-panel.addEventListener("click", ({ target }) => {
+narrow.addEventListener("change", showBrief);
+document.addEventListener("click", ({ target }) => {
   const name = target.closest("[data-focus-field]")?.dataset.focusField;
   if (name) wrapperOf(name).querySelector("input:not([type=hidden]), select, textarea").focus();
 });
 
-for (const part of ["command", "yaml", "script", "values"]) noteTexts(part);
+for (const part of ["command", "yaml", "script", "values", "printed"]) noteTexts(part);
 showAges();
+showBrief();
 setInterval(showAges, 20_000);

@@ -1,6 +1,7 @@
 // Keeps the Plan in step with the form. One request is under way at a time, and it is followed by
 // another if anything changed meanwhile, so a late answer can never replace a newer one.
 import { mergeField, replaceFields, showProblems } from "./fields.js";
+import { clearNotices, showNotices } from "./notices.js";
 import { isComparing, markChanges, showProgress } from "./plan.js";
 import { announce, fieldNameOf, form, readValues, requestBody, state, writeValue } from "./values.js";
 import { showWidgets } from "./widgets.js";
@@ -12,6 +13,7 @@ const WATCH_MS = 200; // form.js can set a value without any event
 
 const carrier = document.getElementById("form-changes");
 const touched = new Set();
+const own = new Set(state.own); // the fields whose present value is the user's, and no rule's
 let changed = []; // since the last answer, oldest first
 let seen = readValues();
 let wantedValues = null;
@@ -19,6 +21,7 @@ let isBehind = false;
 let isFollowing = false;
 let turn = Promise.resolve();
 
+const clearRefusal = () => form.querySelector("[data-until-changed]")?.remove();
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Asks for a new Plan, as after a change to the app. */
@@ -31,6 +34,7 @@ export function refresh() {
 export function redraw(values) {
   wantedValues = new Map(values instanceof Map ? values : Object.entries(values));
   touched.clear();
+  clearNotices();
   for (const name of wantedValues.keys()) touched.add(name);
   refresh();
 }
@@ -72,6 +76,7 @@ async function post(url, source, complete) {
   [changed, wantedValues, isBehind] = [[], null, false];
   const body = requestBody(wanted ?? sent);
   for (const name of wanted ? [] : names) body.append("changed", name);
+  for (const name of own) body.append("own", name);
   body.set("receipt", state.receipt);
   body.set("known", JSON.stringify({ ...state.known, ...(wanted && { layout: "" }), compares: isComparing() }));
   complete(body);
@@ -85,7 +90,10 @@ async function post(url, source, complete) {
     isBehind = true;
     return false;
   }
-  apply(JSON.parse(carrier.textContent), sent);
+  const answer = JSON.parse(carrier.textContent);
+  // The app or the cluster may have been mended, and not a value.
+  if (url === state.urls.preview && Object.keys(answer.parts).some((part) => part !== "clusters")) clearRefusal();
+  apply(answer, sent);
   return true;
 }
 
@@ -96,7 +104,10 @@ function apply(answer, sent) {
   const setByRules = "form" in answer ? replaceForm(answer, newer) : changeFields(answer, newer);
   Object.assign(state.known.fields, answer.digests);
   Object.assign(state.known.parts, answer.parts);
-  state.receipt = answer.receipt;
+  Object.assign(state, { receipt: answer.receipt, appDigest: answer.appDigest });
+  const notices = Object.entries(answer.notices).filter(([name]) => !newer.has(name));
+  for (const [name] of notices) own.delete(name);
+  showNotices(notices);
   seen = readValues();
   showWidgets();
   markChanges(Object.keys(answer.parts));
@@ -133,7 +144,12 @@ function noticeChanges(first) {
   if (!names.length) return;
   seen = now;
   changed = [...changed.filter((name) => !names.includes(name)), ...names];
-  for (const name of names) touched.add(name);
+  for (const name of names) {
+    touched.add(name);
+    own.add(name);
+  }
+  clearNotices(names);
+  clearRefusal();
   showWidgets();
   refresh();
 }

@@ -7,6 +7,8 @@ const button = document.getElementById("launch-button");
 const source = document.getElementById("launch-request");
 let isLeaving = false;
 let isWaiting = false;
+let firstClick = {}; // the first request that could have launched this session id
+let unseen = []; // the fields whose values a rule has replaced since the click
 
 const chosenFiles = () => [...form.querySelectorAll("input[type=file]:enabled")].filter((input) => input.files.length);
 
@@ -16,18 +18,31 @@ const firstInvalid = () => [...form.elements].find((input) => input.offsetParent
 async function launch() {
   if (button.ariaDisabled || firstInvalid()?.reportValidity() === false) return;
   const size = chosenFiles().reduce((sum, input) => sum + input.files[0].size, 0);
-  if (size > state.uploads.limit) return showTrouble(state.uploads.refusal);
+  if (size > state.uploads.limit) return showTrouble(state.uploads.refusal, { passes: true });
 
   button.ariaDisabled = "true";
   form.querySelector(".refusal")?.remove();
+  unseen = [];
   let wasRefused = await exchange(state.urls.submit, source, (body) => {
+    for (const name of unseen) body.append("unseen", name);
+    noteEdits(body);
     for (const input of chosenFiles()) body.set(input.name, input.files[0]);
   });
   // The same session id launches nothing new; it only asks what became of the first click.
-  while (isWaiting) wasRefused = await exchange(state.urls.submit, source);
+  while (isWaiting) wasRefused = await exchange(state.urls.submit, source, noteEdits);
   if (isLeaving) return;
   button.ariaDisabled = null;
-  if (!wasRefused) refresh();
+  if (wasRefused) firstClick = {};
+  else refresh();
+}
+
+// The server can compare all other values with those of a session that an earlier click made.
+function noteEdits(body) {
+  const id = body.get("session_id");
+  const passwords = [...form.querySelectorAll("input[type=password]")].map((input) => input.value);
+  const unstored = JSON.stringify([passwords, chosenFiles().map(({ files: [file] }) => [file.size, file.lastModified])]);
+  if (firstClick.id !== id) firstClick = { id, unstored };
+  if (firstClick.unstored !== unstored) body.set("edited", "1");
 }
 
 // On the document, so that a handler of form.js runs first and can call it off.
@@ -36,6 +51,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   launch();
 });
+form.addEventListener("plan-shown", ({ detail }) => unseen.push(...detail.mustBeSeen));
 source.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
   isLeaving = Boolean(xhr.getResponseHeader("HX-Redirect"));
   isWaiting = xhr.status === 202;

@@ -29,6 +29,7 @@ export function readValues() {
 export function requestBody(values) {
   const body = new FormData();
   body.set("session_id", document.getElementById("session-id").value);
+  body.set("app_digest", state.appDigest);
   for (const [name, value] of values) {
     const isFile = wrapperOf(name)?.dataset.widgetType === "file_field";
     body.set(isFile ? `chosen_file[${name}]` : inputName(name), value);

@@ -1,5 +1,6 @@
 import pytest
 
+from apps_catalog.models import App
 from portal.sessions import pausing
 from portal.sessions.models import Session
 from portal.site import current_site
@@ -73,3 +74,16 @@ def test_a_paused_cluster_gives_its_message(api, admin):
     pausing.pause(admin, "batch", "Back at noon.")
     answer = api("POST", "sessions", ORDER)
     assert (answer.status_code, "Back at noon." in answer.json()["detail"]) == (409, True)
+
+
+def test_a_preview_warns_of_a_paused_cluster(api, admin):
+    pausing.pause(admin, "batch", "Back at noon.")
+    plan = api("POST", "apps/count/preview", {"cluster": "batch"}).json()
+    first = plan["diagnostics"][0]
+    assert (first["rule"], "Back at noon." in first["message"]) == ("cluster-paused", True)
+
+
+def test_a_retired_app_gives_its_notice(api):
+    App.objects.update(retired=True, notice="Use Lab.")
+    answer = api("POST", "sessions", ORDER)
+    assert (answer.status_code, "Use Lab." in answer.json()["detail"]) == (409, True)

@@ -4,6 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 
+@pytest.fixture(scope="module")
+def portal(start_module_portal):
+    return start_module_portal({"local": "v2: {job: {adapter: local}}"})
+
+
 @pytest.fixture
 def operations(portal):
     paths = portal.api("GET", "openapi.json").json()["paths"]

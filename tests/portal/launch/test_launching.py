@@ -3,6 +3,7 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.launch.plans import latest_plan
+from portal.sessions import waiting_plans
 from portal.sessions.models import Pause, Session
 
 RANDOM = {
@@ -129,7 +130,7 @@ def test_a_refusal_without_scripts_shows_the_page_again_with_its_values(publish,
 def test_an_upload_is_staged_at_the_path_that_is_the_fields_value(publish, open_form):
     publish(UPLOAD)
     open_form().launch(deck(b"\x00data"))
-    plan = Session.objects.get().plan
+    plan = waiting_plans.take(Session.objects.get())
     assert plan.form.context["deck"] == f"{plan.folder}/uploads/deck/my_deck_1.txt"
     assert {each.path: each.content for each in plan.files}[
         "uploads/deck/my_deck_1.txt"
@@ -148,7 +149,7 @@ def test_a_file_that_was_chosen_but_not_sent_is_asked_for_again(publish, open_fo
     assert "Choose it again" in open_form().launch({"chosen_file[deck]": "a.txt"}).text
 
 
-@pytest.mark.parametrize("columns", [{"restricted": True}, {"retired": True}])
+@pytest.mark.parametrize("columns", [{"restricted": True}, {"restricted": True, "retired": True}])
 def test_an_app_that_the_user_may_not_launch_is_not_found(publish, open_form, columns):
     publish()
     form = open_form()

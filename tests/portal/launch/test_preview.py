@@ -147,3 +147,20 @@ def test_a_session_id_that_is_a_path_is_refused(publish, open_form):
     form = open_form()
     form.session_id = "../../elsewhere"
     assert form.preview().status_code == 400
+
+
+def test_a_researcher_reads_one_error_for_a_value_under_the_fields_label(publish, open_form):
+    form_file = "cluster: alpha\nform: [bc_num_hours]"
+    submit = "script:\n  resources:\n    cores: {{ bc_num_hours }}\n"
+    publish({"form.yml": form_file, "submit.yml.j2": submit})
+    form = open_form()
+    answer = form.launch(bc_num_hours="1.5").text.partition('id="form-changes"')[0]
+    assert form.changes["problems"]["bc_num_hours"].strip() == (
+        '<p class="tone-error">Number of hours must be a whole number, not 1.5. </p>'
+    )
+    assert "whole number" not in answer
+
+
+def test_authors_see_what_a_template_printed_above_the_tabs(publish, open_form, author):
+    publish({"submit.yml.j2": None, "submit.yml.erb": '<% puts "so far" %>'})
+    assert "so far" in open_form(user=author).html.partition('role="tablist"')[0]

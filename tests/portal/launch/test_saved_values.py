@@ -99,3 +99,18 @@ def test_with_site_access_no_template_sees_a_links_own_words(open_form, publish,
     assert seen.read_text() == "2own"
     assert form.values["advanced"] == "1"
     assert "sets only choices and numbers" in form.html
+
+
+def test_a_preset_is_replaced_only_once_the_user_agrees(open_form, client):
+    form = open_form()
+
+    def save(cores, **answer):
+        form.values["cores"] = cores
+        return client.post("/apps/notebook/presets/", form.body() | answer).text
+
+    save("4", preset="Big run")
+    assert "Replace it" in save("5", preset=" Big  run")
+    assert "Replace it" in save("5", preset="Big run", replaces="Another")
+    assert SavedValues.objects.get().values["cores"] == "4"
+    assert "Saved" in save("5", preset="Big run", replaces="Big run")
+    assert SavedValues.objects.get().values["cores"] == "5"

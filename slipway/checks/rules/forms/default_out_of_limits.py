@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from slipway.diagnostics import Diagnostic
 from slipway.form.definition import Definition
 from slipway.form.fields import as_number
-from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.form.model import CHOICE_WIDGETS, CLUSTER_LIST, NUMBER_WIDGETS, Field
 from slipway.render.document import Node
 from slipway.rule import Rule
 
@@ -25,7 +25,7 @@ def find(definition: Definition) -> Iterator[Diagnostic]:
         if field.widget in NUMBER_WIDGETS and (problem := _out_of_range(field)):
             message = f"{field.name} starts at {field.value}, {problem}."
             yield RULE.at(said.origin, "warning", message, "Change the default or the limit.")
-        elif field.widget in CHOICE_WIDGETS and field.name != "cluster":
+        elif field.widget in CHOICE_WIDGETS and field.name not in ("cluster", CLUSTER_LIST):
             yield from _not_offered(field, said)
 
 

@@ -8,7 +8,7 @@ from slipway.checks.reviewed import options_can_vary
 from slipway.diagnostics import Diagnostic, Origin
 from slipway.form.definition import Definition
 from slipway.form.fields import as_number
-from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.form.model import CHOICE_WIDGETS, CLUSTER_LIST, NUMBER_WIDGETS, Field
 from slipway.render.outline import Branch
 from slipway.rule import Rule
 
@@ -89,7 +89,7 @@ def _is_fully_tried(
         or field.readonly
         or field.open_ended
         or field.multiple
-        or field.name == "cluster"
+        or field.name in ("cluster", CLUSTER_LIST)
     ):
         return False
     if any(field.name.encode() in app.files[path].content for path in form.scripts):
