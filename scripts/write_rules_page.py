@@ -45,6 +45,7 @@ OTHER_DIAGNOSTICS = {
     "unused-value": "A value was given for a field that is fixed or does not exist.",
     "text-changed unquotable-value bad-text": "A user's text cannot reach the job as it was typed.",
     "cannot-run": "By the inventory, no queue or node can ever run the job.",
+    "other-cluster": "The job goes to another cluster than the one chosen in the form.",
     "scheduler-answer scheduler-refuses scheduler-silent": "What the scheduler said when asked.",
     "template-syntax template-raised render-stopped": "A template does not parse, or failed.",
     "yaml-syntax wrong-shape": "A file is not YAML, or a key holds the wrong kind of thing.",

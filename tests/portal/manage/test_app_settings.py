@@ -66,7 +66,7 @@ def test_an_app_whose_group_does_not_exist_is_marked(client, app, admin, make_us
 
 def test_a_retired_app_cannot_be_launched_but_can_come_back(client, app):
     _save(client, retired="on")
-    assert client.get("/apps/solver/").status_code == 404
+    assert client.get("/apps/solver/").status_code == 410
     _save(client, retired="")
     assert client.get("/apps/solver/").status_code == 200
 
