@@ -1,10 +1,14 @@
-"""What changes for jobs between two versions of an app."""
+"""What changes for jobs between two versions of an app.
+
+The untouched form comes first. The other differences hold for the same values in both versions, so
+a changed default is not among them.
+"""
 
 import dataclasses
 import itertools
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +23,7 @@ from slipway.plan import Plan
 from slipway.surroundings import Surroundings
 
 _Kind = tuple[str, str]  # what happens, and to which option or file
+_Defaults = Mapping[str, tuple[str, str]]  # those that changed: by field, the old and the new
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Comparison:
     unchanged: int  # sets of values that give the same job
     differences: tuple[Difference, ...]
     errors: tuple[Diagnostic, ...] = ()  # why a version's form could not be explored
+    untouched_is_same: bool = False  # otherwise the first difference says how it is not
 
     @property
     def lines(self) -> list[str]:
@@ -63,6 +69,14 @@ class _Outcome:
     error: str | None
 
 
+@dataclass(frozen=True)
+class _Row:
+    values: Values
+    was: _Outcome
+    now: _Outcome
+    was_with_new_defaults: _Outcome
+
+
 def compare(
     old: App, new: App, surroundings: Surroundings, cluster: str | None = None
 ) -> Comparison:
@@ -76,36 +90,119 @@ def compare(
         return Comparison(0, 0, (), tuple(found for plan in broken for found in plan.diagnostics))
     fields = {f.name: f for plan in starts if plan.form for f in plan.form.fields if not f.fixed}
 
-    rows = itertools.chain(*after.spaces(), *before.spaces())
-    sets = list({frozenset(row.items()): row for row in itertools.islice(rows, 5000)}.values())
-    seconds = surroundings.site.limits.check_seconds / 2
-    olds = list(_outcomes(before, sets, seconds))
-    news = list(_outcomes(after, sets[: len(olds)], seconds))
+    untouched = [_outcome(app, plan) for app, plan in zip((old, new), starts, strict=True)]
+    defaults = {
+        name: (was, now)
+        for name, field in fields.items()
+        if field.widget != "hidden_field"
+        and (was := untouched[0].context.get(name)) is not None
+        and (now := untouched[1].context.get(name, was)) != was
+    }
 
-    contexts = [
-        {name: value for name, value in (was.context | now.context).items() if name in fields}
-        for was, now in zip(olds, news, strict=False)
+    explored = itertools.islice(itertools.chain(*after.spaces(), *before.spaces()), 5000)
+    sets = list({frozenset(values.items()): values for values in explored}.values())
+    deadline = time.monotonic() + surroundings.site.limits.check_seconds
+    in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, sets[1:])
+    # The first set fills in only what is required, which stands in where a form needs that.
+    needs_values = all(each.error for each in untouched)
+    first = _row(before, after, sets[0] if needs_values and sets else {}, defaults)
+    rows = [_row(before, after, each, defaults) for each in itertools.chain(sets[:1], in_time)]
+
+    groups = _groups(rows)
+    contexts = [_context(row, fields) for row in rows]
+    for_same_values = [
+        Difference(*_condition(members, contexts, fields), tuple(changes))
+        for members, changes in sorted(groups.items(), key=lambda group: -len(group[0]))
     ]
+    lead = dict(_changes(first.was, first.now))
+    always = set.intersection(*(set(_kinds(row)) for row in rows)) if rows else set()
+    is_told = first.was_with_new_defaults == first.was and lead.keys() <= always
+    differences = [
+        *([_untouched(first, lead, defaults, fields)] if lead and not is_told else []),
+        *for_same_values,
+        *_where_defaults_count(rows, lead, defaults, fields),
+    ]
+    unchanged = sum(not any(_changes(row.was, row.now)) for row in rows)
+    return Comparison(len(rows), unchanged, tuple(differences), untouched_is_same=not lead)
+
+
+def _row(before: Trials, after: Trials, values: Values, defaults: _Defaults) -> _Row:
+    was, now = (_outcome(each.app, each.run(values)[0]) for each in (before, after))
+    # A rule may have set the field to something else, and a change of that is a real difference.
+    moved = {
+        name: pair[1]
+        for name, pair in defaults.items()
+        if name not in values and (was.context.get(name), now.context.get(name)) == pair
+    }
+    again = _outcome(before.app, before.run(values | moved)[0]) if moved else was
+    return _Row(values, was, now, again)
+
+
+def _kinds(row: _Row) -> dict[_Kind, str]:
+    """What differs when both versions get the same values."""
+    return dict(_changes(row.was_with_new_defaults, row.now))
+
+
+def _context(row: _Row, fields: Mapping[str, Field]) -> Values:
+    return {
+        name: text for name, text in (row.was.context | row.now.context).items() if name in fields
+    }
+
+
+def _groups(rows: list[_Row]) -> dict[frozenset[int], list[str]]:
+    """The changes, by the rows that show them."""
     shown_by: dict[_Kind, dict[int, str]] = {}
-    for row, (was, now) in enumerate(zip(olds, news, strict=False)):
-        for kind, words in _changes(was, now):
-            shown_by.setdefault(kind, {})[row] = words
-    grouped: dict[frozenset[int], list[str]] = {}
+    for at, row in enumerate(rows):
+        for kind, words in _kinds(row).items():
+            shown_by.setdefault(kind, {})[at] = words
+    groups: dict[frozenset[int], list[str]] = {}
     for wordings in shown_by.values():
         first = next(iter(wordings.values()))
         varies = ", and likewise for other values" * (len(set(wordings.values())) > 1)
-        grouped.setdefault(frozenset(wordings), []).append(first + varies)
-    differences = [
-        Difference(*_condition(members, contexts, fields), tuple(changes))
-        for members, changes in sorted(grouped.items(), key=lambda group: -len(group[0]))
-    ]
-    return Comparison(len(news), len(news) - len(set().union(*grouped)), tuple(differences))
+        groups.setdefault(frozenset(wordings), []).append(first + varies)
+    return groups
 
 
-def _outcomes(trials: Trials, sets: list[Values], seconds: float) -> Iterator[_Outcome]:
-    deadline = time.monotonic() + seconds
-    for values in itertools.takewhile(lambda _: time.monotonic() < deadline, sets):
-        yield _outcome(trials.app, trials.run(values)[0])
+def _untouched(
+    row: _Row, changes: Mapping[_Kind, str], defaults: _Defaults, fields: Mapping[str, Field]
+) -> Difference:
+    condition = "with an untouched form" + ", but for what is required" * bool(
+        row.values.keys() - {"cluster"}
+    )
+    return Difference({}, condition + _new_defaults(defaults, fields), tuple(changes.values()))
+
+
+def _where_defaults_count(
+    rows: list[_Row], told: Collection[_Kind], defaults: _Defaults, fields: Mapping[str, Field]
+) -> Iterator[Difference]:
+    """A default that an untouched form does not use, such as a count behind a check box."""
+    seen = set(told)
+    for row in sorted(rows, key=lambda row: len(row.values)):
+        known = seen | _kinds(row).keys()
+        changes = {k: words for k, words in _changes(row.was, row.now) if k not in known}
+        if changes:
+            seen |= changes.keys()
+            when = {name: text for name, text in row.values.items() if name in fields}
+            chosen = " and ".join(_in_words(fields[name], text) for name, text in when.items())
+            left = {name: pair for name, pair in defaults.items() if name not in when}
+            condition = f"with {chosen} and the rest untouched{_new_defaults(left, fields)}"
+            yield Difference(when, condition, tuple(changes.values()))
+
+
+def _new_defaults(defaults: _Defaults, fields: Mapping[str, Field]) -> str:
+    words = "; ".join(
+        f"{name} now starts {_start(fields[name], now)}, not {_start(fields[name], was)}"
+        for name, (was, now) in defaults.items()
+    )
+    return words and f" ({words})"
+
+
+def _start(field: Field, value: str) -> str:
+    if field.widget == "check_box":
+        return "ticked" if value == field.checked_value else "unticked"
+    if field.widget == "password_field":
+        return "filled in" if value else "blank"
+    return f"as {value}" if value else "blank"
 
 
 def _outcome(app: App, plan: Plan) -> _Outcome:
@@ -173,5 +270,5 @@ def _condition(
 
 def _in_words(field: Field, value: str) -> str:
     if field.widget == "check_box":
-        return f"{field.name} {'ticked' if value == field.checked_value else 'unticked'}"
+        return f"{field.name} {_start(field, value)}"
     return f"{field.name} = {value}" if value else f"{field.name} blank"
