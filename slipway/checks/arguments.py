@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from slipway.job import Word
 from slipway.jobscript.files import JOB_SCRIPT
 from slipway.plan import Plan
+from slipway.schedulers.htcondor.describing import KEEPS_LOG
 from slipway.submit.own_keys import NAME_PREFIX, ORIGINS
 
 _NAMED = ORIGINS["job_name"]  # the origin of the name that Slipway gives a job
+# The comments above lines that are the same for every app, and that stored examples do not hold.
+_LEFT_OUT = (f"# {_NAMED.added_because}", f"# {KEEPS_LOG}")
 
 
 def app_arguments(plan: Plan) -> list[str]:
@@ -61,7 +64,7 @@ def _described(plan: Plan) -> Iterator[str]:
     """The lines of a submit description, where a comment gives the reason for the next line."""
     lines = iter(((plan.command and plan.command.stdin) or "").splitlines())
     for line in lines:
-        if line == f"# {_NAMED.added_because}":
+        if line in _LEFT_OUT:
             next(lines, None)
         elif line and not line.startswith("#"):
             yield line

@@ -78,6 +78,16 @@ def test_an_example_keeps_its_grouping_of_options(engine):
     assert app_arguments(plan) == ["-S /bin/bash", "-j y", "-pe smp 4"]
 
 
+def test_the_line_that_keeps_htcondors_log_is_no_argument_unless_the_app_writes_it(engine):
+    key = "erase_output_and_error_on_restart"
+    plan = engine.plan({}, cluster="htcondor")
+    assert f"{key} = false" in plan.command.stdin
+    assert key not in str(app_arguments(plan))
+    assert changes(engine, "", f"native: {{{key}: 'true'}}", "htcondor") == [
+        f"always: adds {key} = true"
+    ]
+
+
 def test_an_example_notices_a_change_to_such_a_queue(engine):
     saved = with_example("", "test", engine.plan(job("queue_name: slipway-test")))
     report = engine.check(job("queue_name: slipway-big") | {"examples.yml": saved})
