@@ -139,7 +139,10 @@ def reset(draft: AppVersion, revision: int) -> None:
 
 @transaction.atomic
 def abandon(app: App, user: Account) -> None:
-    """Deletes an app that was never published. One whose draft was launched is retired."""
+    """Deletes an app that was never published, and frees its name.
+
+    What sessions were launched from stays, as a retired app under another slug.
+    """
     if app.current_id or not app.is_editable_by(user):
         raise PermissionDenied(
             "Only its owners can delete an app, and only before it is published."
@@ -149,13 +152,20 @@ def abandon(app: App, user: Account) -> None:
     try:
         app.delete()
     except ProtectedError:
+        app.versions.filter(state=AppVersion.State.DRAFT).delete()
         listing.update(app, user, retired=True)
-    else:
-        storing.forget_unused(digests)
+        app.slug = f"{app.slug[:70]}~deleted-{app.pk}"  # `slug_for` never gives a tilde
+        app.save(update_fields=["slug"])
+    storing.forget_unused(digests)
 
 
 def can_undo(draft: AppVersion) -> bool:
     return draft.undo_entries.filter(undone=False).exists()
+
+
+def last_step(draft: AppVersion) -> int | None:
+    """The one that undo would take back."""
+    return next(iter(_steps(draft)), None)
 
 
 def can_redo(draft: AppVersion) -> bool:
@@ -222,7 +232,7 @@ def _swap(draft: AppVersion, revision: int, *, undone: bool) -> None:
 
 
 def _write(draft: AppVersion, changes: storing.Changes) -> None:
-    storing.change_files(draft, changes, revision=draft.revision + 1, ready_for_review=False)
+    storing.change_files(draft, changes, revision=draft.revision + 1)
     if draft.app.current_id is None and any(path.startswith("manifest.") for path in changes):
         listing.follow_manifest(draft.app, files_of(draft))
         draft.app.save(update_fields=listing.FROM_MANIFEST)

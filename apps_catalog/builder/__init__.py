@@ -14,12 +14,11 @@ from apps_catalog import drafts
 from apps_catalog.builder.app_text import AppText
 from apps_catalog.builder.connection import SETTINGS, Connection
 from apps_catalog.builder.uses import Use
-from apps_catalog.builder.visibility import CHECK_BOX_VALUES, Rule
+from apps_catalog.builder.visibility import Rule
 from apps_catalog.engine import files_of
 from apps_catalog.models import AppVersion
 
 __all__ = [
-    "CHECK_BOX_VALUES",
     "SETTINGS",
     "AppText",
     "Connection",

@@ -1,23 +1,29 @@
 """An app's files, opened for the builder. Every method may raise `Refused`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
-from apps_catalog.builder import connections_write, visibility
+from apps_catalog.builder import connections_write, supporting_lines, visibility
 from apps_catalog.builder.connection import Connection
-from apps_catalog.builder.connections_read import find_connections
+from apps_catalog.builder.connections_read import Found, find_connections
 from apps_catalog.builder.form_text import FormText
+from apps_catalog.builder.shown import FormState, read_state
 from apps_catalog.builder.submit_text import SubmitText
-from apps_catalog.builder.uses import Use, renamed, texts_of, uses_of
+from apps_catalog.builder.uses import EXAMPLE_FILES, Use, renamed, spans, texts_of, uses_of
+from apps_catalog.builder.wiring import Wiring
 from apps_catalog.masking import masked
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import YamlText
 from slipway.app import App, AppFile, language_of
 from slipway.diagnostics import Refused
-from slipway.form.model import Field
+from slipway.form.built_in import BUILT_IN
+from slipway.form.model import CHOICE_WIDGETS, Field
 
 _MARK = "\ufeff"
 _NEW_SUBMIT = "submit.yml.j2"
+_SHAPING = ("widget", "options_from", "required", "value")  # what the submit file depends on
 
 
 class AppText:
@@ -34,15 +40,17 @@ class AppText:
         return FormText(self._text(path), path)
 
     def fields(self) -> dict[str, Field]:
-        return {name.lower(): self.form.field(name) for name in self.form.names()}
+        return self.form.fields()
+
+    def add_field(self, name: str, attributes: Mapping[str, Any]) -> None:
+        with self._rewiring():
+            self.form.add_field(name, attributes)
 
     def remove_field(self, name: str) -> None:
-        """With the rules that name it, and its connections."""
-        used = name.lower()  # as templates spell it
-        while found := [each for each in self.connections() if used in (each.field, each.when)]:
-            self.disconnect(found[0])
-        visibility.forget(self.form, name)
-        self.form.remove_field(name)
+        """With its connections and the rules that name it. Other fields keep their connections."""
+        with self._rewiring():
+            visibility.forget(self.form, name)
+            self.form.remove_field(name)
 
     def rename_field(self, name: str, new_name: str) -> None:
         """Everywhere that `uses` says will follow."""
@@ -52,6 +60,29 @@ class AppText:
         self.form.rename_field(name, new_name)
         for path, _ in texts_of(App("", dict(self._files))):
             self._write(path, renamed(path, self._text(path), name, new_name))
+        with self._rewiring():  # a built-in field takes its supporting line along
+            pass
+
+    def set_attribute(self, name: str, key: str, value: Any) -> None:
+        """Connections follow a new kind, and rules that the field can no longer carry go."""
+        form = self.form
+        if key not in _SHAPING:
+            form.set_attribute(name, key, value)
+            return
+        with self._rewiring():
+            trial = FormText(form.text, form.file)
+            trial.set_attribute(name, key, value)
+            if visibility.rule_values(trial, name) != visibility.rule_values(form, name):
+                visibility.drop_rules_on(form, name)
+            form.set_attribute(name, key, value)
+            if key == "widget" and value not in CHOICE_WIDGETS:  # or it would stay a drop-down
+                form.set_attribute(name, "options_from", None)
+
+    def set_options(self, name: str, options: Sequence[Sequence[Any]]) -> None:
+        with self._rewiring():
+            shown = visibility.shown_by_rules(self.form)
+            self.form.set_options(name, options)
+            visibility.show_stranded(self.form, shown)
 
     def set_manifest(self, **texts: str) -> None:
         """Its name, category, subcategory or description."""
@@ -64,31 +95,75 @@ class AppText:
     def uses(self, name: str) -> list[Use]:
         return uses_of(App("", self._files), name)
 
+    def uses_by_hand(self, name: str) -> list[Use]:
+        """Those in templates and scripts that are no part of a connection."""
+        submit = self._submit_or_blank()
+        entries = [entry for found in self.found_connections() for entry in found.entries]
+        entries += (entry for _, entry in supporting_lines.entries(submit))
+        starts = [part.start for x in entries for part in (x, *submit.blocks_around(x.start))]
+        ours = {(submit.file, submit.text.count("\n", 0, start) + 1) for start in starts}
+        return [
+            use
+            for use in self.uses(name)
+            if (use.file, use.line) not in ours
+            and not (use.file == self.form.file or use.file in EXAMPLE_FILES)
+        ]
+
     def rules(self) -> list[visibility.Rule]:
         return visibility.rules_of(self.form)
 
     def set_rule(self, rule: visibility.Rule) -> None:
-        visibility.set_rule(self.form, rule)
+        """The target's connections follow it, unless the author has exempted them."""
+        with self._rewiring() as wiring:
+            visibility.set_rule(self.form, rule)
+            wiring.follow_rules(rule.target.lower())
 
     def connections(self) -> list[Connection]:
         """None at all for a submit file that the builder cannot follow; `connect` says why."""
-        try:
-            return [each.connection for each in find_connections(self._submit(), self.fields())]
-        except Refused:
-            return []
+        return [each.connection for each in self.found_connections()]
 
-    def connect(self, connection: Connection) -> None:
-        submit = self._submit()
-        connections_write.connect(submit, self.fields(), connection)
-        if not language_of(submit.file):  # a plain file becomes a template
-            self._files[_NEW_SUBMIT] = self._files.pop(submit.file)
-            submit.file = _NEW_SUBMIT
-        self._write(submit.file, submit.text)
+    def found_connections(self) -> list[Found]:
+        return list(find_connections(self._submit_or_blank(), self.state()))
+
+    def state(self) -> FormState:
+        return read_state(self.form, self._submit_or_blank().dialect)
+
+    def supporting_lines(self) -> list[supporting_lines.Line]:
+        return supporting_lines.written(self._submit_or_blank())
+
+    def overridden_built_ins(self) -> dict[str, str]:
+        """The built-in fields whose value never reaches the job, each with what replaces it."""
+        submit = self._submit_or_blank()
+        supporting_lines.remove_all(submit)
+        keys = {x: sets for x in self.form.names() if x in BUILT_IN and (sets := BUILT_IN[x].sets)}
+        last = {sets: name for name, sets in keys.items()}
+        used = (name for name in keys if not any(spans(submit.file, submit.text, name)))
+        by = {x: submit.file if submit.entries(keys[x]) else last[keys[x]] for x in used}
+        return {name: other for name, other in by.items() if other != name}
+
+    def connect(self, connection: Connection) -> list[str]:
+        """Gives the constants whose place it took."""
+        self._submit()
+        with self._rewiring() as wiring:
+            return connections_write.connect(wiring.submit, wiring.before, connection)
 
     def disconnect(self, connection: Connection) -> None:
-        submit = self._submit()
-        connections_write.disconnect(submit, self.fields(), connection)
-        self._write(submit.file, submit.text)
+        self._submit()
+        with self._rewiring() as wiring:
+            connections_write.disconnect(wiring.submit, wiring.before, connection)
+
+    def set_while_hidden(self, connection: Connection, while_hidden: bool) -> None:
+        self._submit()
+        with self._rewiring() as wiring:
+            submit, form = wiring.submit, wiring.before
+            connections_write.set_while_hidden(submit, form, connection, while_hidden)
+
+    def set_built_in_while_hidden(self, name: str, while_hidden: bool) -> None:
+        self._submit()
+        with self._rewiring() as wiring:
+            wiring.set_built_in_following(name, not while_hidden)
+        if not (while_hidden or supporting_lines.built_in_follows(self.supporting_lines(), name)):
+            raise refusal(f"Something else sets the same as {name}.", "Remove one of the two.")
 
     def files(self) -> dict[str, AppFile]:
         """All of them, as the edits have left them."""
@@ -103,6 +178,24 @@ class AppText:
     @cached_property
     def _form_path(self) -> str:
         return App("", self._original).find_yaml("form") or "form.yml"
+
+    @contextmanager
+    def _rewiring(self) -> Iterator[Wiring]:
+        """A submit file that the builder cannot follow stays as it is."""
+        submit = self._submit_or_blank()
+        text, wiring = submit.text, Wiring(submit, self.form)
+        yield wiring
+        if submit.file and (new_text := wiring.finish()) != text:
+            if not language_of(submit.file):  # a plain file becomes a template
+                self._files[_NEW_SUBMIT] = self._files.pop(submit.file)
+                submit.file = _NEW_SUBMIT
+            self._write(submit.file, new_text)
+
+    def _submit_or_blank(self) -> SubmitText:
+        try:
+            return self._submit()
+        except Refused:
+            return SubmitText("", "", "jinja")
 
     def _submit(self) -> SubmitText:
         path = App("", self._files).find_yaml("submit") or _NEW_SUBMIT

@@ -22,7 +22,7 @@ SETTINGS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 @dataclass(frozen=True)
 class Connection:
-    """A field that is blank or not ticked sets nothing."""
+    """A field that is blank, not ticked or hidden by a rule sets nothing."""
 
     field: str
     sets: str  # a key of SETTINGS
@@ -31,10 +31,16 @@ class Connection:
     text: str = ""
     variable: str = ""  # the name of an environment variable
     when: str = ""  # a check box that must be ticked too
+    while_hidden: bool = False  # it holds even while a rule hides the field
 
     @property
     def keys(self) -> tuple[str, ...]:
         return ("script", *SETTINGS[self.sets][1], *filter(None, [self.variable]))
+
+    @property
+    def parent_keys(self) -> tuple[str, ...]:
+        """Those of the collection that its lines stand in."""
+        return self.keys if self.sets == "argument" else self.keys[:-1]
 
     def __str__(self) -> str:
         what = f"sets {self.variable or SETTINGS[self.sets][0]}"

@@ -9,10 +9,16 @@ from itertools import groupby
 import yaml
 
 from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
-from apps_catalog.builder.submit_text import SubmitText
+from apps_catalog.builder.shown import FormState
+from apps_catalog.builder.submit_text import Block, SubmitText
 from apps_catalog.masking import masked
 from apps_catalog.splicing.outline import Entry
 from slipway.form.model import Field
+
+# The comments by which the builder knows its own lines again.
+FOLLOWS = "  # only while its field is shown"
+EXEMPT = "  # even while its field is hidden"
+SUPPORTING = "# from the builder: "
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _MARK = "\ue000"
@@ -22,9 +28,17 @@ _MARK = "\ue000"
 class Found:
     connection: Connection
     entries: Sequence[Entry]
+    tests: Sequence[str]  # its conditions, apart from the guard
+    guard: Block | None  # the condition that stands for its field's rules
+    is_exempt: bool  # the author said that it holds while the field is hidden
+    is_stale: bool  # the rules were changed as text, so the guard no longer matches them
+
+    @property
+    def conditions(self) -> list[str]:
+        return [*self.tests, *filter(None, [self.guard and self.guard.condition])]
 
 
-def find_connections(submit: SubmitText, fields: Mapping[str, Field]) -> Iterator[Found]:
+def find_connections(submit: SubmitText, form: FormState) -> Iterator[Found]:
     for sets, (_, keys) in SETTINGS.items():
         for entry in submit.entries(("script", *keys)):
             groups = [[entry]]
@@ -33,8 +47,13 @@ def find_connections(submit: SubmitText, fields: Mapping[str, Field]) -> Iterato
             elif sets == "environment":
                 groups = [[each] for each in entry.value.entries if each.name]
             for group in groups:
-                if connection := _read(submit, fields, sets, group):
-                    yield Found(connection, group)
+                if found := _read(submit, form, sets, group):
+                    yield found
+
+
+def guard_for(submit: SubmitText, form: FormState, name: str, tests: Collection[str]) -> str:
+    """What the field's rules ask besides these tests."""
+    return submit.dialect.conjunction.join(each for each in form.tests(name) if each not in tests)
 
 
 def is_constant(submit: SubmitText, entry: Entry) -> bool:
@@ -50,10 +69,16 @@ def _arguments(submit: SubmitText, native: Entry) -> Iterator[list[Entry]]:
         yield from (items[a:b] for a, b in zip(starts, [*starts[1:], None], strict=False))
 
 
-def _read(
-    submit: SubmitText, fields: Mapping[str, Field], sets: str, entries: list[Entry]
-) -> Connection | None:
-    tested = _tested(submit, fields, entries[0].start)
+def _read(submit: SubmitText, form: FormState, sets: str, entries: list[Entry]) -> Found | None:
+    fields, comment = form.fields, submit.comment(entries[-1])
+    blocks = submit.blocks_around(entries[0].start)
+    if SUPPORTING in comment or blocks != submit.blocks_around(entries[-1].end - 1):
+        return None
+    is_guarded = FOLLOWS in comment and blocks and blocks[-1].condition
+    guard = blocks.pop() if is_guarded and submit.fills(blocks[-1], entries) else None
+    conjunction = submit.dialect.conjunction
+    tests = [test for block in blocks for test in (block.condition or "").split(conjunction)]
+    tested = _tested(submit, fields, tests)
     given: set[str] = set()
     words = [_words(submit, fields, sets, entry, given) for entry in entries]
     if tested is None or None in words or len(given) > 1:
@@ -65,7 +90,11 @@ def _read(
     texts = [word.replace(_MARK, VALUE) for word in words if word is not None]
     text = " ".join(map(_shell_word, texts)) if sets == "argument" else texts[0]
     variable = entries[0].name if sets == "environment" else ""
-    return Connection(field, sets, text, variable or "", "".join(boxes))
+    wanted, is_exempt = guard_for(submit, form, field, tests), EXEMPT in comment
+    while_hidden = is_exempt or bool(wanted and not guard)
+    connection = Connection(field, sets, text, variable or "", "".join(boxes), while_hidden)
+    is_stale = guard is not None and guard.condition != wanted
+    return Found(connection, entries, tests, guard, is_exempt, is_stale)
 
 
 def _shell_word(word: str) -> str:
@@ -73,15 +102,14 @@ def _shell_word(word: str) -> str:
     return word if shlex.quote(bare) == bare else shlex.quote(word)
 
 
-def _tested(submit: SubmitText, fields: Mapping[str, Field], position: int) -> list[str] | None:
+def _tested(submit: SubmitText, fields: Mapping[str, Field], tests: list[str]) -> list[str] | None:
     """The fields that must be ticked or filled in, if that is all that the conditions ask."""
     names = []
-    for block in submit.blocks_around(position):
-        for term in (block.condition or "").split(submit.dialect.conjunction):
-            name = next((word for word in _WORD.findall(term) if word in fields), None)
-            if not name or term not in _phrases(submit, fields[name]):
-                return None
-            names.append(name)
+    for test in tests:
+        name = next((word for word in _WORD.findall(test) if word in fields), None)
+        if not name or test not in _phrases(submit, fields[name]):
+            return None
+        names.append(name)
     return names
 
 
@@ -97,6 +125,8 @@ def _words(
 ) -> str | None:
     """The entry's value with a mark for the field's, whose name is added to `given`."""
     written = submit.written(entry.value)
+    if "\n" in written:
+        return None
     phrases = [
         p for kind, p in submit.dialect.values.items() if (kind == "hours") == (sets == "hours")
     ]

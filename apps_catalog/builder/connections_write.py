@@ -2,14 +2,24 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
-from apps_catalog.builder.connections_read import find_connections, is_constant
+from apps_catalog.builder.connections_read import (
+    EXEMPT,
+    FOLLOWS,
+    Found,
+    find_connections,
+    guard_for,
+    is_constant,
+)
+from apps_catalog.builder.dialects import Dialect
+from apps_catalog.builder.shown import FormState
 from apps_catalog.builder.submit_text import SubmitText
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing import writing
+from slipway.diagnostics import Refused
 from slipway.form.model import NUMBER_WIDGETS, Field
 from slipway.render.yaml_scalars import quoted
 
@@ -19,44 +29,115 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _OPENS_CODE = re.compile(r"\{(?=[{%#]|\Z)|<(?=%|\Z)")
 
 
-def connect(submit: SubmitText, fields: Mapping[str, Field], connection: Connection) -> None:
-    """It takes the place of a constant or another field that set the same thing."""
-    connection = _completed(connection, fields)
-    field, keys = fields[connection.field], connection.keys
-    if any(each.connection == connection for each in find_connections(submit, fields)):
+def connect(submit: SubmitText, form: FormState, connection: Connection) -> list[str]:
+    """It takes the place of another field or a constant that set the same. Gives the constants."""
+    connection = _completed(connection, form.fields)
+    for found in find_connections(submit, form):
+        if replace(found.connection, while_hidden=connection.while_hidden) == connection:
+            if found.connection != connection or found.is_stale:
+                set_while_hidden(submit, form, found.connection, connection.while_hidden)
+            return []
+    replaced = [] if connection.sets == "argument" else _make_room(submit, form, connection)
+    tests, lines = spelt(submit.dialect, connection, form.fields)
+    guard, mark = _guard(submit, form, connection, tests, connection.while_hidden)
+    lines[-1] += mark
+    submit.append(connection.parent_keys, lines, submit.dialect.conjunction.join(tests), guard)
+    return replaced
+
+
+def disconnect(submit: SubmitText, form: FormState, connection: Connection) -> None:
+    submit.remove(connection.parent_keys, _find(submit, form, connection).entries)
+
+
+def set_while_hidden(
+    submit: SubmitText, form: FormState, connection: Connection, while_hidden: bool
+) -> None:
+    found = replace(_find(submit, form, connection), is_exempt=while_hidden)
+    rewrite(submit, found, form, replace(connection, while_hidden=while_hidden), form)
+
+
+def rewrite(
+    submit: SubmitText, found: Found, before: FormState, new: Connection | None, after: FormState
+) -> None:
+    """Changes no more of its lines than the new connection or the new form needs."""
+    old, dialect, entries = found.connection, submit.dialect, found.entries
+    if new is None:
+        submit.remove(old.parent_keys, entries)
         return
-    tests = [submit.dialect.test(fields[connection.when])] if connection.when else []
+    comment = submit.comment(entries[-1]).replace(FOLLOWS, "").replace(EXEMPT, "")
+    tests, lines = spelt(dialect, new, after.fields)
+    if (tests, lines) == spelt(dialect, old, before.fields):
+        guard, mark = _guard(submit, after, new, found.tests, found.is_exempt)
+        submit.guard(entries, found.guard, guard, comment + mark)
+    else:
+        guard, mark = _guard(submit, after, new, tests, found.is_exempt)
+        lines[-1] += comment + mark
+        submit.replace(old.parent_keys, entries, lines, dialect.conjunction.join(tests), guard)
+
+
+def carried(
+    connection: Connection, before: Mapping[str, Field], after: Mapping[str, Field]
+) -> Connection | None:
+    """What is left of it once fields have gone or changed their kind."""
+    if not (field := after.get(connection.field)):
+        return None
+    if getattr(after.get(connection.when), "widget", "") != "check_box":
+        connection = replace(connection, when="")
+    if (field.widget == "check_box") == (before[field.name].widget == "check_box"):
+        return connection
+    try:
+        is_argument = connection.sets == "argument"
+        return None if is_argument else _completed(replace(connection, text=""), after)
+    except Refused:
+        return None
+
+
+def spelt(
+    dialect: Dialect, connection: Connection, fields: Mapping[str, Field]
+) -> tuple[list[str], list[str]]:
+    """Its tests and its lines."""
+    field = fields[connection.field]
+    tests = [dialect.test(fields[connection.when])] if connection.when else []
     if connection.sets == "argument" or field.widget == "check_box" or not field.required:
-        tests.append(submit.dialect.test(field))
-    condition = submit.dialect.conjunction.join(tests)
-    value = submit.dialect.value(field, "hours" if connection.sets == "hours" else None)
+        tests.append(dialect.test(field))
+    value = dialect.value(field, "hours" if connection.sets == "hours" else None)
     if connection.sets == "argument":
-        words = _arguments(connection.text)
-        submit.append(keys, [f"- {_quoted(word, value)}" for word in words], condition)
-        return
-    _make_room(submit, fields, connection)
-    line = f"{writing.inline(keys[-1])}: {_scalar(connection, field, value)}"
-    submit.append(keys[:-1], [line], condition)
+        return tests, [f"- {_quoted(word, value)}" for word in _arguments(connection.text)]
+    return tests, [f"{writing.inline(connection.keys[-1])}: {_scalar(connection, field, value)}"]
 
 
-def disconnect(submit: SubmitText, fields: Mapping[str, Field], connection: Connection) -> None:
-    parent = connection.keys if connection.sets == "argument" else connection.keys[:-1]
-    submit.unfold(parent)
-    for found in find_connections(submit, fields):
-        if found.connection == connection:
-            submit.remove(parent, found.entries)
-            return
+def _guard(
+    submit: SubmitText,
+    form: FormState,
+    connection: Connection,
+    tests: Collection[str],
+    is_exempt: bool,
+) -> tuple[str, str]:
+    """The condition that follows the field's rules, and the comment that says so."""
+    if connection.while_hidden:
+        return "", EXEMPT if is_exempt else ""
+    guard = guard_for(submit, form, connection.field, tests)
+    return guard, FOLLOWS if guard else ""
+
+
+def _find(submit: SubmitText, form: FormState, connection: Connection) -> Found:
+    submit.unfold(connection.parent_keys)
+    for found in find_connections(submit, form):
+        if replace(found.connection, while_hidden=connection.while_hidden) == connection:
+            return found
     raise refusal(f"{connection.field} has no such connection any more.", "Reload the page.")
 
 
-def _make_room(submit: SubmitText, fields: Mapping[str, Field], connection: Connection) -> None:
-    keys = connection.keys
+def _make_room(submit: SubmitText, form: FormState, connection: Connection) -> list[str]:
+    keys, constants = connection.keys, []
     submit.unfold(keys[:-1])
     while entries := submit.entries(keys):
-        ours = [entry for each in find_connections(submit, fields) for entry in each.entries]
-        if entries[0] not in ours and not is_constant(submit, entries[0]):
-            raise submit.by_hand(entries[0].start, f"already sets {keys[-1]} in its own way")
+        if not any(entries[0] in each.entries for each in find_connections(submit, form)):
+            if not is_constant(submit, entries[0]):
+                raise submit.by_hand(entries[0].start, f"already sets {keys[-1]} in its own way")
+            constants.append(f"{keys[-1]}: {submit.written(entries[0].value)}")
         submit.remove((), entries[:1])
+    return constants
 
 
 def _completed(connection: Connection, fields: Mapping[str, Field]) -> Connection:

@@ -44,6 +44,10 @@ class FormText(YamlText):
             said = {**built_in.defaults, **said, **built_in.forced}
         return read_field(name.lower(), Node.of(said))
 
+    def fields(self) -> dict[str, Field]:
+        """By the names that templates use."""
+        return {name.lower(): self.field(name) for name in self.names()}
+
     def add_field(
         self, name: str, attributes: Mapping[str, Any] | None = None, *, before: str | None = None
     ) -> None:

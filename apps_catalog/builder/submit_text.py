@@ -54,31 +54,51 @@ class SubmitText:
     def written(self, part: Part) -> str:
         return self.text[part.start : part.end]
 
+    def comment(self, entry: Entry) -> str:
+        """What follows the entry on its line."""
+        return self.text[entry.end : line_end(self.text, entry.end)]
+
+    def fills(self, block: Block, entries: Sequence[Entry]) -> bool:
+        """Whether the block holds nothing but these entries."""
+        return self._holds_only(block, *self._lines_of(entries))
+
     def by_hand(self, position: int, what: str) -> Refused:
         line = self.text.count("\n", 0, position) + 1
         return refusal(f"{self.file}:{line} {what}.", "Change it in that file.", self.file, line)
 
-    def append(self, keys: Keys, lines: Sequence[str], condition: str = "") -> None:
+    def append(self, keys: Keys, lines: Sequence[str], *conditions: str) -> None:
         """Adds lines at the end of the collection at `keys`, which is made if it is missing."""
         self.unfold(keys)
         if keys and not self.entries(keys):
             self.append(keys[:-1], [f"{keys[-1]}:"])
         at, indent = self._end_of(keys)
-        new = [" " * indent + line for line in lines]
-        if condition:
-            new = [self.dialect.opening.replace("NAME", condition), *new, self.dialect.closing]
-        newline = newline_of(self.text)
-        before = self.text[:at]
-        before += newline if before and not before.endswith("\n") else ""
-        self._read(before + "".join(line + newline for line in new) + self.text[at:])
+        self._put(at, at, [" " * indent + line for line in lines], conditions)
+
+    def replace(
+        self, keys: Keys, entries: Sequence[Entry], lines: Sequence[str], *conditions: str
+    ) -> None:
+        """With their conditions. Entries that shared one with others move out, to the end."""
+        start, end = self._with_own_blocks(entries)
+        if self.blocks_around(start):
+            self.remove((), entries)
+            self.append(keys, lines, *conditions)
+        else:
+            indent = " " * column(self.text, entries[0].start)
+            self._put(start, end, [indent + line for line in lines], conditions)
+
+    def guard(
+        self, entries: Sequence[Entry], old: Block | None, condition: str, comment: str
+    ) -> None:
+        """Puts one condition right around the entries, in place of `old`, and ends their line."""
+        start, end = self._lines_of(entries)
+        lines = (self.text[start : entries[-1].end] + comment).split(newline_of(self.text))
+        if old:
+            start, end = line_start(self.text, old.start), next_line(self.text, old.end - 1)
+        self._put(start, end, lines, [condition])
 
     def remove(self, keys: Keys, entries: Sequence[Entry]) -> None:
         """Removes entries of the collection at `keys`, and what that leaves empty."""
-        start, end = line_start(self.text, entries[0].start), next_line(self.text, entries[-1].end)
-        for block in reversed(self.blocks_around(start)):
-            if (self.text[block.inside : start] + self.text[end : block.inside_end]).strip():
-                break
-            start, end = line_start(self.text, block.start), next_line(self.text, block.end - 1)
+        start, end = self._with_own_blocks(entries)
         self._read(self.text[:start] + self.text[end:])
         for parent in self.entries(keys) if keys else ():
             if parent.value.start == parent.value.end and self._is_last_word(parent):
@@ -96,6 +116,28 @@ class SubmitText:
                     items = "".join(lead + self.text[e.start : e.end] for e in part.entries)
                     head, end = self.text[: part.start].rstrip(), line_end(self.text, part.end)
                     self._read(head + self.text[part.end : end] + items + self.text[end:])
+
+    def _lines_of(self, entries: Sequence[Entry]) -> tuple[int, int]:
+        return line_start(self.text, entries[0].start), next_line(self.text, entries[-1].end)
+
+    def _holds_only(self, block: Block, start: int, end: int) -> bool:
+        return not (self.text[block.inside : start] + self.text[end : block.inside_end]).strip()
+
+    def _with_own_blocks(self, entries: Sequence[Entry]) -> tuple[int, int]:
+        start, end = self._lines_of(entries)
+        for block in reversed(self.blocks_around(start)):
+            if not self._holds_only(block, start, end):
+                break
+            start, end = line_start(self.text, block.start), next_line(self.text, block.end - 1)
+        return start, end
+
+    def _put(self, start: int, end: int, lines: Sequence[str], conditions: Sequence[str]) -> None:
+        for condition in filter(None, reversed(conditions)):
+            lines = [self.dialect.opening.replace("NAME", condition), *lines, self.dialect.closing]
+        newline = newline_of(self.text)
+        before = self.text[:start]
+        before += newline if before and not before.endswith("\n") else ""
+        self._read(before + "".join(line + newline for line in lines) + self.text[end:])
 
     def _read(self, text: str) -> None:
         painted = masked(text, self.language)

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from apps_catalog.field_rows import is_form
 from apps_catalog.masking import CODE
+from apps_catalog.splicing.outline import Entry, Part, outline
+from apps_catalog.splicing.yaml_text import YamlText
 from slipway.app import App, language_of
 from slipway.diagnostics import Refused
+
+EXAMPLE_FILES = ("examples.yml", "examples.yaml")
 
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _INTERPOLATION = re.compile(r"#\{[^{}]*+\}")
@@ -29,9 +33,7 @@ def uses_of(app: App, name: str) -> list[Use]:
     for path, text in texts_of(app):
         sure = {text.count("\n", 0, start) for start, _ in spans(path, text, name)}
         is_plain_form = is_form(path) and not language_of(path)
-        may_name_it = (
-            is_form(path) or path.startswith(("local/", "examples")) or path.endswith(".js")
-        )
+        may_name_it = is_form(path) or path.startswith("local/") or path.endswith(".js")
         for number, line in enumerate(text.split("\n")):
             if number in sure or (may_name_it and mention.search(line)):
                 found.append(Use(path, number + 1, line.strip(), number in sure or is_plain_form))
@@ -54,7 +56,10 @@ def renamed(path: str, text: str, name: str, new_name: str) -> str:
 
 
 def spans(path: str, text: str, name: str) -> Iterator[tuple[int, int]]:
-    """The places in a template or a script that certainly mean this field."""
+    """The places in a template, a script or an example that certainly mean this field."""
+    if path in EXAMPLE_FILES:
+        yield from _in_examples(path, text, name)
+        return
     word = re.escape(name.lower())
     for found in re.finditer(rf"batch_connect_session_context_({word})(?:_wrapper)?\b", text):
         yield found.span(1)
@@ -68,6 +73,22 @@ def spans(path: str, text: str, name: str) -> Iterator[tuple[int, int]]:
     for code in CODE[language].finditer(text):
         if not code[0].startswith(_COMMENT):
             yield from _in_code(pattern, text, *code.span())
+
+
+def _in_examples(path: str, text: str, name: str) -> Iterator[tuple[int, int]]:
+    try:
+        YamlText(text, path)
+    except Refused:
+        return  # Check explains a file that cannot be read
+    for example in _under(outline(text), "examples"):
+        for entry in _under(example.value, "values"):
+            if entry.key and entry.key.text.lower() == name.lower():
+                yield entry.key.start, entry.key.end
+
+
+def _under(part: Part | None, key: str) -> list[Entry]:
+    entry = part.find(key) if part else None
+    return entry.value.entries if entry else []
 
 
 def _in_code(

@@ -10,9 +10,11 @@ from apps_catalog.field_rows import plain_option
 from apps_catalog.refusals import refusal
 from apps_catalog.splicing.yaml_text import Path
 from slipway.form.directives import WHEN_CHECKED, spelling
+from slipway.form.model import CHOICE_WIDGETS
 
 Action = Literal["show", "hide"]
 CHECK_BOX_VALUES = ("checked", "un-checked")
+TICKS = dict(zip(CHECK_BOX_VALUES, ("ticked", "not ticked"), strict=True))
 
 _RULE = re.compile(r"(data-(?:hide|show|set|min|max|label|help|(?:exclusive-)?option-for)-)(.+)")
 
@@ -73,13 +75,56 @@ def set_rule(form: FormText, rule: Rule) -> None:
 
 def forget(form: FormText, name: str) -> None:
     """Removes the rules of every kind that name this field, before the field itself goes."""
-    for rule in rules_of(form):
-        if rule.source == name and rule.action == "show":  # or its target could never be seen
-            set_rule(form, Rule(rule.target, "show", name, ()))
+    drop_rules_on(form, name)
     names = form.names()
     _delete(
         form, [each for each in written_rules(form) if name in _named(each.words, names).values()]
     )
+
+
+def drop_rules_on(form: FormText, source: str) -> None:
+    """Removes the rules that this field's box or options carry."""
+    before = shown_by_rules(form)
+    _delete(form, [x for x in written_rules(form) if x.source == source and is_rule(x.words)])
+    show_stranded(form, before)
+
+
+def shown_by_rules(form: FormText) -> set[str]:
+    """With those that have OOD's spelling of a show rule, `data-hide-…: false`."""
+    names = form.names()
+    return {
+        target
+        for each in written_rules(form)
+        if each.words.startswith(
+            "data-show-" if form.get(each.path) in (True, "true") else "data-hide-"
+        )
+        and (target := target_of(each.words, names))
+    }
+
+
+def show_stranded(form: FormText, shown_before: set[str]) -> None:
+    """A field that has lost its last show rule could otherwise never be seen."""
+    for name in shown_before - shown_by_rules(form):
+        form.set_attribute(name, "hide_by_default", None)
+
+
+def rule_values(form: FormText, name: str) -> dict[str, str]:
+    """The values of this field that a rule can follow, each with its words."""
+    field = form.field(name)
+    if field.widget == "check_box":
+        return TICKS
+    if field.widget not in CHOICE_WIDGETS or field.attributes.get("options_from"):
+        return {}
+    return {value: label or "blank" for label, value, _ in map(plain_option, form.options(name))}
+
+
+def is_rule(words: str) -> bool:
+    return bool(_RULE.fullmatch(words))
+
+
+def target_of(words: str, names: Collection[str]) -> str | None:
+    """The field that a rule changes. One that offers or withdraws its own option has none."""
+    return None if "option-for-" in words else next(iter(_named(words, names).values()), None)
 
 
 def rename(form: FormText, name: str, new_name: str) -> None:
@@ -119,9 +164,8 @@ def _check(form: FormText, rule: Rule) -> None:
         raise refusal(f"The form has no field {name}.")
     if rule.target == rule.source:
         raise refusal("A field cannot show or hide itself.", "Choose another field.")
-    offered = [plain_option(option)[1] for option in form.options(rule.source)]
     for value in rule.values:
-        if value not in (CHECK_BOX_VALUES if _is_check_box(form, rule.source) else offered):
+        if value not in rule_values(form, rule.source):
             fix = "A rule follows a check box, or a field with its own list of options."
             raise refusal(f"{rule.source} has no option {value}.", fix)
 

@@ -82,6 +82,22 @@ class YamlText:
             return self.put(path[:-1], items[:index] + items[index + 1 :])
         return self.put(path, None)  # it comes from an anchor, and can only be overridden
 
+    def ends_with_block_list(self, key: str) -> bool:
+        """Whether lines added at the end of the text would be items of the list at this key."""
+        if self._root is None:
+            return True
+        last = self._root.entries[-1] if self._root.entries and not self._root.flow else None
+        if last is None or last.name != key:
+            return False
+        return not self.get((key,)) or (last.value.kind == "list" and not last.value.flow)
+
+    def remove_item(self, path: Path, index: int) -> None:
+        """Unlike `delete`, it keeps the comments around a list's only item, and leaves no `[]`."""
+        if (part := self._collection(path)) and not part.flow:
+            self._cut_out(part, part.entries[index])
+        else:
+            self.delete((*path, index))
+
     def move(self, path: Path, index: int, before: int) -> None:
         """Moves an item of a list in front of the one that is now at `before`, or to its end."""
         if before in (index, index + 1):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps_catalog import builder
-from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.builder import AppText, Connection, Rule, supporting_lines, visibility
+from apps_catalog.builder.connections_read import Found
 from apps_catalog.engine import engine_app
-from apps_catalog.field_rows import plain_option
 from apps_catalog.models import AppVersion
 from apps_catalog.people import Account, surroundings_for
 from apps_catalog.studio import option_lines
@@ -23,7 +23,6 @@ from slipway.render.document import Node
 from slipway.render.yaml_scalars import as_text
 
 _LIKELY_SETTINGS = {"check_box": "gpus", **dict.fromkeys(NUMBER_WIDGETS, "cores")}
-_TICKS = dict(zip(builder.CHECK_BOX_VALUES, ("ticked", "not ticked"), strict=True))
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,9 @@ class _Form:
         self.names = list(dict.fromkeys(text.form.names()))
         self._fields = text.fields()
         self._rules = text.rules()
-        self._connections = text.connections()
+        self._found = text.found_connections()
+        self._state = text.state()
+        self._supporting = text.supporting_lines()
 
     def listed(self, rows: dict[str, int]) -> Iterator[_Listed]:
         for before, name in zip([None, *self.names], self.names, strict=False):
@@ -85,7 +86,7 @@ class _Form:
                 self._label(name),
                 _icon(name, self._field(name).widget),
                 before is not None and rows.get(before) == rows.get(name),
-                tuple(map(self._sentence, self._connected(name)))
+                tuple(self._sentence(each.connection) for each in self._connected(name))
                 or ("built in",) * (name in BUILT_IN),
                 any(rule.target == name for rule in self._rules),
             )
@@ -106,12 +107,15 @@ class _Form:
             "is_number": field.widget in NUMBER_WIDGETS,
             "is_choice": field.widget in CHOICE_WIDGETS,
             "options": option_lines.as_text(options),
-            "options_have_rules": any(plain_option(each)[2] for each in options),
             "option_source": field.attributes.get("options_from"),
             "option_sources": OPTION_SOURCES,
             "rules": [(x, self._rule_sentence(x)) for x in self._rules if x.target == name],
             "conditions": list(self._conditions(name)),
-            "connections": [(each, self._sentence(each)) for each in self._connected(name)],
+            "connections": [(x, self._sentence(x.connection)) for x in self._connected(name)],
+            "can_be_hidden": bool(self._state.tests(name.lower())),
+            "built_in_can_follow": supporting_lines.can_follow(name),
+            "built_in_follows": supporting_lines.built_in_follows(self._supporting, name),
+            "overridden_by": built_in and self._text.overridden_built_ins().get(name),
             "settings": {key: words for key, (words, _) in builder.SETTINGS.items()},
             "likely_setting": _LIKELY_SETTINGS.get(field.widget, "argument"),
             "boxes": [(x, self._label(x)) for x in self.names if x != name and self._is_box(x)],
@@ -128,18 +132,19 @@ class _Form:
         label = self._field(name).label
         return {"{queue}": "Queue", "{slots}": "Slots"}.get(label, label)
 
-    def _connected(self, name: str) -> list[Connection]:
-        return [each for each in self._connections if each.field == name.lower()]
+    def _connected(self, name: str) -> list[Found]:
+        return [each for each in self._found if each.connection.field == name.lower()]
 
     def _sentence(self, connection: Connection) -> str:
         words = str(connection).replace(f"when {connection.field} is ticked", "when ticked", 1)
-        return re.sub(r"memory to \{value\}([MG])$", r"memory, in \1B", words)
+        words = re.sub(r"memory to \{value\}([MG])$", r"memory, in \1B", words)
+        if connection.sets == "gpu_type" and supporting_lines.has_gpu_for_type(self._supporting):
+            words += ", with 1 GPU if nothing gives a count"
+        is_ever_hidden = bool(self._state.tests(connection.field))
+        return words + ", even while hidden" * (connection.while_hidden and is_ever_hidden)
 
     def _choices(self, source: str) -> dict[str, str]:
-        if self._is_box(source):
-            return _TICKS
-        options = map(plain_option, self._text.form.options(source))
-        return {value: label or "blank" for label, value, _ in options}
+        return visibility.rule_values(self._text.form, source)
 
     def _conditions(self, target: str) -> Iterator[tuple[str, str]]:
         for source in self.names:

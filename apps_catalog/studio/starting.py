@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -42,6 +43,7 @@ def start(
         found = (
             importing.fetch(choices.get("url", ""), user) if source == "git" else _unzip(archive)
         )
+        found = _with_name(found, name) if name else found
         with transaction.atomic():
             return list(map(_as_others_work, importing.draft_source(found, user, name.lower())))
     if not (name and name.isprintable()):
@@ -53,6 +55,19 @@ def start(
     if starter := starter_apps().get(source.removeprefix(STARTER)):
         return [drafts.start(user, name.lower(), _named(starter.files, name))]
     raise refusal("There is nothing of that kind to start from.", "Choose from the list.")
+
+
+def _with_name(source: sources.Source, name: str) -> sources.Source:
+    if not name.isprintable():
+        raise refusal(f"{name!r} cannot name an app.", "Give it a name such as GPU MATLAB.")
+    if len(source.apps) > 1:
+        message = f"This holds {len(source.apps)} apps, which cannot all be called {name}."
+        raise refusal(message, "Leave the name blank, and each keeps its own.")
+    if App.objects.filter(slug=name).exists():  # it says which app the files are for
+        return source
+    [found] = source.apps
+    named = replace(found.app, files=_named(found.app.files, name))
+    return replace(source, apps=(replace(found, app=named),))
 
 
 def _unzip(archive: "UploadedFile[bytes] | None") -> sources.Source:

@@ -52,7 +52,7 @@ def workspace(draft: AppVersion, user: Account, looking_at: Mapping[str, str]) -
     return {
         "revision": draft.revision,
         "lookingAt": {"pane": pane, "selected": selected, "open": path},
-        "canUndo": drafts.can_undo(draft),
+        "lastStep": drafts.last_step(draft),
         "canRedo": drafts.can_redo(draft),
         "fieldNames": list(draft.fields.values_list("name", flat=True)),
         "file": file,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import yaml
 
@@ -20,9 +21,9 @@ from slipway.surroundings import Surroundings
 FILE = "examples.yml"
 
 
-def with_example(text: str, name: str, plan: Plan) -> str:
-    """The file's text with this Plan added at its end. Passwords are left out."""
-    example = {
+def example_of(name: str, plan: Plan) -> dict[str, Any]:
+    """This Plan as an item of the file. Passwords are left out."""
+    return {
         "name": name,
         "cluster": plan.cluster,
         "values": {
@@ -32,7 +33,13 @@ def with_example(text: str, name: str, plan: Plan) -> str:
         },
         "arguments": app_arguments(plan.masked()),
     }
-    added = yaml.safe_dump([example], sort_keys=False, allow_unicode=True, width=1000)
+
+
+def with_example(text: str, name: str, plan: Plan) -> str:
+    """The file's text with this Plan added at its end."""
+    added = yaml.safe_dump(
+        [example_of(name, plan)], sort_keys=False, allow_unicode=True, width=1000
+    )
     lines = re.sub(r"(?m)^examples: *\[ *\]", "examples:", text).splitlines()
     if all(line.strip() in ("", "---") or line.lstrip().startswith("#") for line in lines):
         lines.append("examples:")

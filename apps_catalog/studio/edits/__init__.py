@@ -5,10 +5,10 @@ from collections.abc import Callable
 from django.db import transaction
 
 from apps_catalog import drafts
-from apps_catalog.studio.edits import examples, fields, files
-from apps_catalog.studio.edits.edit import Edit
+from apps_catalog.studio.edits import examples, fields, files, options, steps
+from apps_catalog.studio.edits.edit import Edit, Question
 
-__all__ = ["ACTIONS", "Edit", "apply"]
+__all__ = ["ACTIONS", "Edit", "Question", "apply"]
 
 ACTIONS: dict[str, Callable[[Edit], None]] = {
     "add_field": fields.add,
@@ -18,11 +18,12 @@ ACTIONS: dict[str, Callable[[Edit], None]] = {
     "step_field": fields.step,
     "set_beside": fields.set_beside,
     "set_attribute": fields.set_attribute,
-    "set_options": fields.set_options,
+    "set_options": options.set_options,
     "add_rule": fields.add_rule,
     "remove_rule": fields.remove_rule,
     "connect": fields.connect,
     "disconnect": fields.disconnect,
+    "set_while_hidden": fields.set_while_hidden,
     "describe_app": fields.describe_app,
     "set_clusters": fields.set_clusters,
     "save_text": files.save_text,
@@ -34,9 +35,9 @@ ACTIONS: dict[str, Callable[[Edit], None]] = {
     "set_executable": files.set_executable,
     "save_example": examples.save,
     "delete_example": examples.delete,
-    "undo": lambda edit: drafts.undo(edit.draft, edit.revision),
-    "redo": lambda edit: drafts.redo(edit.draft, edit.revision),
-    "reset": lambda edit: drafts.reset(edit.draft, edit.revision),
+    "undo": steps.undo,
+    "redo": steps.redo,
+    "reset": steps.reset,
 }
 
 

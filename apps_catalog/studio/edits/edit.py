@@ -1,5 +1,5 @@
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -9,10 +9,19 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from apps_catalog import builder
+from apps_catalog.builder.effects import Behaviour
 from apps_catalog.models import AppVersion
 from apps_catalog.people import Account
 
 _Shape = TypeVar("_Shape")
+
+
+class Question(Exception):
+    """The edit does more than was asked. Nothing is saved until its author has agreed."""
+
+    def __init__(self, title: str, effects: Sequence[str]) -> None:
+        super().__init__(title)
+        self.title, self.effects = title, effects
 
 
 @dataclass
@@ -38,3 +47,15 @@ class Edit:
 
     def building(self) -> AbstractContextManager[builder.AppText]:
         return builder.editing(self.draft, self.revision)
+
+    @contextmanager
+    def weighing(self, question: str) -> Iterator[tuple[builder.AppText, list[str]]]:
+        """As `building`, but asks if the edit costs a connection or a rule, or lists an effect."""
+        with self.building() as app:
+            before, effects = Behaviour(app), list[str]()
+            yield app, effects
+            self.ask(question, [*before.lost_in(Behaviour(app)), *effects])
+
+    def ask(self, question: str, effects: Sequence[str]) -> None:
+        if effects and not self["agreed"]:
+            raise Question(question, effects)

@@ -38,32 +38,39 @@ def save(edit: Edit) -> None:
     if not plan.launchable:
         errors = (found.message for found in plan.diagnostics if found.severity == "error")
         raise refusal(f"These values give no job. {next(errors, '')}", "Mend that first.")
-    text = examples.with_example(_without(app, name), name, plan)
-    draft_files.save_text(edit.draft, edit.revision, _path(app), text)
-    edit.note = f"Saved “{name}” in {_path(app)}. Check runs it from now on."
+    path, place = _path(app), _place(app, name)
+    file = YamlText(app.text(path) if path in app.files else "", path)
+    example = examples.example_of(name, plan)
+    if place is None:
+        if file.ends_with_block_list("examples"):
+            file = YamlText(examples.with_example(file.text, name, plan), path)
+        else:
+            file.insert(("examples",), len(file.get(("examples",)) or ()), example)
+        edit.note = f"Saved “{name}” in {path}. Check runs it from now on."
+    else:
+        for key, value in example.items():
+            file.put(("examples", place, key), value)
+        edit.note = f"Replaced “{name}” in {path}. Undo takes that back."
+    draft_files.save_text(edit.draft, edit.revision, path, file.text)
 
 
 def delete(edit: Edit) -> None:
     drafts.claim(edit.draft, edit.revision)
     app = engine_app(edit.draft, edit.user)
-    if text := _without(app, edit["name"]):
-        draft_files.save_text(edit.draft, edit.revision, _path(app), text)
+    if (place := _place(app, edit["name"])) is None:
+        raise refusal(f"There is no example “{edit['name']}” any more.")
+    file = YamlText(app.text(_path(app)), _path(app))
+    file.remove_item(("examples",), place)
+    if file.text.split() in (["examples:"], ["examples:", "[]"]):
+        draft_files.delete(edit.draft, edit.revision, file.file)
     else:
-        draft_files.delete(edit.draft, edit.revision, _path(app))
+        draft_files.save_text(edit.draft, edit.revision, file.file, file.text)
 
 
 def _path(app: App) -> str:
     return app.find(examples.FILE, "examples.yaml") or examples.FILE
 
 
-def _without(app: App, name: str) -> str:
-    """The file's text without this example; none where no other is left."""
-    names = [
-        each.get("name").text for each in examples.read_examples(app, Limits.from_environment())
-    ]
-    if not set(names) - {name}:
-        return ""
-    file = YamlText(app.text(_path(app)), _path(app))
-    if name in names:
-        file.delete(("examples", names.index(name)))
-    return file.text
+def _place(app: App, name: str) -> int | None:
+    found = examples.read_examples(app, Limits.from_environment())
+    return next((at for at, each in enumerate(found) if each.get("name").text == name), None)

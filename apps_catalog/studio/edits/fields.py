@@ -6,18 +6,18 @@ from typing import Any
 from django.core.exceptions import BadRequest
 
 from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.builder.dialects import kind_of
 from apps_catalog.builder.visibility import Action
-from apps_catalog.field_rows import plain_option
 from apps_catalog.refusals import refusal
-from apps_catalog.studio import option_lines
 from apps_catalog.studio.edits.edit import Edit
+from apps_catalog.studio.edits.options import set_default
 from apps_catalog.studio.palette import OFFERS, Offer
 from slipway.diagnostics import Refused
+from slipway.form.built_in import BUILT_IN
 from slipway.form.fields import as_number
 from slipway.form.model import NUMBER_WIDGETS, Field
-from slipway.render.yaml_scalars import as_text
 
-_TEXTS = ("label", "help", "value", "widget", "options_from")
+_TEXTS = ("label", "help", "value")
 _NUMBERS = ("min", "max", "step")
 _SWITCHES = ("required", "display")
 _MANIFEST_KEYS = ("name", "category", "description")
@@ -26,26 +26,35 @@ _MANIFEST_KEYS = ("name", "category", "description")
 def add(edit: Edit) -> None:
     if not (offer := OFFERS.get(edit["offer"])):
         raise refusal("The palette has no such field.", "Reload the page.")
-    with edit.building() as app:
+    with edit.weighing(f"Add {offer.title}?") as (app, _):
         name = offer.name if offer.is_built_in else _free_name(app, offer.name)
-        app.form.add_field(name, offer.attributes)
+        app.add_field(name, offer.attributes)
         if offer.sets:
             edit.note = _connect_new(app, name, offer)
+        elif other := app.overridden_built_ins().get(name):
+            edit.note = f"{name} does not reach the job yet, as {other} sets the same."
     edit.show["selected"] = name
 
 
 def remove(edit: Edit) -> None:
-    with edit.building() as app:
-        app.remove_field(edit["field"])
-        left = [use for use in app.uses(edit["field"]) if use.file != app.form.file]
-    if left:
-        edit.note = f"{left[0].file}:{left[0].line} still uses {edit['field']}."
+    name = edit["field"]
+    with edit.weighing(f"Remove {name}?") as (app, effects):
+        app.remove_field(name)
+        effects += _by_hand(app, name, f"still uses {name}, and has to be changed by hand.")
 
 
 def rename(edit: Edit) -> None:
+    name, new_name = edit["field"], edit["name"].strip()
     with edit.building() as app:
-        app.rename_field(edit["field"], edit["name"].strip())
-    edit.show["selected"] = edit["name"].strip()
+        app.rename_field(name, new_name)
+        effects = []
+        if name in BUILT_IN:
+            effects.append(f"{name} is built in. Under another name it sets nothing by itself.")
+        if new_name in BUILT_IN:
+            effects.append(f"{new_name} is built in, so the field then sets the job by itself.")
+        if new_name != name:
+            edit.ask(f"Rename {name} to {new_name}?", effects)
+    edit.show["selected"] = new_name
 
 
 def move(edit: Edit) -> None:
@@ -76,55 +85,58 @@ def set_beside(edit: Edit) -> None:
 
 def set_attribute(edit: Edit) -> None:
     name, key = edit["field"], edit["key"]
+    if key in ("widget", "options_from"):
+        _change_kind(edit)
+        return
     with edit.building() as app:
         _around(app, name)
-        field = app.fields()[name.lower()]
-        app.form.set_attribute(name, key, _typed(field, key, edit["value"]))
-        if key == "value":  # OOD's other spellings of a default would win over it
-            for spelling in {"checked", "selected"}.intersection(field.attributes):
-                app.form.set_attribute(name, spelling, None)
-
-
-def set_options(edit: Edit) -> None:
-    """A default whose option is reworded follows it. One whose option is removed goes too."""
-    name = edit["field"]
-    with edit.building() as app:
-        written = app.form.options(name)
-        options = option_lines.read(edit["value"], written)
-        before, after = [plain_option(each)[1] for each in written], [each[1] for each in options]
-        app.form.set_options(name, options)
-        default = as_text(app.form.get((*app.form.attributes_path(name), "value")))
-        if default in before and default not in after:
-            reworded = after[before.index(default)] if len(after) == len(before) else None
-            app.form.set_attribute(name, "value", reworded)
+        value = _typed(app.form.field(name), key, edit["value"])
+        if key == "value":
+            set_default(app, name, value)
+        else:
+            app.set_attribute(name, key, value)
 
 
 def add_rule(edit: Edit) -> None:
     source, value = edit.json("condition", tuple[str, str])
-    wanted = (edit["field"], _action(edit), source)
+    name = edit["field"]
+    wanted = (name, _action(edit), source)
     with edit.building() as app:
         same = (x for x in app.rules() if (x.target, x.action, x.source) == wanted)
         values = dict.fromkeys([*(each for rule in same for each in rule.values), value])
         app.set_rule(Rule(*wanted, tuple(values)))
+        uses = _by_hand(app, name, f"uses {name} by hand, and gets its value even while hidden.")
+        edit.note = next(iter(uses), "")
 
 
 def remove_rule(edit: Edit) -> None:
+    name = edit["field"]
     with edit.building() as app:
-        app.set_rule(Rule(edit["field"], _action(edit), edit["source"], ()))
+        before = app.found_connections()
+        app.set_rule(Rule(name, _action(edit), edit["source"], ()))
+        freed = [x.connection for x in before if x.guard and x.connection.field == name.lower()]
+        if freed and not app.state().tests(name.lower()):
+            edit.note = f"{name} is now always shown, and {' and '.join(map(str, freed))}."
 
 
 def connect(edit: Edit) -> None:
     if edit["sets"] == "argument" and not edit["text"].strip():
         raise refusal("Say which argument it adds.", "Write it as --comment {value}.")
-    with edit.building() as app:
-        app.connect(_connection(edit))
+    with edit.weighing(f"Connect {edit['field']}?") as (app, _):
+        edit.note = _replaced(app.connect(_connection(edit)))
 
 
 def disconnect(edit: Edit) -> None:
     with edit.building() as app:
-        if (connection := _connection(edit)) not in app.connections():
-            raise refusal(f"{connection.field} has no such connection any more.")
-        app.disconnect(connection)
+        app.disconnect(_connection(edit))
+
+
+def set_while_hidden(edit: Edit) -> None:
+    with edit.building() as app:
+        if edit["sets"]:
+            app.set_while_hidden(_connection(edit), bool(edit["value"]))
+        else:
+            app.set_built_in_while_hidden(edit["field"], bool(edit["value"]))
 
 
 def describe_app(edit: Edit) -> None:
@@ -151,10 +163,48 @@ def _connect_new(app: AppText, name: str, offer: Offer) -> str:
     if other := next((each for each in app.connections() if each.sets == offer.sets), None):
         return f"{name} is not connected yet, as {other.field} already does that."
     try:
-        app.connect(Connection(name, offer.sets))
+        replaced = app.connect(Connection(name, offer.sets))
     except Refused as refused:
         return f"{name} is not connected yet. {refused}"
-    return ""
+    return _replaced(replaced) + _show_gpu_type_with_its_box(app, name)
+
+
+def _replaced(constants: list[str]) -> str:
+    return "".join(f"It takes the place of “{each}” in the submit file. " for each in constants)
+
+
+def _show_gpu_type_with_its_box(app: AppText, new_field: str) -> str:
+    """Or a user could choose a type and leave the box unticked, and only one of them can hold."""
+    setters = {each.sets: each.field for each in app.connections()}
+    box, kind = setters.get("gpus", ""), setters.get("gpu_type", "")
+    if not (box and kind) or box == kind or new_field not in (box, kind):
+        return ""
+    if app.fields()[box].widget != "check_box" or app.state().tests(kind):
+        return ""
+    names = {name.lower(): name for name in app.form.names()}
+    app.set_rule(Rule(names[kind], "show", names[box], ("checked",)))
+    return f"{kind} is shown only when {box} is ticked."
+
+
+def _change_kind(edit: Edit) -> None:
+    name = edit["field"]
+    with edit.weighing(f"Change the kind of {name}?") as (app, effects):
+        _around(app, name)
+        old = app.form.field(name)
+        app.set_attribute(name, edit["key"], edit["value"] or None)
+        new = app.form.field(name)
+        if kind_of(old) != kind_of(new):
+            effects += _by_hand(app, name, f"uses {name} by hand, and gets another kind of value.")
+        is_listed = "options_from" in {*old.attributes, *new.attributes}
+        is_box = "check_box" in (old.widget, new.widget)
+        is_used = any(use.file != app.form.file for use in app.uses(name))
+        if is_used and old.value != new.value and not (is_listed or is_box):
+            was, now = old.value or "blank", new.value or "blank"
+            effects.append(f"Its default becomes {now}, in place of {was}.")
+
+
+def _by_hand(app: AppText, name: str, what: str) -> list[str]:
+    return [f"{use.file}:{use.line} {what}" for use in app.uses_by_hand(name)]
 
 
 def _around(app: AppText, name: str) -> tuple[list[str], list[str]]:
@@ -183,5 +233,7 @@ def _action(edit: Edit) -> Action:
 
 
 def _connection(edit: Edit) -> Connection:
-    field = edit["field"].lower()
-    return Connection(field, edit["sets"], edit["text"], edit["variable"], edit["when"].lower())
+    field, when = edit["field"].lower(), edit["when"].lower()
+    return Connection(
+        field, edit["sets"], edit["text"], edit["variable"], when, bool(edit["while_hidden"])
+    )

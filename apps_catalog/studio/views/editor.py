@@ -14,8 +14,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from apps_catalog import drafts
 from apps_catalog.engine import files_of
 from apps_catalog.form_scripts import allow_form_scripts
-from apps_catalog.models import AppVersion, AuditEntry
-from apps_catalog.studio import edits
+from apps_catalog.models import AppVersion
+from apps_catalog.studio import edits, review_state
 from apps_catalog.studio.access import editable_app, own_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from apps_catalog.studio.workspace import VOCABULARY, workspace
@@ -70,7 +70,10 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         raise BadRequest("This is no edit of a draft. Reload the page.")
     seen = draft.revision if said.get("overwrite") else int(revision[:9])
     change = edits.Edit(draft, request.user, seen, said, request.FILES.getlist("upload"))
-    edits.apply(action, change)
+    try:
+        edits.apply(action, change)
+    except edits.Question as question:
+        return JsonResponse({"question": question.title, "effects": question.effects})
     saved = files_of(draft).get(change["path"])
     return JsonResponse(
         workspace(draft, request.user, {**request.GET.dict(), **change.show})
@@ -103,13 +106,5 @@ def _news(draft: AppVersion) -> dict[str, Any]:
         "other_drafts": list(
             filter(drafts.has_changes, others.select_related("author", "based_on"))
         ),
-        "sent_back": _sent_back(draft),
+        "sent_back": review_state.sent_back(draft),
     }
-
-
-def _sent_back(draft: AppVersion) -> AuditEntry | None:
-    """An admin's answer, which is the draft's message until it is sent again or published."""
-    if draft.ready_for_review or not draft.message:
-        return None
-    answers = draft.app.audit_entries.filter(action="end review", detail=draft.message)
-    return answers.exclude(actor=draft.author).first()

@@ -13,7 +13,7 @@ from apps_catalog import drafts
 from apps_catalog.models import App, AppVersion
 from apps_catalog.people import Account
 from apps_catalog.starters import starter_apps
-from apps_catalog.studio import starting
+from apps_catalog.studio import review_state, starting
 from apps_catalog.studio.access import editable_app, studio_view
 from slipway.diagnostics import Refused
 from slipway.manifest import read_manifest
@@ -42,8 +42,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def delete_app(request: HttpRequest, slug: str) -> HttpResponse:
     app = editable_app(request, slug)
     drafts.abandon(app, request.user)
-    outcome = "is retired, as sessions were launched from it" if app.retired else "is deleted"
-    messages.success(request, f"{app} {outcome}.")
+    kept = " The sessions that were launched from it stay." * app.retired
+    messages.success(request, f"{app} is deleted.{kept}")
     return redirect("studio:home")
 
 
@@ -51,8 +51,13 @@ def _context(user: Account) -> dict[str, Any]:
     editable = App.objects.editable_by(user).filter(retired=False)
     own = AppVersion.objects.filter(state=AppVersion.State.DRAFT, author=user, app__in=editable)
     own = own.select_related("app", "based_on").order_by("-updated_at")
+    answered = [(draft, review_state.sent_back(draft)) for draft in own]
     return {
-        "drafts": list(filter(drafts.has_changes, own)),
+        "drafts": [
+            (draft, answer)
+            for draft, answer in answered
+            if answer or draft.ready_for_review or drafts.has_changes(draft)
+        ],
         "apps": editable.filter(current__isnull=False).select_related("current__author"),
         "copyable": starting.copyable_by(user),
         "starters": _starters(),

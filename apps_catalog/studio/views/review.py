@@ -13,6 +13,7 @@ from apps_catalog import differences, drafts, publishing
 from apps_catalog.models import App, AppVersion
 from apps_catalog.refusals import refusal
 from apps_catalog.roles import is_admin
+from apps_catalog.studio import review_state
 from apps_catalog.studio.access import readable_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from slipway.diagnostics import Refused, has_errors
@@ -22,13 +23,16 @@ from slipway.diagnostics import Refused, has_errors
 @studio_view
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     draft = readable_draft(request, pk)
-    context: dict[str, Any] = {"message": draft.message if draft.ready_for_review else ""}
+    is_own_request = draft.ready_for_review and draft.is_written_by(request.user)
+    context: dict[str, Any] = {"message": draft.message if is_own_request else ""}
     if request.method == "POST":
         try:
             return _decide(request, draft)
         except Refused as refused:
             context = {"refusal": refused, "message": request.POST.get("message", "")}
     context |= _verdict(request, draft) | _job_changes(request, draft)
+    context["sent_back"] = review_state.sent_back(draft)
+    context["has_changed_in_review"] = review_state.has_changed_in_review(draft)
     context["changes"] = differences.between(draft.app.current, draft)
     context["unreviewed"] = _unreviewed(draft.app) if is_admin(request.user) else []
     return render(request, "studio/review.html", context, status=422 if request.POST else 200)
@@ -89,7 +93,8 @@ def _decide(request: HttpRequest, draft: AppVersion) -> HttpResponse:
     revision = said.get("revision", "")
     drafts.claim(draft, int(revision[:9]) if revision.isdecimal() else -1)
     if decision == "publish":
-        version = _publish(request, draft, message)
+        authors_message = draft.message if draft.ready_for_review else ""
+        version = _publish(request, draft, message or authors_message)
         messages.success(request, f"Version {version.number} of {draft.app} is published.")
         return redirect("studio:history", draft.app.slug)
     is_ready = decision == "ask"

@@ -1,9 +1,10 @@
 // Anything with data-edit changes the draft: a button when it is clicked, a form when it is
 // submitted, and an input as it is typed in. Its other data-… attributes go along.
 import { readValues } from "../launch.js";
-import { isSaving, send, settled } from "./saving.js";
+import { isRefused, isSaving, send, settled, withhold } from "./saving.js";
 
 const TYPED = "textarea, input:not([type=checkbox])";
+let beforeTyping = null; // a list of options and its default, as they were at the first keystroke
 
 export function formData(parameters) {
   const body = new FormData();
@@ -17,6 +18,7 @@ function bodyOf(control) {
     if (!input.name || (input.type === "checkbox" && !input.checked)) continue;
     for (const value of input.files ?? [input.value]) body.append(input.name, value);
   }
+  if (control.dataset.edit === "set_options") for (const [name, value] of Object.entries(beforeTyping ?? {})) body.set(name, value);
   if (control.dataset.edit === "save_example") body.set("values", JSON.stringify(Object.fromEntries(readValues())));
   return body;
 }
@@ -35,11 +37,29 @@ document.addEventListener("click", ({ target }) => {
 for (const type of ["input", "change"]) {
   document.addEventListener(type, ({ target }) => {
     const control = target.closest("[data-edit]:not(form)");
-    const isLive = target.matches(TYPED) && !("whenDone" in target.dataset);
-    if (!control || isLive !== (type === "input") || target.validity.badInput) return;
-    edit(control, { key: isLive ? control.id : null });
+    if (!control || target.matches(TYPED) !== (type === "input")) return;
+    if (type === "change") edit(control);
+    else if (target.validity.badInput) withhold(control.id);
+    else saveTyped(control);
   });
 }
+
+const saveTyped = (control) => edit(control, { key: control.id, isTyping: () => document.activeElement === control });
+
+document.addEventListener("beforeinput", ({ target }) => {
+  if (target.dataset.edit === "set_options") beforeTyping ??= { earlier: target.value, default: target.dataset.default };
+});
+document.addEventListener("changed-elsewhere", () => (beforeTyping = null));
+
+// What could not be saved while it was typed is now asked about, or put back with the reason.
+document.addEventListener("focusout", ({ target }) => {
+  if (document.activeElement === target) return; // only the window has lost the focus
+  if (target.dataset.edit && target.validity?.badInput) {
+    target.value = target.defaultValue; // it reads as blank, so a blank from the server would not replace it
+    withhold(target.id, "That is not a number. Write it as 8 or 0.5.");
+  } else if (isRefused(target.id)) saveTyped(target);
+  beforeTyping = null;
+});
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -75,7 +95,7 @@ document.addEventListener("keydown", ({ key }) => {
 
 // Inputs and the file editor have an undo of their own.
 document.addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.closest(`${TYPED}, .cm-editor`)) return;
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.closest(`${TYPED}, .cm-editor, dialog`)) return;
   event.preventDefault();
   document.getElementById(event.shiftKey ? "redo" : "undo").click();
 });

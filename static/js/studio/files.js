@@ -10,6 +10,8 @@ import { look, send } from "./saving.js";
 const place = document.getElementById("code");
 const nonce = EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content);
 const buffers = new Map(); // path → {path, state, savedText, digest}
+// Ctrl-Z takes back only what was typed here.
+const FROM_ELSEWHERE = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
 let open = null;
 
 export const view = new EditorView({ parent: place, extensions: nonce });
@@ -53,7 +55,7 @@ function save(buffer) {
     return formData({ edit: "save_text", path: buffer.path, base: buffer.digest, text });
   };
   const onSaved = ({ savedDigest }) => Object.assign(buffer, { savedText: text, digest: savedDigest });
-  send(body, { key: `file:${buffer.path}`, onSaved, isText: true });
+  send(body, { key: `file:${buffer.path}`, onSaved, isTyping: () => true });
 }
 
 function show(file) {
@@ -66,7 +68,7 @@ function show(file) {
   const text = view.state.doc.toString();
   if (text !== buffer.savedText) return; // it was refused, and stays as typed
   Object.assign(buffer, { savedText: file.text, digest: file.digest });
-  if (text !== file.text) view.dispatch({ changes: difference(text, file.text), annotations: Transaction.remote.of(true) });
+  if (text !== file.text) view.dispatch({ changes: difference(text, file.text), annotations: FROM_ELSEWHERE });
 }
 
 /** The one stretch that differs, so that the caret stays where it is. */

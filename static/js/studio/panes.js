@@ -1,7 +1,7 @@
 // Brings the server's parts of the page in, without taking the focus or the caret away.
 import { Idiomorph } from "../../vendor/idiomorph.js";
 import { keepOpenDetails } from "../base.js";
-import { look, lookingAt } from "./saving.js";
+import { isRefused, look, lookingAt } from "./saving.js";
 
 const halfFilled = new WeakSet(); // forms that wait for their button
 let hasDroppedEdits = false;
@@ -18,17 +18,18 @@ document.addEventListener("edits-dropped", () => (hasDroppedEdits = true));
 document.addEventListener("workspace", ({ detail }) => {
   const focused = document.activeElement;
   // What is being typed is newer than an answer to it, but not than a change from elsewhere.
-  const isOwn = "note" in detail || !(detail.hasChanged || hasDroppedEdits);
+  const isOwn = "note" in detail || !(detail.isFromElsewhere || hasDroppedEdits);
   hasDroppedEdits = false;
+  if (!isOwn) document.dispatchEvent(new CustomEvent("changed-elsewhere"));
   for (const [name, html] of Object.entries(detail.parts ?? {})) {
     Idiomorph.morph(document.getElementById(`studio-${name}`), html, {
       morphStyle: "innerHTML",
-      ignoreActiveValue: isOwn && focused.matches("input, textarea"),
+      ignoreActiveValue: (isOwn || isRefused(focused.id)) && focused.matches("input, textarea"),
       callbacks: { beforeAttributeUpdated: keepOpenDetails, beforeNodeMorphed: (node) => !(halfFilled.has(node) && node.parentNode.open) },
     });
   }
   if (focused.id && document.activeElement === document.body) document.getElementById(focused.id)?.focus();
-  document.getElementById("undo").disabled = !detail.canUndo;
+  document.getElementById("undo").disabled = !detail.lastStep;
   document.getElementById("redo").disabled = !detail.canRedo;
 
   const url = new URL(location);

@@ -2,7 +2,8 @@
 // When all are answered, the event "workspace" brings the page up to the draft.
 import { csrfToken } from "../base.js";
 import { UNREACHABLE, explain, requestSucceeded, showTrouble } from "../trouble.js";
-import { chooseInConflict, showNote, showSaving } from "./messages.js";
+import { ask, chooseInConflict, showNote, showSaving } from "./messages.js";
+import { agreeToUndo, listSteps, rememberStep } from "./steps.js";
 
 const PAUSE_MS = 80; // between saves, so that fast typing goes in fewer
 const RETRY_MS = 2000;
@@ -14,21 +15,23 @@ export const lookingAt = { ...studio.workspace.lookingAt };
 
 const waiting = [];
 const refused = new Set(); // the keys of texts that the page holds and the draft does not
-let { revision } = studio.workspace;
+let { revision, lastStep } = studio.workspace;
 let last = { key: null, at: 0 };
 let working = null;
 let wantsLook = false;
+let isFromElsewhere = false; // the draft has a change that this page neither made nor shows yet
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
  * Resolves to the answer, or to null if it was refused or dropped. An edit replaces a waiting one
- * of the same `key`. `body` gives its parameters, and is called when its turn comes.
+ * of the same `key`. `body` gives its parameters, and is called when its turn comes. While
+ * `isTyping`, a text that cannot be saved stays on the page, and nothing is asked.
  */
-export function send(body, { key = null, onSaved = () => {}, isText = false } = {}) {
+export function send(body, { key = null, onSaved = () => {}, isTyping = () => false } = {}) {
   return new Promise((resolve) => {
     if (key && waiting.at(-1)?.key === key && waiting.length > 1) waiting.pop().resolve(null);
-    waiting.push({ body, key, onSaved, isText, resolve });
+    waiting.push({ body, key, onSaved, isTyping, resolve });
     showSaving("saving");
     work();
   });
@@ -41,6 +44,15 @@ export function look(where) {
   return work();
 }
 
+/** Notes a text that cannot even be sent. With `why`, its control is put back. */
+export function withhold(key, why) {
+  if (why) refuse({ key, isTyping: () => false }, why);
+  else refused.add(key);
+  work();
+  showState();
+}
+
+export const isRefused = (key) => refused.has(key);
 export const isSaving = () => waiting.length > 0;
 export const settled = () => working ?? Promise.resolve();
 
@@ -48,7 +60,8 @@ export function announceWorkspace(workspace = studio.workspace) {
   const hasChanged = workspace.revision !== studio.workspace.revision;
   studio.workspace = workspace;
   Object.assign(lookingAt, workspace.lookingAt);
-  document.dispatchEvent(new CustomEvent("workspace", { detail: { ...workspace, hasChanged } }));
+  document.dispatchEvent(new CustomEvent("workspace", { detail: { ...workspace, hasChanged, isFromElsewhere } }));
+  isFromElsewhere = false;
 }
 
 function work() {
@@ -65,7 +78,17 @@ async function drain() {
       await pause(PAUSE_MS);
     } else announceWorkspace(workspace);
   } while (waiting.length || wantsLook);
-  showSaving(refused.size ? "refused" : "saved");
+  showState();
+}
+
+/** Whether a form holds text that waits for its button. */
+function hasUnsentText() {
+  const inputs = document.querySelectorAll("details[open] form[data-edit] input:not([type])");
+  return [...inputs].some((input) => input.value !== input.defaultValue);
+}
+
+function showState() {
+  if (!waiting.length) showSaving(refused.size ? "refused" : hasUnsentText() ? "unsent" : "saved");
 }
 
 async function fetchWorkspace() {
@@ -78,16 +101,19 @@ async function fetchWorkspace() {
   }
   // An edit that came meanwhile was made without this answer, so it must not take its revision.
   if (waiting.length) return void (wantsLook ||= isAsked);
-  if (answer.json.revision !== revision) last.key = null;
-  revision = answer.json.revision;
+  if (answer.json.revision !== revision) [last.key, isFromElsewhere] = [null, true];
+  ({ revision, lastStep } = answer.json);
   return answer.json;
 }
 
-async function save(edit, overwrite = false) {
+async function save(edit, { overwrite = false, agreed = false } = {}) {
   const body = edit.body();
+  const isUndo = body.get("edit") === "undo";
+  if (isUndo) listSteps(body);
   body.set("revision", revision);
+  body.set("agreed", agreed ? "1" : "");
   if (overwrite) body.set("overwrite", "1");
-  else if (edit.key && edit.key === last.key && Date.now() - last.at < ONE_STEP_MS) body.set("continues", "1");
+  else if (!agreed && edit.key && edit.key === last.key && Date.now() - last.at < ONE_STEP_MS) body.set("continues", "1");
   const answer = await request(studio.urls.edit, {}, body);
 
   if ([0, 401, 502, 503, 504].includes(answer.status)) {
@@ -97,16 +123,26 @@ async function save(edit, overwrite = false) {
     return null;
   }
   if (answer.status === 409 && !overwrite) {
-    if ((await chooseInConflict(answer.text)) === "mine") return save(edit, true);
+    if ((await chooseInConflict(answer.text)) === "mine") return save(edit, { overwrite: true });
     return dropOwnEdits();
   }
+  if (answer.json?.question) {
+    const isAsked = !edit.isTyping() && !waiting.slice(1).some(({ key }) => key && key === edit.key);
+    if (isAsked && (await ask(answer.json))) {
+      if (isUndo && !overwrite) agreeToUndo(lastStep);
+      return save(edit, { overwrite, agreed: true });
+    }
+    waiting.shift().resolve(null);
+    return refuse(edit, isAsked ? "" : `${answer.json.effects.join(" ")} Leave the box to decide.`, "warning");
+  }
   waiting.shift().resolve(answer.json ?? null);
+  if (answer.json?.lastStep && answer.json.revision !== revision && !isUndo) rememberStep(answer.json.lastStep);
   return answer.json ? accept(edit, answer.json) : refuse(edit, answer.text);
 }
 
 function accept(edit, workspace) {
   if (workspace.revision !== revision) last = { key: edit.key, at: Date.now() };
-  revision = workspace.revision;
+  ({ revision, lastStep } = workspace);
   refused.delete(edit.key);
   if (!wantsLook) Object.assign(lookingAt, workspace.show);
   edit.onSaved(workspace);
@@ -114,9 +150,10 @@ function accept(edit, workspace) {
   return workspace;
 }
 
-function refuse(edit, why) {
-  if (edit.isText) refused.add(edit.key);
-  showNote(why, "error");
+function refuse(edit, why, tone = "error") {
+  if (edit.isTyping()) refused.add(edit.key);
+  else refused.delete(edit.key);
+  showNote(why, tone);
   wantsLook = true; // puts the controls back
   return null;
 }
@@ -143,4 +180,5 @@ async function request(url, query, body) {
 }
 
 setInterval(() => document.hidden || work(), WATCH_MS);
-addEventListener("beforeunload", (event) => (waiting.length || refused.size) && event.preventDefault());
+document.addEventListener("input", showState);
+addEventListener("beforeunload", (event) => (waiting.length || refused.size || hasUnsentText()) && event.preventDefault());

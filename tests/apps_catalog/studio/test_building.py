@@ -21,7 +21,8 @@ def test_the_palette_has_every_widget_and_built_in_field():
 def test_each_field_of_the_palette_can_be_added_and_opens_for_editing(editor):
     editor.write("form.yml", "form: []\n")
     for name in OFFERS:
-        assert f'id="inspector-{name}"' in editor.do("add_field", offer=name)["parts"]["builder"]
+        answer = editor.do("add_field", offer=name, agreed=1)
+        assert f'id="inspector-{name}"' in answer["parts"]["builder"]
 
 
 def test_resources_come_connected_but_take_nothing_over(editor, plan_of):

@@ -69,8 +69,8 @@ def test_an_example_keeps_its_arguments_and_saving_it_again_replaces_it(editor):
     for name, cores in (("Big", "4"), ("Small", "1"), ("Big", "8")):
         editor.do("save_example", name=name, values=json.dumps({"cores": cores}))
     saved = [each.plain() for each in read_examples(editor.app, Limits())]
-    assert [each["name"] for each in saved] == ["Small", "Big"]
-    assert "--cpus-per-task 8" in saved[1]["arguments"]
+    assert [each["name"] for each in saved] == ["Big", "Small"]
+    assert "--cpus-per-task 8" in saved[0]["arguments"]
     for name in ("Small", "Big"):
         editor.do("delete_example", name=name)
     assert "examples.yml" not in editor.app.files
