@@ -100,7 +100,8 @@ class AppText:
         submit = self._submit_or_blank()
         entries = [entry for found in self.found_connections() for entry in found.entries]
         entries += (entry for _, entry in supporting_lines.entries(submit))
-        starts = [part.start for x in entries for part in (x, *submit.blocks_around(x.start))]
+        starts = [entry.start for entry in entries]
+        starts += [block.start for start in starts for block in submit.blocks_around(start)]
         ours = {(submit.file, submit.text.count("\n", 0, start) + 1) for start in starts}
         return [
             use

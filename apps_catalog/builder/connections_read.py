@@ -35,7 +35,7 @@ class Found:
 
     @property
     def conditions(self) -> list[str]:
-        return [*self.tests, *filter(None, [self.guard and self.guard.condition])]
+        return [*self.tests, *filter(None, [self.guard.condition if self.guard else None])]
 
 
 def find_connections(submit: SubmitText, form: FormState) -> Iterator[Found]:

@@ -41,6 +41,7 @@ class Offer:
     icon: str
     attributes: Mapping[str, Any] = field(default_factory=dict)
     sets: str = ""  # what it comes connected to
+    note: str = ""  # shown when it is added
 
     @property
     def is_built_in(self) -> bool:
@@ -96,7 +97,13 @@ PALETTE = {
         Offer("bc_num_nodes", "Whole nodes", "hdd-stack"),
         Offer("auto_cores", "Cores in all", "cpu"),
         Offer("bc_email_on_started", "Email at the start", "envelope"),
-        Offer("bc_vnc_resolution", "Desktop size", "aspect-ratio"),
+        Offer(
+            "bc_vnc_resolution",
+            "Desktop size",
+            "aspect-ratio",
+            note="Users see this field only where the site offers native VNC viewers. "
+            "Elsewhere the desktop starts at its default, and then fits the browser's window.",
+        ),
         Offer("bc_vnc_idle", "Idle timeout", "hourglass"),
         Offer("auto_job_name", "Job name", "tag"),
         Offer("auto_log_location", "Log location", "file-text"),

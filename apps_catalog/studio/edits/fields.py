@@ -29,6 +29,7 @@ def add(edit: Edit) -> None:
     with edit.weighing(f"Add {offer.title}?") as (app, _):
         name = offer.name if offer.is_built_in else _free_name(app, offer.name)
         app.add_field(name, offer.attributes)
+        edit.note = offer.note
         if offer.sets:
             edit.note = _connect_new(app, name, offer)
         elif other := app.overridden_built_ins().get(name):
