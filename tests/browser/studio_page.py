@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.services.waiting import wait_for
+
 
 def start(page, portal, name, source="Blank app"):
     page.goto(f"{portal.url}/studio/")
@@ -9,6 +11,12 @@ def start(page, portal, name, source="Blank app"):
     page.locator("#start-name").fill(name)
     page.get_by_role("button", name="Start building").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def wait_for_inventory(page, portal):
+    """Until then, a list from the cluster is a box to type in."""
+    url = f"{portal.url}/clusters/"
+    wait_for(lambda: "cores free" in page.request.get(url).text(), "the inventory")
 
 
 def add_field(page, offer, name):
@@ -36,3 +44,12 @@ def live_form(page):
 
 def command(page):
     return page.locator("#plan-command")
+
+
+def launch(page, slurm):
+    """What scontrol shows of the job."""
+    earlier = set(slurm.jobs())
+    page.get_by_role("button", name="Launch").click()
+    page.wait_for_url("**/sessions/")
+    [job_id] = wait_for(lambda: set(slurm.jobs()) - earlier, "the job")
+    return dict(word.partition("=")[::2] for word in slurm.show_job(job_id).split())

@@ -3,7 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.studio_page import add_field, command, live_form, start
+from tests.browser.studio_page import (
+    add_field,
+    command,
+    launch,
+    live_form,
+    start,
+    wait_for_inventory,
+)
 from tests.services.browser import assert_accessible
 from tests.services.waiting import wait_for
 
@@ -12,15 +19,6 @@ from tests.services.waiting import wait_for
 def portal(start_portal, slurm):
     yield start_portal({"slurm": f"v2:\n  job: {{adapter: slurm, conf: {slurm.conf}}}\n"})
     slurm.cancel_all()
-
-
-def launch(page, slurm):
-    """What scontrol shows of the job."""
-    earlier = set(slurm.jobs())
-    page.get_by_role("button", name="Launch").click()
-    page.wait_for_url("**/sessions/")
-    [job_id] = wait_for(lambda: set(slurm.jobs()) - earlier, "the job")
-    return dict(word.partition("=")[::2] for word in slurm.show_job(job_id).split())
 
 
 def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_page, slurm):
@@ -68,3 +66,31 @@ def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_
     job = launch(page, slurm)
     assert job["MinMemoryNode"] == "5G"
     assert job["TresPerNode"].endswith("gpu:1")
+
+
+def test_queues_and_gpu_type_from_a_blank_page_launch_with_what_was_chosen(portal, page, slurm):
+    portal.sign_in(page)
+    wait_for_inventory(page, portal)
+    start(page, portal, "Chosen hardware")
+    add_field(page, "Queues", "auto_queues")
+    add_field(page, "GPU type", "gpu_type")
+    page.get_by_role("link", name="Review and publish").click()
+    page.get_by_label("Message").fill("A queue and a GPU")
+    expect(page.get_by_text("Every combination")).to_be_visible()
+    page.get_by_role("button", name="Publish").click()
+    page.wait_for_url("**/history/")
+
+    page.goto(f"{portal.url}/apps/chosen-hardware/")
+    untouched = launch(page, slurm)
+    assert untouched["Partition"] == "batch"
+    assert "TresPerNode" not in untouched
+
+    page.goto(f"{portal.url}/apps/chosen-hardware/")
+    page.get_by_label("Partition").select_option("debug")
+    page.get_by_label("GPU type").select_option("a100")
+    expect(command(page)).to_contain_text("-p debug")
+    expect(command(page)).to_contain_text("--gres gpu:a100:1")
+    job = launch(page, slurm)
+    assert (job["Partition"], job["TimeLimit"]) == ("debug", "01:00:00")
+    assert job["TresPerNode"].endswith("gpu:a100:1")
+    wait_for(lambda: "JobState=RUNNING" in slurm.show_job(job["JobId"]), "the job to run")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 _AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-_PATIENCE_MS = 60_000
+PATIENCE_MS = 60_000
 _REPORT_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) =>
   console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`));
@@ -37,7 +37,7 @@ def browser():
     """Not for the whole run: Playwright's event loop would stand in the way of `asyncio.run`."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "Chromium is not on the PATH. `make test` installs it."
-    expect.set_options(timeout=_PATIENCE_MS)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
@@ -60,7 +60,7 @@ def new_page(browser, expected_errors):
     def open_page(**options):
         context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}, **options})
         contexts.append(context)
-        context.set_default_timeout(_PATIENCE_MS)
+        context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("console", note)
         context.on("weberror", lambda error: errors.append(f"{error.error} ({error.page.url})"))
