@@ -207,8 +207,8 @@ def test_a_gpu_type_stays_when_the_queue_lacks_it_and_the_job_gets_it(portal, pa
 
 def test_a_click_that_waits_behind_a_preview_does_not_launch_what_that_replaces(portal, new_page):
     page = portal.sign_in(new_page(viewport={"width": 800, "height": 600}))
-    page.goto(f"{portal.url}/apps/rules/?defaults=1")
-    page.get_by_label("Cores").fill("6")
+    page.goto(f"{portal.url}/apps/rules/?fill.cores=6")
+    expect(page.locator("[data-from-link]")).to_have_count(1)
     expect(page.locator(".launch-bar")).to_contain_text(re.compile("6 cores.*Fits", re.DOTALL))
     expect(page.locator("#brief-plan")).to_be_in_viewport()
 
@@ -221,6 +221,7 @@ def test_a_click_that_waits_behind_a_preview_does_not_launch_what_that_replaces(
     expect(page.locator(".refusal")).to_contain_text("Cores changed just as you clicked")
     notice = page.locator("[data-name=cores] .field-notice")
     expect(notice).to_contain_text("Changed from 6 to 2 when you changed Size")
+    expect(page.locator("[data-from-link]")).to_have_count(0)
     assert_accessible(page)
 
     page.get_by_label("Cores").fill("1")

@@ -5,7 +5,10 @@ const texts = new Map(); // by field name; the name "" stands for the whole form
 const placeOf = (name) => (name ? wrapperOf(name)?.querySelector(".field-notice") : document.getElementById("form-notice"));
 
 export function showNotices(news) {
-  for (const [name, text] of news) texts.set(name, text);
+  for (const [name, text] of news) {
+    texts.set(name, text);
+    if (name) wrapperOf(name)?.removeAttribute("data-from-link"); // the value is a rule's now
+  }
   for (const [name, text] of texts) {
     const place = placeOf(name);
     // Only when it differs, or a screen reader would say it again.
