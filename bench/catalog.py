@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from apps_catalog.importing import import_app
 from apps_catalog.models import AppVersion
+from apps_catalog.transfer.imports import import_app
 from bench.run import LeftOut, Run
-from slipway.app import App, AppFile
 from slipway.app_folder import read_app
-from slipway.limits import Limits
+from slipway.model.app import App, AppFile
+from slipway.model.limits import Limits
 
 APPS = Path(__file__).parent / "apps"
 

@@ -10,7 +10,7 @@ import yaml
 
 from bench.run import LeftOut, Run
 from portal.sessions.models import Session
-from slipway.jobscript.files import JOB_SCRIPT
+from slipway.model.session_files import JOB_SCRIPT
 from tests.services.slurm import RealSlurm, running_slurm
 
 _HARDWARE = (

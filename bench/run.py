@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from bench.table import Line
-from portal import startup
+from portal.cli import startup
 
 
 class LeftOut(Exception):

@@ -10,7 +10,7 @@ import psutil
 
 from bench.run import Run
 from portal.clusters.models import StoredInventory
-from slipway.limits import MB
+from slipway.model.limits import MB
 from tests.services.portal import Portal
 from tests.services.ports import free_port
 from tests.services.redis import Redis

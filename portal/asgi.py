@@ -7,9 +7,9 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from portal.accounts.thread_shares import share_for
-from portal.serve.handover import Handover
-from portal.site import current_site
-from slipway.diagnostics import Refused
+from portal.cli.serve.handover import Handover
+from portal.core.site import current_site
+from slipway.model.diagnostics import Refused
 
 _wsgi: Any = get_wsgi_application()
 _django = Handover(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)

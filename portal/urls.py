@@ -10,5 +10,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler404 = "portal.errors.not_found"
-handler500 = "portal.errors.failed"
+handler404 = "portal.core.error_pages.not_found"
+handler500 = "portal.core.error_pages.failed"

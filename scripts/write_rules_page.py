@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from slipway.checks.discovery import all_rules
-from slipway.rule import Rule
+from slipway.model.rule import Rule
 from slipway.schedulers.registry import ADAPTERS
 
 PAGE = Path(__file__).parent.parent / "docs" / "rules.md"
@@ -29,8 +29,9 @@ _TITLES = {
     "jinja": "Jinja",
     "yaml": "YAML",
     "forms": "Forms",
+    "submit": "Submit files",
     "arguments": "Arguments",
-    "scripts": "Scripts",
+    "checks": "The whole app",
     "slurm": "Slurm",
     "pbs": "PBS",
     "torque": "Torque",

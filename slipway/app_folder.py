@@ -3,11 +3,14 @@
 import os
 import stat
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from slipway.app import App, AppFile, is_litter
-from slipway.diagnostics import Diagnostic, Refused
-from slipway.limits import Limits
+from slipway.model.app import App, AppFile, is_litter
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.limits import Limits
+from slipway.render.yaml.document import NULL
+from slipway.render.yaml.yaml_files import read_plain
 
 
 def read_app(
@@ -66,3 +69,32 @@ def _walk(
         yield prefix + entry.name, target if can_follow else entry
         if can_follow and target.is_dir():
             yield from _walk(target, f"{prefix}{entry.name}/", boundary, entered | {target})
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    name: str
+    category: str = ""
+    subcategory: str = ""
+    description: str = ""  # Markdown
+    icon: str = ""  # a file of the app, or a name such as "fa://desktop"
+    diagnostics: tuple[Diagnostic, ...] = ()  # why it could not be read
+
+
+def read_manifest(app: App, limits: Limits | None = None) -> Manifest:
+    """An app whose manifest is missing or broken goes by its own name."""
+    limits = limits or Limits()
+    root, diagnostics = NULL, tuple[Diagnostic, ...]()
+    if file := app.find_manifest():
+        try:
+            root = read_plain(app, file, limits)
+        except Refused as refusal:
+            diagnostics = (refusal.diagnostic,)
+    return Manifest(
+        name=root.get("name").text.strip() or app.name,
+        category=root.get("category").text.strip(),
+        subcategory=root.get("subcategory").text.strip(),
+        description=root.get("description").text.strip(),
+        icon=app.find("icon.svg", "icon.png") or root.get("icon").text.strip(),
+        diagnostics=diagnostics,
+    )

@@ -5,19 +5,18 @@ import grp
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from slipway.app import SUB_APP_FOLDER, App, AppFile, language_of
 from slipway.app_folder import read_files
-from slipway.cluster import Cluster, Readers
-from slipway.diagnostics import Diagnostic, Refused, found_at
-from slipway.render.document import Node
+from slipway.model.app import SUB_APP_FOLDER, App, AppFile, language_of
+from slipway.model.cluster import Cluster, Readers
+from slipway.model.diagnostics import Diagnostic, Refused, found_at
+from slipway.model.site import Site, paths_in
 from slipway.render.rendered import Rendered, Scope
-from slipway.render.source_map import SourceMap
-from slipway.render.yaml_files import plain_file, read_document
-from slipway.site import Site, paths_in
-from slipway.site_keys import ignored_cluster_keys, ignored_settings
+from slipway.render.yaml.document import Node
+from slipway.render.yaml.source_map import SourceMap
+from slipway.render.yaml.yaml_files import plain_file, read_document
 from slipway.user import User
 
 PathName = str | os.PathLike[str]
@@ -157,3 +156,30 @@ def _read(path: Path, site: Site) -> Rendered:
         return renderer.render(holder, [(path.name, "form")], Scope(), user, ThisUser())[0]
     finally:
         renderer.close()
+
+
+_SETTINGS = {"global_bc_form_items", "module_file_dir", "auto_groups_filter", "bc_dynamic_js"}
+_CLUSTER_SECTIONS = {"metadata", "login", "job", "acls", "batch_connect", "custom", "slipway"}
+_JOB_KEYS = {
+    *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls", "copy_environment"),
+    *("submit_host", "strict_host_checking", "exec", "sge_root", "lib", "records"),
+    *("bindir", "libdir", "envdir", "serverdir"),
+    *("default_universe", "default_docker_image", "user_group_map", "additional_attributes"),
+}
+
+
+def ignored_settings(settings: Node) -> Iterator[Diagnostic]:
+    return _ignored(settings, _SETTINGS, "")
+
+
+def ignored_cluster_keys(cluster: Node) -> Iterator[Diagnostic]:
+    yield from _ignored(cluster, _CLUSTER_SECTIONS, "v2.")
+    yield from _ignored(cluster.get("job"), _JOB_KEYS, "v2.job.")
+    yield from _ignored(cluster.get("batch_connect"), {"basic", "vnc"}, "v2.batch_connect.")
+
+
+def _ignored(mapping: Node, known: Collection[str], prefix: str) -> Iterator[Diagnostic]:
+    for key, node in mapping.entries.items():
+        if key not in known:
+            message = f"Slipway does not use {prefix}{key}."
+            yield found_at((node.key or node).origin, "ignored-setting", "note", message)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from slipway.inventory import Inventory
-from slipway.site import Site
+from slipway.model.inventory import Inventory
+from slipway.model.site import Site
 from slipway.user import User
 
 if TYPE_CHECKING:

@@ -31,9 +31,9 @@ def _nothing_left_from_other_tests():
     yield
     for cache in caches.all():  # changed settings drop the objects, but not what they held
         cache.clear()
-    if surroundings := sys.modules.get("portal.surroundings"):
+    if surroundings := sys.modules.get("portal.clusters.surroundings"):
         surroundings.close_renderer()
-    if site := sys.modules.get("portal.site"):
+    if site := sys.modules.get("portal.core.site"):
         site.current_site.cache_clear()
 
 

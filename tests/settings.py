@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from portal import data_folder
+from portal.core import data_folder
 
 for _name in list(os.environ):
     if _name.startswith("SLIPWAY_") or _name in ("DATABASE_URL", "REDIS_URL"):

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from apps_catalog import drafts
 from apps_catalog.builder.app_text import AppText
 from apps_catalog.builder.connection import SETTINGS, Connection
 from apps_catalog.builder.uses import Use
 from apps_catalog.builder.visibility import Rule
-from apps_catalog.engine import files_of
 from apps_catalog.models import AppVersion
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import files_of
 
 __all__ = [
     "SETTINGS",

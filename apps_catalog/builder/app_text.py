@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import connections_write, supporting_lines, visibility
 from apps_catalog.builder.connection import Connection
 from apps_catalog.builder.connections_read import Found, find_connections
@@ -13,13 +14,12 @@ from apps_catalog.builder.shown import FormState, read_state
 from apps_catalog.builder.submit_text import SubmitText
 from apps_catalog.builder.uses import EXAMPLE_FILES, Use, renamed, spans, texts_of, uses_of
 from apps_catalog.builder.wiring import Wiring
-from apps_catalog.masking import masked
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing.yaml_text import YamlText
-from slipway.app import App, AppFile, language_of
-from slipway.diagnostics import Refused
-from slipway.form.built_in import BUILT_IN
-from slipway.form.model import CHOICE_WIDGETS, Field
+from apps_catalog.text.blanked_code import masked
+from apps_catalog.text.yaml_edit.yaml_text import YamlText
+from slipway.model.app import App, AppFile, language_of
+from slipway.model.diagnostics import Refused
+from slipway.model.form import CHOICE_WIDGETS, Field
+from slipway.planning.form.built_in import BUILT_IN
 
 _MARK = "\ufeff"
 _NEW_SUBMIT = "submit.yml.j2"

@@ -11,9 +11,9 @@ import yaml
 from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
 from apps_catalog.builder.shown import FormState
 from apps_catalog.builder.submit_text import Block, SubmitText
-from apps_catalog.masking import masked
-from apps_catalog.splicing.outline import Entry
-from slipway.form.model import Field
+from apps_catalog.text.blanked_code import masked
+from apps_catalog.text.yaml_edit.outline import Entry
+from slipway.model.form import Field
 
 # The comments by which the builder knows its own lines again.
 FOLLOWS = "  # only while its field is shown"

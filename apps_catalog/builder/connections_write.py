@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
 from apps_catalog.builder.connections_read import (
     EXEMPT,
@@ -17,11 +18,10 @@ from apps_catalog.builder.connections_read import (
 from apps_catalog.builder.dialects import Dialect
 from apps_catalog.builder.shown import FormState
 from apps_catalog.builder.submit_text import SubmitText
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing import writing
-from slipway.diagnostics import Refused
-from slipway.form.model import NUMBER_WIDGETS, Field
-from slipway.render.yaml_scalars import quoted
+from apps_catalog.text.yaml_edit import writing
+from slipway.model.diagnostics import Refused
+from slipway.model.form import NUMBER_WIDGETS, Field
+from slipway.render.yaml.scalars import quoted
 
 _COUNTS = ("cores", "gpus", "nodes")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from slipway.app import Language
-from slipway.form.model import NUMBER_WIDGETS, Field
+from slipway.model.app import Language
+from slipway.model.form import NUMBER_WIDGETS, Field
 
 # What could end a string or a tag, or start code inside a string, in either language.
 _UNSAFE_IN_STRING = re.compile(r'["\\#%{}<>\x00-\x1f\x7f-\x9f\u2028\u2029]')

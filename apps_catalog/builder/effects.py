@@ -7,7 +7,7 @@ from dataclasses import replace
 from apps_catalog.builder import visibility
 from apps_catalog.builder.app_text import AppText
 from apps_catalog.builder.connection import Connection
-from slipway.form.directives import spelling
+from slipway.planning.form.directives import spelling
 
 
 class Behaviour:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from apps_catalog.field_rows import plain_option
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing.yaml_text import MISSING, Path, YamlText
-from slipway.form.built_in import BUILT_IN
-from slipway.form.fields import read_field
-from slipway.form.model import Field
-from slipway.render.document import Node
-from slipway.render.yaml_scalars import as_text
+from apps_catalog.access.refusals import refusal
+from apps_catalog.text.yaml_edit.yaml_text import MISSING, Path, YamlText
+from apps_catalog.versions.field_rows import plain_option
+from slipway.model.form import Field
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.fields import read_field
+from slipway.render.yaml.document import Node
+from slipway.render.yaml.scalars import as_text
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,99}")
 # Names that a template could not use for a field.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from apps_catalog.builder.dialects import Dialect
 from apps_catalog.builder.form_text import FormText
-from slipway.form.directives import Effect, read_directives, spelling
-from slipway.form.model import Field
-from slipway.render.document import Node
+from slipway.model.form import Field
+from slipway.planning.form.directives import Effect, read_directives, spelling
+from slipway.render.yaml.document import Node
 
 _Trigger = list[tuple[Field, str]]  # the values that together switch a rule on
 

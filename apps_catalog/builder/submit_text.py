@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import yaml
 
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder.dialects import DIALECTS
-from apps_catalog.masking import masked
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing.cuts import newline_of
-from apps_catalog.splicing.outline import (
+from apps_catalog.text.blanked_code import masked
+from apps_catalog.text.yaml_edit.cuts import newline_of
+from apps_catalog.text.yaml_edit.outline import (
     Entry,
     Part,
     column,
@@ -18,11 +18,11 @@ from apps_catalog.splicing.outline import (
     next_line,
     outline,
 )
-from slipway.app import Language
-from slipway.diagnostics import Refused
-from slipway.limits import Limits
-from slipway.render.document import parse
-from slipway.render.source_map import SourceMap
+from slipway.model.app import Language
+from slipway.model.diagnostics import Refused
+from slipway.model.limits import Limits
+from slipway.render.yaml.document import parse
+from slipway.render.yaml.source_map import SourceMap
 
 Keys = tuple[str, ...]
 

@@ -10,9 +10,9 @@ from apps_catalog.builder.connection import SETTINGS
 from apps_catalog.builder.connections_read import SUPPORTING, find_connections
 from apps_catalog.builder.shown import FormState
 from apps_catalog.builder.submit_text import Keys, SubmitText
-from apps_catalog.splicing.outline import Entry
-from slipway.form.built_in import BUILT_IN
-from slipway.form.fields import as_number
+from apps_catalog.text.yaml_edit.outline import Entry
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.fields import as_number
 
 _SCRIPT = ("script",)
 _GPUS = ("script", *SETTINGS["gpus"][1])

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder.form_text import FormText
-from apps_catalog.field_rows import plain_option
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing.yaml_text import Path
-from slipway.form.directives import WHEN_CHECKED, spelling
-from slipway.form.model import CHOICE_WIDGETS
+from apps_catalog.text.yaml_edit.yaml_text import Path
+from apps_catalog.versions.field_rows import plain_option
+from slipway.model.form import CHOICE_WIDGETS
+from slipway.planning.form.directives import WHEN_CHECKED, spelling
 
 Action = Literal["show", "hide"]
 CHECK_BOX_VALUES = ("checked", "un-checked")

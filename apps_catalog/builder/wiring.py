@@ -9,7 +9,7 @@ from apps_catalog.builder.connections_read import Found, find_connections
 from apps_catalog.builder.form_text import FormText
 from apps_catalog.builder.shown import FormState, read_state
 from apps_catalog.builder.submit_text import SubmitText
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 
 class Wiring:

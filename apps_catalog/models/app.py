@@ -2,8 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
-from apps_catalog.people import Account, portal_groups, unix_groups
-from apps_catalog.roles import is_admin, is_author
+from apps_catalog.access.people import Account, portal_groups, unix_groups
+from apps_catalog.access.roles import is_admin, is_author
 
 
 class AppQuerySet(models.QuerySet["App"]):
@@ -65,7 +65,7 @@ class App(models.Model):
     drafts_have_site_access = models.BooleanField(
         default=False, help_text="Owners' templates run as themselves, in their own drafts."
     )
-    # Where its versions are imported from; see apps_catalog.origins.
+    # Where its versions are imported from; see apps_catalog.transfer.origins.
     source = models.TextField(default="studio", blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

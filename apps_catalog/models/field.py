@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Field(models.Model):
-    """A field as form.yml describes it. `apps_catalog.storing` writes these rows with the text."""
+    """A field as form.yml describes it. `versions.store` writes these rows with the text."""
 
     version = models.ForeignKey("AppVersion", models.CASCADE, related_name="fields")
     name = models.TextField()

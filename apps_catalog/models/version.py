@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from apps_catalog.people import Account
+from apps_catalog.access.people import Account
 
 # All that may still change once a version is no draft.
 _GRANTS = {"site_access"}

@@ -9,10 +9,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
+from apps_catalog.access.refusals import Conflict
+from apps_catalog.access.roles import author_required
 from apps_catalog.models import App, AppVersion
-from apps_catalog.refusals import Conflict
-from apps_catalog.roles import author_required
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 _View = Callable[..., HttpResponseBase]
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps_catalog import builder
+from apps_catalog.access.people import Account, surroundings_for
 from apps_catalog.builder import AppText, Connection, Rule, supporting_lines, visibility
 from apps_catalog.builder.connections_read import Found
-from apps_catalog.engine import engine_app
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account, surroundings_for
 from apps_catalog.studio import option_lines
 from apps_catalog.studio.palette import KINDS, OFFERS, OPTION_SOURCES, PALETTE
-from slipway.diagnostics import Refused
-from slipway.form.built_in import BUILT_IN
-from slipway.form.clusters import named_clusters
-from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
-from slipway.manifest import read_manifest
-from slipway.render.document import Node
-from slipway.render.yaml_scalars import as_text
+from apps_catalog.versions.engine import engine_app
+from slipway.app_folder import read_manifest
+from slipway.model.diagnostics import Refused
+from slipway.model.form import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.clusters import named_clusters
+from slipway.render.yaml.document import Node
+from slipway.render.yaml.scalars import as_text
 
 _LIKELY_SETTINGS = {"check_box": "gpus", **dict.fromkeys(NUMBER_WIDGETS, "cores")}
 

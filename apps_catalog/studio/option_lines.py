@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from apps_catalog.field_rows import plain_option
+from apps_catalog.versions.field_rows import plain_option
 
 
 def as_text(options: Sequence[Any]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from slipway.form.built_in import BUILT_IN
+from slipway.planning.form.built_in import BUILT_IN
 
 # By widget: its name in the builder, and its icon.
 KINDS = {

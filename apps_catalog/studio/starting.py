@@ -7,15 +7,16 @@ from dataclasses import replace
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from apps_catalog import drafts, importing, sources
+from apps_catalog.access.people import Account
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import AppText
-from apps_catalog.engine import files_of
 from apps_catalog.models import App, AppVersion
-from apps_catalog.people import Account
-from apps_catalog.refusals import refusal
-from apps_catalog.starters import starter_apps
-from slipway.app import AppFile
-from slipway.diagnostics import Refused
+from apps_catalog.transfer import imports, sources
+from apps_catalog.transfer.starters import starter_apps
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import files_of
+from slipway.model.app import AppFile
+from slipway.model.diagnostics import Refused
 
 STARTER = "starter:"
 
@@ -40,12 +41,10 @@ def start(
     """An upload or a repository may hold several apps. Raises `Refused`."""
     source, name = choices.get("source", ""), " ".join(choices.get("name", "").split())
     if source in ("git", "upload"):
-        found = (
-            importing.fetch(choices.get("url", ""), user) if source == "git" else _unzip(archive)
-        )
+        found = imports.fetch(choices.get("url", ""), user) if source == "git" else _unzip(archive)
         found = _with_name(found, name) if name else found
         with transaction.atomic():
-            return list(map(_as_others_work, importing.draft_source(found, user, name.lower())))
+            return list(map(_as_others_work, imports.draft_source(found, user, name.lower())))
     if not (name and name.isprintable()):
         raise refusal("The app needs a name.", "Give it one such as GPU MATLAB.")
     if source == "copy":

@@ -9,14 +9,14 @@ from celery import current_app
 from django.core.cache import caches
 from kombu.exceptions import OperationalError
 
-from apps_catalog.engine import engine_app
+from apps_catalog.access.people import Account, surroundings_for
+from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account, surroundings_for
-from apps_catalog.refusals import refusal
-from slipway.app import App
+from apps_catalog.versions.engine import engine_app
 from slipway.checks.comparison import Comparison, compare
 from slipway.checks.report import Report
 from slipway.checks.whole_app import check_app
+from slipway.model.app import App
 
 Kind = Literal["check", "compare"]
 

@@ -5,21 +5,21 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from apps_catalog import drafts
-from apps_catalog.engine import engine_app
+from apps_catalog.access.people import Account
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account
 from apps_catalog.studio import builder_pane
 from apps_catalog.studio.edits import examples
-from slipway.app import App
-from slipway.diagnostics import Refused
-from slipway.form.built_in import BUILT_IN
-from slipway.form.model import WIDGETS
-from slipway.form.option_sources import SOURCES
-from slipway.jobscript.settings import KEYS
-from slipway.limits import Limits
-from slipway.submit.resources import RESOURCE_KEYS
-from slipway.submit.script_keys import SCRIPT_KEYS
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import engine_app
+from slipway.model.app import App
+from slipway.model.diagnostics import Refused
+from slipway.model.form import WIDGETS
+from slipway.model.limits import Limits
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.option_sources import SOURCES
+from slipway.planning.jobscript.settings import KEYS
+from slipway.planning.submit.resources import RESOURCE_KEYS
+from slipway.planning.submit.script_keys import SCRIPT_KEYS
 
 # What the file editor completes, by the key that it stands under or after.
 VOCABULARY = {

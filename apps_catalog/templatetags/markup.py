@@ -3,7 +3,7 @@
 from django import template
 from django.template.defaultfilters import stringfilter
 
-from apps_catalog import markup
+from apps_catalog.text import markup
 
 register = template.Library()
 register.filter("markdown", stringfilter(markup.markdown))

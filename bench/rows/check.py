@@ -10,7 +10,7 @@ from bench.commands import slipway
 from bench.run import Run
 from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
-from slipway.limits import Limits
+from slipway.model.limits import Limits
 from tests.services.folders import write_files
 
 

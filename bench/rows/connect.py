@@ -19,7 +19,7 @@ from bench.served import served
 from bench.table import Figure, Line, Target
 from bench.visitor import OpenForm, Visitor
 from portal.sessions.models import Session
-from slipway.jobscript.files import CONNECTION
+from slipway.model.session_files import CONNECTION
 
 _STARTS = {"an app that takes 3 to 6 s to start": (3, 6), "an app that is ready at once": (0, 0)}
 _NOTE_CONNECT = """

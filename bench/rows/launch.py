@@ -17,7 +17,7 @@ from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
 from bench.visitor import OpenForm, Visitor
 from portal.sessions.models import Session
-from slipway.command import Command
+from slipway.model.command import Command
 
 _WARM_UP = 5
 _PAUSE_SECONDS = 0.05  # so that neither side is timed while the other's work trails off

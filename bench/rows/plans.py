@@ -18,7 +18,7 @@ from bench.run import LeftOut, Run
 from bench.table import Figure, Line, Target
 from bench.timing import repeated
 from slipway.app_folder import read_app
-from slipway.form.model import NUMBER_WIDGETS, Field
+from slipway.model.form import NUMBER_WIDGETS, Field
 from slipway.planning import make_plan
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser

@@ -23,9 +23,9 @@ from bench.served import listens, megabytes, processes_of, served
 from bench.table import Figure, Line, Target
 from bench.timing import in_turns
 from bench.visitor import OpenForm, Visitor, found
-from portal.proxy.entrance import ENTER_PATH
+from portal.proxy.server.entrance import ENTER_PATH
 from portal.sessions.models import Session, State
-from slipway.limits import MB
+from slipway.model.limits import MB
 from tests.services.portal import Portal
 from tests.services.waiting import wait_for
 

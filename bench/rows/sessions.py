@@ -14,7 +14,7 @@ from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
 from bench.visitor import page, signed_in
 from portal.sessions.models import Session, State
-from portal.sessions.polling import poll
+from portal.sessions.worker.poll import poll
 
 
 def measure(run: Run) -> Iterator[Line]:

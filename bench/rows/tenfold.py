@@ -23,11 +23,11 @@ from bench.timing import Work, in_turns
 from bench.visitor import OpenForm, Visitor, page, signed_in
 from portal.clusters.models import StoredInventory
 from portal.clusters.refreshing import refresh_inventory
-from portal.sessions.polling import poll
-from portal.site import current_site
-from portal.surroundings import renderer
-from slipway.app import App
-from slipway.limits import KB
+from portal.clusters.surroundings import renderer
+from portal.core.site import current_site
+from portal.sessions.worker.poll import poll
+from slipway.model.app import App
+from slipway.model.limits import KB
 
 _ALL, _ONE = Target("at most", 12), Target("at most", 2)
 _PREVIEW = "A preview over HTTP"

@@ -11,14 +11,14 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 
 class AdminSite(admin.AdminSite):
     site_header = site_title = "Slipway"
 
     def has_permission(self, request: HttpRequest) -> bool:
-        from apps_catalog.roles import is_admin  # this module is read before models can be
+        from apps_catalog.access.roles import is_admin  # this module is read before models can be
 
         return is_admin(request.user)
 

@@ -8,8 +8,9 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
 from django.db import transaction
 
-from apps_catalog import audit, roles
-from apps_catalog.people import stored_groups
+from apps_catalog.access import roles
+from apps_catalog.access.people import stored_groups
+from apps_catalog.versions import audit
 from portal.accounts import unix
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused

@@ -8,4 +8,4 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         # Not in portal/__init__.py, as is usual: `slipway preview` must not import Celery.
-        import_module("portal.celery")
+        import_module("portal.core.celery")

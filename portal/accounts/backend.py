@@ -7,8 +7,8 @@ from django.contrib.auth import login
 from django.contrib.auth.backends import ModelBackend
 from django.http import HttpRequest
 
-from apps_catalog.lookup import row_with
-from apps_catalog.roles import is_admin
+from apps_catalog.access.lookup import row_with
+from apps_catalog.access.roles import is_admin
 from portal.accounts.models import User
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from django.http import HttpRequest
 
-from apps_catalog import roles
+from apps_catalog.access import roles
 
 
 def role(request: HttpRequest) -> dict[str, object]:

@@ -5,11 +5,11 @@ import grp
 from django.contrib.auth.models import Group
 from django.db import transaction
 
-from apps_catalog import audit, listing
+from apps_catalog.access.people import Account
+from apps_catalog.access.refusals import refusal
+from apps_catalog.access.roles import ROLE_GROUPS
 from apps_catalog.models import App
-from apps_catalog.people import Account
-from apps_catalog.refusals import refusal
-from apps_catalog.roles import ROLE_GROUPS
+from apps_catalog.versions import audit, listing
 from portal.accounts.models import User
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from apps_catalog.people import Account
-from apps_catalog.refusals import refusal
-from apps_catalog.roles import ADMINS
+from apps_catalog.access.people import Account
+from apps_catalog.access.refusals import refusal
+from apps_catalog.access.roles import ADMINS
 from portal.accounts import unix
 from portal.accounts.models import User
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 
 import slipway.user
-from apps_catalog import audit
+from apps_catalog.versions import audit
 from portal.accounts import last_admin
 from portal.accounts.models import User
 from portal.cli import CannotRun

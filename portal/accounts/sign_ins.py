@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.sessions.backends import db
 from django.utils import timezone
 
-from apps_catalog.lookup import row_with
+from apps_catalog.access.lookup import row_with
 
 
 class SessionStore(db.SessionStore):

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from apps_catalog import audit
+from apps_catalog.versions import audit
 from portal.accounts.models import ApiToken, User
 
 _LIFETIMES = {1: "1 day", 7: "7 days", 30: "30 days", 90: "90 days", ApiToken.MOST_DAYS: "1 year"}

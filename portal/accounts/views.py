@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from apps_catalog import audit
+from apps_catalog.versions import audit
 from portal.accounts import admitting, lockouts
 from portal.accounts.unix import AccountRefused
 

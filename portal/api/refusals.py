@@ -11,7 +11,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from portal.accounts.models import TokenExpired
 from portal.api.schemas import Choices, Launch
 from portal.api.strictness import suggestion
-from slipway.diagnostics import Diagnostic, Refused
+from slipway.model.diagnostics import Diagnostic, Refused
 
 
 def of_diagnostics(errors: Sequence[Diagnostic], status: int) -> JsonResponse:

@@ -20,7 +20,7 @@ from portal.launch.pace import count_launch, count_preview
 from portal.launch.posted import page_values
 from portal.sessions import launching
 from portal.sessions.models import Session, State
-from slipway.diagnostics import errors_in
+from slipway.model.diagnostics import errors_in
 
 router = Router()
 _REFUSED = {codes_4xx: schemas.Refusal}

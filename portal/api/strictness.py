@@ -9,10 +9,10 @@ from ninja.errors import HttpError
 
 from portal.api.schemas import Choices
 from portal.launch.chosen_app import ChosenApp
-from slipway.diagnostics import Diagnostic, nearest
-from slipway.form.filling import given_text
-from slipway.form.model import Form
+from slipway.model.diagnostics import Diagnostic, nearest
+from slipway.model.form import Form
 from slipway.plan import Plan
+from slipway.planning.form.filling import given_text
 
 _UNUSED = "unused-value"
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.cache import caches
 
-from portal import sealed
 from portal.accounts.models import User
 from portal.clusters.models import Question
-from portal.runners import runner_for
+from portal.clusters.runners import runner_for
+from portal.core import sealed
+from portal.core.threads import thread_for
 from portal.sessions.access import TROUBLE
-from portal.threads import thread_for
-from slipway.cluster import Cluster
-from slipway.command import Command
-from slipway.masking import mask
+from slipway.model.cluster import Cluster
+from slipway.model.command import Command
+from slipway.plan.masking import mask
 from slipway.schedulers.registry import scheduler_for
 
 PATIENCE_SECONDS = 45

@@ -7,15 +7,15 @@ from datetime import UTC, datetime
 from portal.accounts.models import User
 from portal.clusters.models import StoredInventory
 from portal.clusters.stored import inventory_for
+from portal.core.site import current_site
 from portal.sessions.models import Pause
-from portal.site import current_site
-from slipway.cluster import Cluster
-from slipway.diagnostics import Refused
-from slipway.inventory import Inventory, NodeGroup, Queue
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Refused
+from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.wording import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.base import Scheduler
-from slipway.schedulers.matching import groups_of
+from slipway.schedulers.matching.queues import groups_of
 from slipway.schedulers.registry import scheduler_for
-from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 _NAMES_SHOWN = 3
 _ATTRIBUTES_SHOWN = 12

@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 
 from portal.accounts.models import User
 from portal.clusters.models import StoredAccounts, StoredInventory
-from portal.runners import poll_runner, runner_for
+from portal.clusters.runners import poll_runner, runner_for
+from portal.core.site import current_site
+from portal.core.threads import thread_for
 from portal.sessions.access import TROUBLE
-from portal.site import current_site
-from portal.threads import thread_for
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from slipway.schedulers.registry import scheduler_for
 
 logger = logging.getLogger(__name__)

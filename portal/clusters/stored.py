@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import msgspec
 from django.core.cache import caches
 
-from apps_catalog.lookup import column_with, rows_with
+from apps_catalog.access.lookup import column_with, rows_with
 from portal.accounts.models import User
 from portal.clusters import tasks
 from portal.clusters.models import StoredAccounts, StoredInventory
-from portal.sending import send
-from portal.site import current_site
-from slipway.inventory import Inventory
+from portal.core.site import current_site
+from portal.core.task_queue import send
+from slipway.model.inventory import Inventory
 
 _TRUSTED_SECONDS = 5  # between looks at the database
 

@@ -4,9 +4,9 @@ from celery import shared_task
 
 from portal.accounts.models import User
 from portal.clusters import asking, refreshing
-from portal.sending import send
-from portal.site import current_site
-from slipway.cluster import Cluster
+from portal.core.site import current_site
+from portal.core.task_queue import send
+from slipway.model.cluster import Cluster
 
 
 @shared_task

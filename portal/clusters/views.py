@@ -13,9 +13,9 @@ from portal.accounts.models import User
 from portal.clusters import asking, tasks
 from portal.clusters.models import Question
 from portal.clusters.overview import node_row, overviews_for
+from portal.core.task_queue import send
 from portal.launch.plans import latest_plan
-from portal.sending import send
-from slipway.masking import Masking
+from slipway.plan.masking import Masking
 
 _GROUPS_ON_A_PAGE = 50
 

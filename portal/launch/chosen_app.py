@@ -9,18 +9,18 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from apps_catalog.engine import engine_app
+from apps_catalog.access.people import Account, portal_groups, surroundings_for, unix_groups
+from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
-from apps_catalog.people import Account, portal_groups, surroundings_for, unix_groups
-from apps_catalog.roles import is_admin, is_author
+from apps_catalog.versions.engine import engine_app
 from portal.launch.obstacles import Retired, with_obstacle
-from slipway import app as engine
-from slipway.diagnostics import Refused
-from slipway.form.changes import after_change
-from slipway.form.filling import Filled, fill_form
-from slipway.form.source import form_source
+from slipway.model import app as engine
+from slipway.model.diagnostics import Refused
 from slipway.plan import Plan
 from slipway.planning import make_plan
+from slipway.planning.form.changes import after_change
+from slipway.planning.form.filling import Filled, fill_form
+from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
 
 

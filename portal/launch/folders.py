@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from slipway.command import CommandError
-from slipway.form.model import Field
+from slipway.model.command import CommandError
+from slipway.model.form import Field
 from slipway.runners.base import Runner
 
 _MOST_ENTRIES = 2000

@@ -8,12 +8,12 @@ from django.utils.html import strip_tags
 
 from portal.launch import saved
 from portal.launch.chosen_app import ChosenApp
-from slipway.diagnostics import Diagnostic, Refused
-from slipway.exposure.allowance import Allowance
-from slipway.exposure.fields import allowances
-from slipway.form.definition import Definition
-from slipway.form.filling import Filled
-from slipway.form.model import Field
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.form import Field
+from slipway.planning.exposure.allowance import Allowance
+from slipway.planning.exposure.fields import allowances
+from slipway.planning.form.definition import Definition
+from slipway.planning.form.filling import Filled
 
 PREFIX = "fill."
 _LONGEST_LINK = 8000  # what common web servers accept

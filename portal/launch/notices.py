@@ -7,11 +7,11 @@ from django.utils.html import strip_tags
 
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.posted import Posted
-from slipway.diagnostics import Diagnostic
-from slipway.form.model import CHOICE_WIDGETS, Form
-from slipway.form.replaced import Replaced, replaced_values
-from slipway.form.validation import in_quotes
-from slipway.wording import listed
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.form import CHOICE_WIDGETS, Form
+from slipway.model.wording import listed
+from slipway.planning.form.replaced import Replaced, replaced_values
+from slipway.planning.form.validation import in_quotes
 
 WHOLE_FORM = ""  # in place of a field's name
 

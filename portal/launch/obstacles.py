@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from apps_catalog.models import App
 from portal.sessions import pausing
-from slipway.diagnostics import Diagnostic, Refused
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.request import Verdict
+from slipway.model.site import Site
 from slipway.plan import Plan
-from slipway.request import Verdict
-from slipway.site import Site
 
 RULES = ("app-retired", "cluster-paused")
 

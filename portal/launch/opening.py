@@ -12,13 +12,13 @@ from portal.launch import links, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.sessions.models import Session
-from slipway.form.definition import Definition
-from slipway.form.fields import as_number
-from slipway.form.filling import given_text
-from slipway.form.model import Field, Form
-from slipway.form.replaced import in_words
-from slipway.form.validation import in_quotes, validate
+from slipway.model.form import Field, Form
 from slipway.plan import Plan
+from slipway.planning.form.definition import Definition
+from slipway.planning.form.fields import as_number
+from slipway.planning.form.filling import given_text
+from slipway.planning.form.replaced import in_words
+from slipway.planning.form.validation import in_quotes, validate
 
 _MOST_NAMED = 20
 # A browser would put another value in the place of one that these cannot hold.

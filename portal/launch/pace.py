@@ -4,9 +4,9 @@ from time import time
 
 from django.core.cache import caches
 
-from apps_catalog.people import Account
-from portal.site import current_site
-from slipway.diagnostics import Refused
+from apps_catalog.access.people import Account
+from portal.core.site import current_site
+from slipway.model.diagnostics import Refused
 
 _COUNTER_SECONDS = 5
 _MOST_UNREPORTED = 5

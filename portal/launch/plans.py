@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from django.core.cache import cache
 
-from apps_catalog.people import Account
-from portal import sealed
+from apps_catalog.access.people import Account
+from portal.core import sealed
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
-from slipway.diagnostics import Diagnostic, Refused
-from slipway.form.model import Field
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.form import Field
 from slipway.plan import Plan
 
 _WAITS_SECONDS = 30 * 60

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.uploads import place_of
-from slipway.form.model import Form
+from slipway.model.form import Form
 
 PREFIX = "batch_connect_session_context"
 _INPUT = re.compile(rf"{PREFIX}\[(?P<name>.+?)\](?P<many>\[\])?")

@@ -6,11 +6,11 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from apps_catalog.lookup import update_with
+from apps_catalog.access.lookup import update_with
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH, SavedValues
-from slipway.diagnostics import Diagnostic, Refused
-from slipway.form.model import Field, Form
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.form import Field, Form
 
 _MOST_PRESETS = 100
 _LONGEST_NAME = 80

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import IO
 
-from slipway.diagnostics import Diagnostic, Refused
-from slipway.limits import Limits
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.limits import Limits
 from slipway.plan import Plan, StagedFile
 
 _LONGEST_NAME = 100

@@ -6,9 +6,10 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from apps_catalog import launch_groups, listing
+from apps_catalog.access import launch_groups
+from apps_catalog.access.people import Account
 from apps_catalog.models import App, Banner
-from apps_catalog.people import Account
+from apps_catalog.versions import listing
 from portal.accounts.models import User
 
 _HOST = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:[0-9]{1,5})?", re.IGNORECASE)

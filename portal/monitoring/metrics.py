@@ -14,9 +14,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_lates
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from apps_catalog.roles import is_admin
+from apps_catalog.access.roles import is_admin
+from portal.core.site import current_site
 from portal.sessions.models import Session, State, Turn
-from portal.site import current_site
 
 
 class _Portal:

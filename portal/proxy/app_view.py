@@ -4,13 +4,13 @@ import re
 
 import nh3
 
-from apps_catalog.engine import engine_app
+from apps_catalog.versions.engine import engine_app
+from portal.clusters.surroundings import surroundings_for
 from portal.proxy.refusal import Refusal
 from portal.sessions.models import Session
-from portal.surroundings import surroundings_for
-from slipway.app import language_of
-from slipway.diagnostics import Refused, errors_in
-from slipway.jobscript.connection import Connection
+from slipway.model.app import language_of
+from slipway.model.diagnostics import Refused, errors_in
+from slipway.planning.jobscript.connection import Connection
 from slipway.render.rendered import Scope
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")

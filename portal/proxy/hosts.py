@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from portal.proxy.refusal import Refusal
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 
 Address = IPv4Address | IPv6Address
 _USUAL_PORTS = {"http": 80, "https": 443, "redis": 6379, "rediss": 6379}

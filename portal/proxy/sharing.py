@@ -12,12 +12,12 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from portal.core.site import current_site
 from portal.proxy.models import ViewLink
 from portal.proxy.refusal import Refusal
 from portal.proxy.targets import current_connection
 from portal.proxy.views import own_session, portal_origin
 from portal.sessions.models import Session
-from portal.site import current_site
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from portal.proxy.models import Ticket, Visitor
 from portal.proxy.refusal import Refusal
 from portal.sessions.access import TROUBLE, cluster_named, owner_runner
 from portal.sessions.models import Session, SessionQuerySet, State
-from slipway.jobscript import files
-from slipway.jobscript.connection import MAX_BYTES, Connection, read_connection
+from slipway.model import session_files
+from slipway.planning.jobscript.connection import MAX_BYTES, Connection, read_connection
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def visitor_with(cookie: str) -> Visitor:
 
 def current_connection(session: Session) -> Connection:
     """Read anew each time: a desktop's password changes, and an app may move to another port."""
-    path, ended = session.path(files.CONNECTION), session.path(files.ENDED)
+    path, ended = session.path(session_files.CONNECTION), session.path(session_files.ENDED)
     try:
         found = owner_runner(session).read_many([path, ended], MAX_BYTES + 1)
         if ended in found:  # its ports may be someone else's by now
@@ -115,7 +115,9 @@ def desktop_target(ticket: Ticket) -> tuple[Target, str]:
     key = "spassword" if ticket.link_id else "password"
     port, password = connection.websocket, connection.values.get(key)
     if not (port and password):
-        problem = f"The job's {files.CONNECTION} lacks websocket or {key}. Launch the app again."
+        problem = (
+            f"The job's {session_files.CONNECTION} lacks websocket or {key}. Launch the app again."
+        )
         note_problem(session.id, problem)
         raise Refusal(problem, 502)
     grant = Grant(ticket.visitor_id, session.id, ticket.link_id)

@@ -1,16 +1,16 @@
 """The way to a session's cluster and folder, with its owner's rights."""
 
 from portal.accounts.unix import AccountRefused
-from portal.runners import runner_for
+from portal.clusters.runners import runner_for
+from portal.core.site import current_site
 from portal.sessions import passwords
 from portal.sessions.models import Session
 from portal.sessions.passwords import Secrets
-from portal.site import current_site
-from slipway.cluster import Cluster
-from slipway.command import CommandError
-from slipway.diagnostics import Refused
-from slipway.jobscript import files
-from slipway.masking import mask
+from slipway.model import session_files
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.diagnostics import Refused
+from slipway.plan.masking import mask
 from slipway.runners.base import Runner
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
@@ -59,7 +59,9 @@ def without_passwords(session: Session, text: str) -> str:
 def log_text(session: Session, limit: int) -> str:
     """The log's last bytes, masked. Empty where it cannot be read, which must hold nothing up."""
     try:
-        tail = owner_runner(session).tail(session.path(files.LOG), limit, inside=session.folder)
+        tail = owner_runner(session).tail(
+            session.path(session_files.LOG), limit, inside=session.folder
+        )
     except TROUBLE:
         return ""
     text = tail.content.decode(errors="replace").replace("\0", "") if tail else ""

@@ -9,20 +9,20 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.utils import timezone
 
-from apps_catalog import audit, drafts
-from apps_catalog.engine import engine_app, files_of
-from apps_catalog.lookup import column_with, insert, row_with
+from apps_catalog.access.lookup import column_with, insert, row_with
 from apps_catalog.models import AppVersion
+from apps_catalog.versions import audit, drafts
+from apps_catalog.versions.engine import engine_app, files_of
 from portal.accounts.models import User
-from portal.sending import send
+from portal.core.site import current_site
+from portal.core.task_queue import send
+from portal.core.threads import thread_for
 from portal.sessions import notes, own_files, pausing, states, tasks, waiting_plans
 from portal.sessions.models import LIVE, Session, State
-from portal.site import current_site
-from portal.threads import thread_for
-from slipway.diagnostics import Diagnostic, Refused, errors_in
-from slipway.form.model import Field, Form
-from slipway.masking import Masking
+from slipway.model.diagnostics import Diagnostic, Refused, errors_in
+from slipway.model.form import Field, Form
 from slipway.plan import Plan
+from slipway.plan.masking import Masking
 
 _WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
 _SHORTEST_PAUSE_SECONDS = 0.0003

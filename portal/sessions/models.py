@@ -9,8 +9,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from apps_catalog.access.people import Account
 from apps_catalog.models import App
-from apps_catalog.people import Account
 from portal.accounts.unix import AccountRefused
 from slipway.plan import Plan
 

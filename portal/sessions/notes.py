@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 from django.core.cache import cache
 
-from apps_catalog.engine import engine_app
-from portal import sealed
+from apps_catalog.versions.engine import engine_app
+from portal.clusters.surroundings import surroundings_for
+from portal.core import sealed
+from portal.core.site import current_site
 from portal.sessions.access import TROUBLE, owner_runner, secrets_of
 from portal.sessions.models import Session
-from portal.site import current_site
-from portal.surroundings import surroundings_for
-from slipway.app import App
-from slipway.diagnostics import errors_in
-from slipway.form.model import Form
-from slipway.form.values import erb_values, jinja_values
-from slipway.jobscript import files
-from slipway.jobscript.connection import MAX_BYTES, read_connection
+from slipway.model import session_files
+from slipway.model.app import App
+from slipway.model.diagnostics import errors_in
+from slipway.model.form import Form
+from slipway.planning.form.values import erb_values, jinja_values
+from slipway.planning.jobscript.connection import MAX_BYTES, read_connection
 from slipway.render.rendered import Rendered, Scope
 
 _CACHE_SECONDS = 30
@@ -96,7 +96,7 @@ def _connection(session: Session) -> Mapping[str, str]:
     if not session.is_running:
         return {}
     try:
-        file = owner_runner(session).read(session.path(files.CONNECTION), MAX_BYTES + 1)
+        file = owner_runner(session).read(session.path(session_files.CONNECTION), MAX_BYTES + 1)
         return read_connection(file.content).values if file else {}
     except TROUBLE:
         return {}

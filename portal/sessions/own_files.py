@@ -5,15 +5,15 @@ import re
 from collections.abc import Mapping
 
 from portal.sessions import passwords
-from slipway.app import AppFile
-from slipway.jobscript import files
-from slipway.masking import Masking
+from slipway.model import session_files
+from slipway.model.app import AppFile
 from slipway.plan import Plan
+from slipway.plan.masking import Masking
 from slipway.runners.agent import ANY_CONTENT, LINK
 
 _VNC_PASSWORD_SETTING = re.compile(r'^vnc_passwd="(.+)"$', re.MULTILINE)
 # The job script writes these whole under a name with a dot before it, and then renames them.
-_RENAMED = (files.CONNECTION, files.STARTED, files.ENDED)
+_RENAMED = (session_files.CONNECTION, session_files.STARTED, session_files.ENDED)
 _OF_EVERY_JOB = (passwords.FILE, *_RENAMED, *(f".{name}" for name in _RENAMED))
 _OF_A_DESKTOP = (".Xauthority", "vnc.log", "websockify.log")
 
@@ -38,7 +38,7 @@ def fingerprints(plan: Plan, app_files: Mapping[str, AppFile]) -> dict[str, str]
 
 def deletable(staged: Mapping[str, str], template: str) -> dict[str, str]:
     """With what the job script writes. The log is not among them: results may be only there."""
-    written = [*_OF_EVERY_JOB, files.VNC_PASSWORD, f"{files.VNC_PASSWORD}.new"]
+    written = [*_OF_EVERY_JOB, session_files.VNC_PASSWORD, f"{session_files.VNC_PASSWORD}.new"]
     if template == "vnc":
         written += _OF_A_DESKTOP
     return {**staged, **dict.fromkeys(written, ANY_CONTENT)}

@@ -7,9 +7,9 @@ file is encrypted, so neither a copy of the folder nor one of the portal's data 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from portal import sealed
-from slipway.command import Command
-from slipway.limits import MB
+from portal.core import sealed
+from slipway.model.command import Command
+from slipway.model.limits import MB
 from slipway.plan import StagedFile
 
 FILE = ".form_passwords"

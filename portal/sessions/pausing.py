@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
-from apps_catalog import audit
-from apps_catalog.lookup import column_with
+from apps_catalog.access.lookup import column_with
+from apps_catalog.versions import audit
 from portal.accounts.models import User
 from portal.sessions.models import Pause
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from apps_catalog.lookup import column_with, insert, rows_with, update_with, values_with
+from apps_catalog.access.lookup import column_with, insert, rows_with, update_with, values_with
 from apps_catalog.models import AppVersion
 from portal.accounts.models import User
 from portal.sessions.flushing import unflushed

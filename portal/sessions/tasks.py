@@ -11,19 +11,14 @@ from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from portal.sending import send
-from portal.sessions import (
-    deadlines,
-    polling,
-    removing,
-    stopping,
-    submitting,
-    turns,
-    waiting_plans,
-    watching,
-)
+from portal.core.task_queue import send
+from portal.core.threads import run_unless_busy
+from portal.sessions import waiting_plans
 from portal.sessions.models import OPEN, Session, State
-from portal.threads import run_unless_busy
+from portal.sessions.worker import deadlines, ready, remove, turns
+from portal.sessions.worker import poll as polling
+from portal.sessions.worker import stop as stopping
+from portal.sessions.worker import submit as submitting
 
 _SIGN_OF_LIFE_SECONDS = 10
 
@@ -46,12 +41,12 @@ def poll(cluster: str) -> None:
 
 @shared_task
 def watch(cluster: str) -> None:
-    run_unless_busy(watching.watch, cluster, threads=2)
+    run_unless_busy(ready.watch, cluster, threads=2)
 
 
 @shared_task
 def clean_up() -> None:
-    removing.clean_up()
+    remove.clean_up()
 
 
 @shared_task

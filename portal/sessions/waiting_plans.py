@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from portal import sealed
+from portal.core import sealed
 from portal.sessions.flushing import unflushed
 from portal.sessions.models import Session, State, WaitingPlan
 from slipway.plan import Plan

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from portal import data_folder
+from portal.core import data_folder
 
 
 class _Env(environ.Env):  # type: ignore[misc]
@@ -46,8 +46,8 @@ if SLIPWAY_ORIGIN == SLIPWAY_PROXY_ORIGIN:
 SLIPWAY_PORT: int = env.int("SLIPWAY_PORT", 8000)
 SLIPWAY_PROXY_PORT: int = env.int("SLIPWAY_PROXY_PORT", 8001)
 
-SLIPWAY_SURROUNDINGS = "portal.surroundings.surroundings_for"
-SLIPWAY_LIVE_FORM = "portal.studio_preview.live_form"
+SLIPWAY_SURROUNDINGS = "portal.clusters.surroundings.surroundings_for"
+SLIPWAY_LIVE_FORM = "portal.launch.studio_preview.live_form"
 
 DEBUG: bool = env.bool("SLIPWAY_DEBUG", False)
 TIME_ZONE: str = env.str("SLIPWAY_TIME_ZONE", "UTC")

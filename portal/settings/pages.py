@@ -53,7 +53,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "apps_catalog.banner.context",
+                "apps_catalog.versions.banner.context",
                 "portal.accounts.context.role",
             ]
         },

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF
 
-from portal import data_folder
+from portal.core import data_folder
 from portal.settings.environment import (
     SLIPWAY_DATA,
     SLIPWAY_ORIGIN,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from portal import data_folder
+from portal.core import data_folder
 from portal.settings.environment import SLIPWAY_DATA, env
 
 REDIS_URL: str = env.str("REDIS_URL", "")
@@ -57,5 +57,5 @@ if REDIS_URL:
         }
         for alias in CACHES
     }
-    CACHES["default"]["BACKEND"] = "portal.cache.RedisOrMemory"
+    CACHES["default"]["BACKEND"] = "portal.core.cache.RedisOrMemory"
 CACHES["own"] = _IN_MEMORY

@@ -15,7 +15,7 @@ if REDIS_URL:
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
-    CELERY_BROKER_TRANSPORT = "portal.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "portal.core.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(SLIPWAY_DATA / "queue"),
         "data_folder_out": str(SLIPWAY_DATA / "queue"),
@@ -29,3 +29,11 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Tasks wait for schedulers rather than compute, so a worker is one process with many threads.
 CELERY_WORKER_POOL = "threads"
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: there is no file to be corrupted
+CELERY_BEAT_SCHEDULE = {
+    "inventories": {
+        "task": "portal.clusters.tasks.tick",
+        "schedule": 2,
+        "options": {"expires": 10},
+    },
+    "sessions": {"task": "portal.sessions.tasks.tick", "schedule": 1, "options": {"expires": 5}},
+}

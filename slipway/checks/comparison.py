@@ -12,13 +12,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from slipway.app import App
 from slipway.checks.arguments import all_that_is_asked
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
-from slipway.diagnostics import Diagnostic, errors_in
-from slipway.form.model import Field
-from slipway.jobscript import files
+from slipway.model import session_files as files
+from slipway.model.app import App
+from slipway.model.diagnostics import Diagnostic, errors_in
+from slipway.model.form import Field
 from slipway.plan import Plan
 from slipway.surroundings import Surroundings
 

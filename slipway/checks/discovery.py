@@ -1,20 +1,19 @@
-"""Every rule, found by looking for modules that define `RULE`."""
+"""Every rule, found by looking in `rules` folders for modules that define `RULE`."""
 
 from importlib import import_module
 from pathlib import Path
 
-from slipway.rule import Rule
+from slipway.model.rule import Rule
 
 _PACKAGE = Path(__file__).parent.parent
 
 
 def all_rules() -> dict[str, list[Rule]]:
-    """By group: the folder under `checks/rules`, or the scheduler's own."""
+    """By group, which is the name of the nearest folder other than `rules`."""
     groups: dict[str, list[Rule]] = {}
-    for pattern in ("checks/rules/*/[!_]*.py", "schedulers/*/rules/[!_]*.py"):
-        for path in sorted(_PACKAGE.glob(pattern)):
-            parts = path.relative_to(_PACKAGE.parent).with_suffix("").parts
-            if rule := getattr(import_module(".".join(parts)), "RULE", None):
-                group = parts[3] if parts[1] == "checks" else parts[2]
-                groups.setdefault(group, []).append(rule)
+    for path in sorted(_PACKAGE.glob("**/rules/**/[!_]*.py")):
+        *folders, name = path.relative_to(_PACKAGE.parent).with_suffix("").parts
+        if rule := getattr(import_module(".".join([*folders, name])), "RULE", None):
+            group = next(folder for folder in reversed(folders) if folder != "rules")
+            groups.setdefault(group, []).append(rule)
     return groups

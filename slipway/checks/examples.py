@@ -6,16 +6,16 @@ from typing import Any
 
 import yaml
 
-from slipway.app import App
 from slipway.checks.arguments import app_arguments
 from slipway.checks.report import Found
-from slipway.diagnostics import Diagnostic, Refused, Severity, errors_in, found_at
-from slipway.limits import Limits
+from slipway.model.app import App
+from slipway.model.diagnostics import Diagnostic, Refused, Severity, errors_in, found_at
+from slipway.model.limits import Limits
 from slipway.plan import Plan
 from slipway.planning import make_plan
-from slipway.render.document import Node
-from slipway.render.yaml_files import read_plain
-from slipway.submit.own_keys import NAME_PREFIX
+from slipway.planning.submit.own_keys import NAME_PREFIX
+from slipway.render.yaml.document import Node
+from slipway.render.yaml.yaml_files import read_plain
 from slipway.surroundings import Surroundings
 
 FILE = "examples.yml"

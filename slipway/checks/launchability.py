@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from slipway.app import App, language_of
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
 from slipway.checks.report import GRANTS, Found
-from slipway.checks.rules.scripts import shell_syntax
-from slipway.checks.silencing import is_silenced
+from slipway.checks.rules import shell_syntax
 from slipway.checks.whole_app import check_app
-from slipway.cluster import Cluster
-from slipway.diagnostics import Diagnostic, errors_in
-from slipway.form.clusters import named_clusters
+from slipway.model.app import App, language_of
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic, errors_in
+from slipway.model.site import Site
+from slipway.planning.form.clusters import named_clusters
+from slipway.planning.review.silencing import is_silenced
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
-from slipway.site import Site
 from slipway.surroundings import Surroundings
 from slipway.user import User
 

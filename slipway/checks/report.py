@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from slipway.diagnostics import Diagnostic, has_errors
-from slipway.wording import counted
+from slipway.model.diagnostics import Diagnostic, has_errors
+from slipway.model.wording import counted
 
 # all: every combination. pairs: every pair of values. some: it stopped at its time limit.
 Coverage = Literal["all", "pairs", "some"]

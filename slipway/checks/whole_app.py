@@ -5,19 +5,23 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
-from slipway.app import App
+from slipway.app_folder import read_manifest
 from slipway.checks import examples
 from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
 from slipway.checks.exploring.trials import Trials, smallest
 from slipway.checks.report import GRANTS, Coverage, Found, Report
-from slipway.checks.rules.forms import field_affects_nothing, unreached_branch
-from slipway.checks.rules.scripts import shell_syntax, unquoted_text
-from slipway.checks.silencing import is_silenced
-from slipway.checks.templates import branches_by_file, unreadable_pages
-from slipway.diagnostics import SEVERITIES, Diagnostic, Refused
-from slipway.form.definition import Definition
-from slipway.manifest import read_manifest
+from slipway.checks.rules import (
+    field_affects_nothing,
+    shell_syntax,
+    unquoted_text,
+    unreached_branch,
+)
+from slipway.model.app import App
+from slipway.model.diagnostics import SEVERITIES, Diagnostic, Refused
+from slipway.planning.form.definition import Definition
+from slipway.planning.review.silencing import is_silenced
+from slipway.planning.review.templates import branches_by_file, unreadable_pages
 from slipway.surroundings import Surroundings
 
 Progress = Callable[[int, int | None], None]  # the sets tried so far, and how many there may be

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from slipway.app import App
 from slipway.checks.report import Found, Report
 from slipway.commands import opening, options
-from slipway.diagnostics import Refused, has_errors
+from slipway.model.app import App
+from slipway.model.diagnostics import Refused, has_errors
 from slipway.surroundings import Surroundings
 
 
@@ -76,7 +76,7 @@ def _check(folder: Path, args: argparse.Namespace, at: Surroundings) -> tuple[Ap
 def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Found]:
     """One question for each cluster, with the defaults, to spare a busy scheduler."""
     from slipway.checks.exploring.trials import Trials
-    from slipway.live import ask_scheduler
+    from slipway.commands.live import ask_scheduler
 
     trials = Trials(app, at, cluster)
     for space in trials.spaces():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rich.text import Text
 
-from slipway.app import App
 from slipway.checks.report import Report
 from slipway.commands.terminal import new_console, printable, show_diagnostic
-from slipway.diagnostics import SEVERITIES, Diagnostic
-from slipway.wording import counted
+from slipway.model.app import App
+from slipway.model.diagnostics import SEVERITIES, Diagnostic
+from slipway.model.wording import counted
 
 Results = Sequence[tuple[Path, App | None, Report]]
 _STATUSES = {

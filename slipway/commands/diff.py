@@ -6,7 +6,7 @@ import json
 from slipway.checks.comparison import Comparison, compare
 from slipway.commands import opening, options
 from slipway.commands.terminal import new_console, printable, show_diagnostic
-from slipway.diagnostics import Refused, has_errors
+from slipway.model.diagnostics import Refused, has_errors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from slipway.app import App, language_of
 from slipway.app_folder import read_app
-from slipway.cluster import Cluster
-from slipway.command import CommandError
 from slipway.commands.options import wrong_call
-from slipway.diagnostics import Refused
-from slipway.inventory import Inventory
+from slipway.model.app import App, language_of
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.diagnostics import Refused
+from slipway.model.inventory import Inventory
+from slipway.model.site import Site
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
 from slipway.schedulers.registry import ADAPTERS
-from slipway.site import Site
 from slipway.site_files import load_site, with_site_sub_apps
 from slipway.surroundings import Surroundings
 from slipway.user import User
@@ -45,7 +45,7 @@ def open_surroundings(args: argparse.Namespace) -> Iterator[Surroundings]:
     def inventory(cluster: str) -> Inventory | None:
         if not getattr(args, "live", False):
             return None
-        from slipway.live import live_inventory
+        from slipway.commands.live import live_inventory
 
         try:
             return live_inventory(site.clusters[cluster], user)

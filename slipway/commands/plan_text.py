@@ -6,12 +6,12 @@ from rich.console import Console
 from rich.syntax import Syntax
 from rich.text import Text
 
-from slipway.app import App
-from slipway.command_lines import one_option_to_a_line
 from slipway.commands.terminal import new_console, printable, show_diagnostic
-from slipway.diagnostics import Origin
+from slipway.model.app import App
+from slipway.model.command_lines import one_option_to_a_line
+from slipway.model.diagnostics import Origin
 from slipway.plan import Plan
-from slipway.schedulers.summary import sentence
+from slipway.schedulers.matching.summary import sentence
 
 _ORIGIN_COLUMN = 36
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from slipway.commands import options
-from slipway.render import head_start
+from slipway.render.workers import head_start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import dataclasses
 import json
 from importlib import import_module
 
-from slipway.app import App
 from slipway.commands import opening
-from slipway.diagnostics import Refused, has_errors
+from slipway.model.app import App
+from slipway.model.diagnostics import Refused, has_errors
 from slipway.plan import Plan
 from slipway.surroundings import Surroundings
 
@@ -38,7 +38,7 @@ def _plan(app: App, values: dict[str, object], at: Surroundings, args: argparse.
         import_module("slipway.commands.plan_text")  # now, while the renderer is still starting
     plan = make_plan(app, values, at, cluster=args.cluster)
     if args.live and plan.cluster:
-        from slipway.live import ask_scheduler
+        from slipway.commands.live import ask_scheduler
 
         if answer := ask_scheduler(plan, at.site.clusters[plan.cluster]):
             return dataclasses.replace(plan, diagnostics=(*plan.diagnostics, answer))

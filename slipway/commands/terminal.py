@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from rich.console import Console
 from rich.text import Text
 
-from slipway.app import App
-from slipway.diagnostics import Diagnostic
+from slipway.model.app import App
+from slipway.model.diagnostics import Diagnostic
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _LONGEST_LINE = 200

@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from slipway.app import App, language_of
-from slipway.diagnostics import Diagnostic, Origin, Replacement, Severity, found_at, nearest
-from slipway.limits import Limits
-from slipway.render.process import MAX_PROCESSES, Stopped
-from slipway.render.protocol import Failure
+from slipway.model.app import App, language_of
+from slipway.model.diagnostics import Diagnostic, Origin, Replacement, Severity, found_at, nearest
+from slipway.model.limits import Limits
+from slipway.render.workers.process import MAX_PROCESSES, Stopped
+from slipway.render.workers.protocol import Failure
 
 _LONGEST_MESSAGE = 2000
 _BESIDE_THE_APP = re.compile(r"/run/slipway/(?:[^/]+/(?=\.\./))?(.*)")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Diagnostic
-from slipway.inventory import Inventory
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.inventory import Inventory
 
 # form:     form.yml and sub-apps. No values.
 # submit:   each value by its own name, with `staged_root`. In ERB an unknown name is nil.

@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from slipway.app import App, Language, language_of
-from slipway.diagnostics import Diagnostic, Origin, Refused
-from slipway.render import sandbox
-from slipway.render.briefing import briefing
+from slipway.model.app import App, Language, language_of
+from slipway.model.diagnostics import Diagnostic, Origin, Refused
+from slipway.model.site import Site
 from slipway.render.failures import explain, explain_stop
 from slipway.render.outline import Outline
-from slipway.render.pool import Key, Pool
-from slipway.render.process import Process, Stopped
-from slipway.render.programs import Program, program_for, ruby_missing, ruby_program_as_user
-from slipway.render.protocol import Answer, Task
 from slipway.render.rendered import Piece, Rendered, Role, Scope
-from slipway.render.worker import Worker
-from slipway.site import Site
+from slipway.render.workers import sandbox
+from slipway.render.workers.briefing import briefing
+from slipway.render.workers.pool import Key, Pool
+from slipway.render.workers.process import Process, Stopped
+from slipway.render.workers.programs import Program, program_for, ruby_missing, ruby_program_as_user
+from slipway.render.workers.protocol import Answer, Task
+from slipway.render.workers.worker import Worker
 from slipway.user import User
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from slipway.command import Command, CommandError, NoAnswer, Result
-from slipway.limits import KB, MB
+from slipway.model.command import Command, CommandError, NoAnswer, Result
+from slipway.model.limits import KB, MB
 from slipway.user import User
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from slipway.command import Command, CommandError, NoAnswer, Result
+from slipway.model.command import Command, CommandError, NoAnswer, Result
 from slipway.runners.agent import ANSWER_PREFIX
 from slipway.runners.base import Runner
 from slipway.runners.this_user import ThisUser

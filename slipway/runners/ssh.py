@@ -5,8 +5,8 @@ import shlex
 from dataclasses import dataclass, replace
 from typing import Any
 
-from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, NoAnswer, Result
+from slipway.model.cluster import Cluster
+from slipway.model.command import Command, CommandError, NoAnswer, Result
 from slipway.runners.base import Runner
 from slipway.runners.environment import inherited_environment
 from slipway.runners.remote import Remote, self_contained

@@ -1,6 +1,6 @@
 """The runner that becomes the user on this machine, by sudo."""
 
-from slipway.command import Command, CommandError, NoAnswer, Result
+from slipway.model.command import Command, CommandError, NoAnswer, Result
 from slipway.runners.environment import inherited_environment
 from slipway.runners.remote import Remote, self_contained
 from slipway.user import User

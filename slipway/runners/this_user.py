@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from slipway.command import Command
+from slipway.model.command import Command
 from slipway.runners import agent
 from slipway.runners.base import Runner
 from slipway.runners.environment import inherited_environment

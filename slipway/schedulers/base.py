@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from slipway.cluster import Cluster
-from slipway.command import Command, Result, Run
-from slipway.diagnostics import Diagnostic
-from slipway.inventory import Inventory
-from slipway.job import Job, Word
-from slipway.request import Request, Verdict
+from slipway.model.cluster import Cluster
+from slipway.model.command import Command, Result, Run
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job, Word
+from slipway.model.request import Request, Verdict
 
 JobState = Literal["queued", "held", "running", "ended", "unknown"]
 Ending = Literal["completed", "failed", "cancelled", "time", "memory", "node"]

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from pkgutil import resolve_name
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Diagnostic, Refused, nearest
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic, Refused, nearest
 from slipway.schedulers.base import Scheduler
 
 ADAPTERS = {

@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Diagnostic
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic
 
 _Settings = TypeVar("_Settings")
 

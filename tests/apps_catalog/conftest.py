@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
-from apps_catalog import drafts, importing
-from slipway.app import App, AppFile
+from apps_catalog.transfer import imports
+from apps_catalog.versions import drafts
+from slipway.model.app import App, AppFile
 from slipway.planning import make_plan
 
 FORM = "form:\n  - cores\nattributes:\n  cores:\n    widget: number_field\n    value: 2\n"
@@ -22,7 +23,7 @@ def files():
 @pytest.fixture
 def app(db, files, author):
     """Published, and owned by the author."""
-    app = importing.import_app(App("shell", files)).app
+    app = imports.import_app(App("shell", files)).app
     app.owners.add(author)
     return app
 

@@ -6,7 +6,7 @@ import pytest
 
 from apps_catalog import draft_files, drafts, importing, listing, origins, publishing, starters
 from apps_catalog.models import App
-from slipway.app import AppFile
+from slipway.model.app import AppFile
 
 pytestmark = pytest.mark.django_db
 SHIPPED = starters.starter_apps()["matlab"]

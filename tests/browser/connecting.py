@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 from playwright.sync_api import expect
 
-from slipway.jobscript.connection import read_connection
+from slipway.planning.jobscript.connection import read_connection
 from tests.services.folders import write_files
 from tests.services.job_scripts import processes_of
 from tests.services.waiting import wait_for

@@ -10,8 +10,8 @@ import pytest
 from django.utils.text import slugify
 from playwright.sync_api import expect
 
-from slipway.form.built_in import BUILT_IN
-from slipway.form.option_sources import SOURCES
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.option_sources import SOURCES
 from tests.services.browser import assert_accessible
 from tests.services.folders import write_files
 from tests.services.slurm import running_slurm

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps_catalog.studio.palette import OFFERS, PALETTE
-from slipway.jobscript.files import CONTEXT
+from slipway.model.session_files import CONTEXT
 from tests.browser.studio_page import (
     add_field,
     command,

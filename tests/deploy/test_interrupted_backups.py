@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from portal.backups import writing
-from portal.backups.whole_file import whole_file
+from portal.cli.backups import writing
+from portal.cli.backups.whole_file import whole_file
 
 WRITER = """
 import os, pathlib, sys
-from portal.backups.whole_file import whole_file
+from portal.cli.backups.whole_file import whole_file
 if sys.argv[2] == "nfs":
     os.O_TMPFILE = os.O_DIRECTORY  # the call then fails, as it does there
 with whole_file(pathlib.Path(sys.argv[1])) as file:

@@ -30,7 +30,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from portal.accounts.models import User
 from portal.launch.chosen_app import ChosenApp
-from portal.sessions.submitting import _files
+from portal.sessions.worker.submit import _files
 from slipway.runners.this_user import ThisUser
 
 user = User.objects.get(username="keeper")

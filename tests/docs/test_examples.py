@@ -82,6 +82,6 @@ def test_the_hook_and_the_workflow_fail_on_a_broken_app(tmp_path):
     write_files(tmp_path, {"app/form.yml": "form: [unclosed"})
 
     for command in (repository["hooks"][0]["entry"], steps[-1]["run"]):
-        argv = [sys.executable, "-m", "portal", *command.split()[1:]]
+        argv = [sys.executable, "-m", "portal.cli", *command.split()[1:]]
         done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=120)
         assert (done.returncode, "yaml-syntax" in done.stdout) == (1, True), done.stderr

@@ -6,14 +6,14 @@ import pytest
 
 from bench.cli import ON_REQUEST, USUAL
 from portal.sessions.models import State
-from slipway.form.built_in import BUILT_IN
-from slipway.form.model import WIDGETS
-from slipway.form.option_sources import SOURCES
+from slipway.model.form import WIDGETS
 from slipway.plan import Plan
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.option_sources import SOURCES
+from slipway.planning.submit.resources import RESOURCE_KEYS
 from slipway.schedulers.lsf.settings import Settings as LsfSettings
 from slipway.schedulers.registry import ADAPTERS
 from slipway.schedulers.sge.settings import Settings as GridEngineSettings
-from slipway.submit.resources import RESOURCE_KEYS
 from tests.docs.manual import page_named, table_rows
 
 NAMES = {

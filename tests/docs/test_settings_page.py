@@ -1,7 +1,7 @@
 import re
 from dataclasses import asdict
 
-from slipway.limits import KB, MB, Limits
+from slipway.model.limits import KB, MB, Limits
 from tests.docs.manual import PAGES, page_named, sources, table_rows
 
 NAME = r"SLIPWAY_[A-Z_]*[A-Z]|DATABASE_URL|REDIS_URL"

@@ -8,10 +8,10 @@ from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from portal import startup
-from portal.serve.ports import LOOPBACK, listen
-from portal.serve.preparing import prepared
-from portal.serve.supervisor import fork
+from portal.cli import startup
+from portal.cli.serve.ports import LOOPBACK, listen
+from portal.cli.serve.preparing import prepared
+from portal.cli.serve.supervisor import fork
 
 
 def keep_running(works):
@@ -28,7 +28,7 @@ def keep_running(works):
 if __name__ == "__main__":
     listener = listen(LOOPBACK, int(os.environ["SLIPWAY_PORT"]))
     with prepared():
-        from portal.serve import parts
+        from portal.cli.serve import parts
 
         startup.migrate()
         parts.preload()

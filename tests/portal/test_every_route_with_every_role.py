@@ -15,14 +15,14 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from apps_catalog import draft_files, drafts, listing
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
+from apps_catalog.versions import draft_files, drafts, listing
 from portal.accounts.models import ApiToken, SignInLink
 from portal.clusters.models import Question
 from portal.launch.chosen_app import ChosenApp
 from portal.sessions import launching
 from portal.sessions.models import Report, Session
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 from tests.portal.route_table import ROLES, TABLE
 from tests.services.folders import write_files
 

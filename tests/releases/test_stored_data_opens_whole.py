@@ -19,7 +19,7 @@ from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 RELEASES = sorted(Path(__file__).parent.glob("format-*"))
-STARTERS = Path(__file__).parents[2] / "apps_catalog/starter_apps"
+STARTERS = Path(__file__).parents[2] / "apps_catalog/transfer/starter_apps"
 SECRET_KEY = "the-key-of-this-sample-database-and-of-nothing-else"
 PASSWORD = "correct-horse-7"
 ADAPTERS = ("slurm", "pbspro", "torque", "sge", "htcondor", "lsf", "local")

@@ -5,10 +5,10 @@ import subprocess
 import psutil
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.jobscript import files
-from slipway.jobscript.build import job_script
-from slipway.jobscript.connection import read_connection
+from slipway.model import session_files
+from slipway.model.cluster import Cluster
+from slipway.planning.jobscript.build import job_script
+from slipway.planning.jobscript.connection import read_connection
 from tests.services.folders import write_files
 from tests.services.waiting import wait_for
 
@@ -30,10 +30,10 @@ class RunningJob:
         self.folder = folder
         script = job_script(settings, {}, LOCAL, str(folder))
         assert script.diagnostics == ()
-        (folder / files.JOB_SCRIPT).write_text(script.text)
-        with (folder / files.LOG).open("w") as log:
+        (folder / session_files.JOB_SCRIPT).write_text(script.text)
+        with (folder / session_files.LOG).open("w") as log:
             self.process = subprocess.Popen(
-                ["/bin/bash", folder / files.JOB_SCRIPT],
+                ["/bin/bash", folder / session_files.JOB_SCRIPT],
                 env=environment,
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -44,7 +44,7 @@ class RunningJob:
 
     @property
     def log(self):
-        return (self.folder / files.LOG).read_text()
+        return (self.folder / session_files.LOG).read_text()
 
     def text(self, name):
         """What the job wrote to this file, once it has ended a line there."""
@@ -54,11 +54,11 @@ class RunningJob:
 
     @property
     def connection(self):
-        return read_connection(self.text(files.CONNECTION).encode())
+        return read_connection(self.text(session_files.CONNECTION).encode())
 
     def wait(self):
         status = self.process.wait(90)
-        assert files.exit_code((self.folder / files.ENDED).read_bytes()) == status
+        assert session_files.exit_code((self.folder / session_files.ENDED).read_bytes()) == status
         return status
 
     def cancel(self):

@@ -2,9 +2,9 @@
 
 import uuid
 
-from slipway.diagnostics import Origin
-from slipway.job import Job, Word
-from slipway.jobscript.files import JOB_SCRIPT
+from slipway.model.diagnostics import Origin
+from slipway.model.job import Job, Word
+from slipway.model.session_files import JOB_SCRIPT
 from slipway.runners.this_user import ThisUser
 from tests.services.waiting import wait_for
 

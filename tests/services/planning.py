@@ -4,14 +4,14 @@ import dataclasses
 
 import pytest
 
-from slipway.app import App, AppFile
 from slipway.checks.whole_app import check_app
-from slipway.cluster import Cluster
+from slipway.model.app import App, AppFile
+from slipway.model.cluster import Cluster
+from slipway.model.site import Site
 from slipway.planning import make_plan
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
 from slipway.schedulers.registry import ADAPTERS
-from slipway.site import Site
 from slipway.surroundings import Surroundings
 from slipway.user import User
 

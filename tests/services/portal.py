@@ -18,7 +18,7 @@ from tests.services.folders import write_files
 from tests.services.unix_users import as_account
 from tests.services.waiting import wait_for
 
-SLIPWAY = (sys.executable, "-m", "portal")
+SLIPWAY = (sys.executable, "-m", "portal.cli")
 
 
 class Portal:

@@ -14,7 +14,7 @@ import psutil
 import pytest
 import yaml
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from tests.services.ports import free_ports
 from tests.services.waiting import wait_for
 

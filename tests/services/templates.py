@@ -2,10 +2,10 @@
 
 import pytest
 
+from slipway.model.site import Site
 from slipway.render.rendered import Scope
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
-from slipway.site import Site
 from slipway.user import User
 from tests.services.planning import app_with
 

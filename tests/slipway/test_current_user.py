@@ -1,7 +1,7 @@
 import os
 import pwd
 
-from slipway.site import Site
+from slipway.model.site import Site
 from slipway.user import User
 
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from slipway.limits import MB
+from slipway.model.limits import MB
 from tests.services.folders import write_files
 from tests.services.portal import SLIPWAY
 

@@ -1,8 +1,8 @@
 import pytest
 
 from slipway.app_folder import read_app
-from slipway.diagnostics import Refused
-from slipway.limits import Limits
+from slipway.model.diagnostics import Refused
+from slipway.model.limits import Limits
 from slipway.site_files import load_site, with_site_sub_apps
 from slipway.user import User
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from apps_catalog import drafts
 from apps_catalog.studio.edits import examples, fields, files, options, steps
 from apps_catalog.studio.edits.edit import Edit, Question
+from apps_catalog.versions import drafts
 
 __all__ = ["ACTIONS", "Edit", "Question", "apply"]
 

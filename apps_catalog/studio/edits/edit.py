@@ -9,9 +9,9 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from apps_catalog import builder
+from apps_catalog.access.people import Account
 from apps_catalog.builder.effects import Behaviour
 from apps_catalog.models import AppVersion
-from apps_catalog.people import Account
 
 _Shape = TypeVar("_Shape")
 

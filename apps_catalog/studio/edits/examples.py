@@ -2,16 +2,16 @@
 
 import json
 
-from apps_catalog import draft_files, drafts
-from apps_catalog.engine import engine_app
-from apps_catalog.people import surroundings_for
-from apps_catalog.refusals import refusal
-from apps_catalog.splicing.yaml_text import YamlText
+from apps_catalog.access.people import surroundings_for
+from apps_catalog.access.refusals import refusal
 from apps_catalog.studio.edits.edit import Edit
-from slipway.app import App
+from apps_catalog.text.yaml_edit.yaml_text import YamlText
+from apps_catalog.versions import draft_files, drafts
+from apps_catalog.versions.engine import engine_app
 from slipway.checks import examples
-from slipway.diagnostics import Refused
-from slipway.limits import Limits
+from slipway.model.app import App
+from slipway.model.diagnostics import Refused
+from slipway.model.limits import Limits
 from slipway.planning import make_plan
 
 

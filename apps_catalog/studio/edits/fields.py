@@ -5,17 +5,17 @@ from typing import Any
 
 from django.core.exceptions import BadRequest
 
+from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import AppText, Connection, Rule
 from apps_catalog.builder.dialects import kind_of
 from apps_catalog.builder.visibility import Action
-from apps_catalog.refusals import refusal
 from apps_catalog.studio.edits.edit import Edit
 from apps_catalog.studio.edits.options import set_default
 from apps_catalog.studio.palette import OFFERS, Offer
-from slipway.diagnostics import Refused
-from slipway.form.built_in import BUILT_IN
-from slipway.form.fields import as_number
-from slipway.form.model import NUMBER_WIDGETS, Field
+from slipway.model.diagnostics import Refused
+from slipway.model.form import NUMBER_WIDGETS, Field
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.fields import as_number
 
 _TEXTS = ("label", "help", "value")
 _NUMBERS = ("min", "max", "step")

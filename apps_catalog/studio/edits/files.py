@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from apps_catalog import draft_files, drafts
-from apps_catalog.engine import engine_app, files_of
-from apps_catalog.refusals import Conflict, refusal
+from apps_catalog.access.refusals import Conflict, refusal
 from apps_catalog.studio.edits.edit import Edit
+from apps_catalog.versions import draft_files, drafts
+from apps_catalog.versions.engine import engine_app, files_of
 
 
 def save_text(edit: Edit) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from apps_catalog.builder import AppText
 from apps_catalog.builder.visibility import written_rules
-from apps_catalog.field_rows import plain_option
 from apps_catalog.studio import option_lines
 from apps_catalog.studio.edits.edit import Edit
-from slipway.form.directives import spelling
+from apps_catalog.versions.field_rows import plain_option
+from slipway.planning.form.directives import spelling
 
 _Options = Sequence[Sequence[str]]
 

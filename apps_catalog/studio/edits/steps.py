@@ -1,7 +1,7 @@
 """Undo and redo. The draft has one history, which all of its author's tabs share."""
 
-from apps_catalog import drafts
 from apps_catalog.studio.edits.edit import Edit
+from apps_catalog.versions import drafts
 
 
 def undo(edit: Edit) -> None:

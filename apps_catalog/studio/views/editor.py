@@ -11,14 +11,14 @@ from django.utils.module_loading import import_string
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from apps_catalog import drafts
-from apps_catalog.engine import files_of
-from apps_catalog.form_scripts import allow_form_scripts
 from apps_catalog.models import AppVersion
 from apps_catalog.studio import edits, review_state
 from apps_catalog.studio.access import editable_app, own_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from apps_catalog.studio.workspace import VOCABULARY, workspace
+from apps_catalog.text.form_scripts import allow_form_scripts
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import files_of
 
 
 @require_GET

@@ -11,15 +11,15 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from apps_catalog import differences, drafts, publishing
-from apps_catalog.engine import engine_app
-from apps_catalog.exporting import files, ood
+from apps_catalog.access.people import surroundings_for
+from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppFile, AppVersion
-from apps_catalog.people import surroundings_for
-from apps_catalog.refusals import refusal
-from apps_catalog.storing import Files
 from apps_catalog.studio.access import editable_app, readable_version, studio_view
-from slipway.diagnostics import Refused
+from apps_catalog.transfer.export import files, ood
+from apps_catalog.versions import differences, drafts, publishing
+from apps_catalog.versions.engine import engine_app
+from apps_catalog.versions.store import Files
+from slipway.model.diagnostics import Refused
 
 _VERSIONS_PER_PAGE = 20
 _PUBLISHED = AppVersion.State.PUBLISHED

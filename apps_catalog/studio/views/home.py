@@ -9,14 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from apps_catalog import drafts
+from apps_catalog.access.people import Account
 from apps_catalog.models import App, AppVersion
-from apps_catalog.people import Account
-from apps_catalog.starters import starter_apps
 from apps_catalog.studio import review_state, starting
 from apps_catalog.studio.access import editable_app, studio_view
-from slipway.diagnostics import Refused
-from slipway.manifest import read_manifest
+from apps_catalog.transfer.starters import starter_apps
+from apps_catalog.versions import drafts
+from slipway.app_folder import read_manifest
+from slipway.model.diagnostics import Refused
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

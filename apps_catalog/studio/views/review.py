@@ -9,14 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from apps_catalog import differences, drafts, publishing
+from apps_catalog.access.refusals import refusal
+from apps_catalog.access.roles import is_admin
 from apps_catalog.models import App, AppVersion
-from apps_catalog.refusals import refusal
-from apps_catalog.roles import is_admin
 from apps_catalog.studio import review_state
 from apps_catalog.studio.access import readable_draft, studio_view
 from apps_catalog.studio.trials import Trial
-from slipway.diagnostics import Refused, has_errors
+from apps_catalog.versions import differences, drafts, publishing
+from slipway.model.diagnostics import Refused, has_errors
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

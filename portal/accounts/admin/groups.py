@@ -6,7 +6,7 @@ from django.contrib.auth import admin as _auth_admin  # noqa: F401  (it register
 from django.contrib.auth.models import Group
 from django.http import HttpRequest
 
-from apps_catalog import audit
+from apps_catalog.versions import audit
 from portal.accounts import groups
 
 admin.site.unregister(Group)

@@ -5,7 +5,7 @@ from axes.models import AccessAttempt
 from django.contrib import admin
 from django.http import HttpRequest
 
-from apps_catalog import audit
+from apps_catalog.versions import audit
 
 
 @admin.register(AccessAttempt)

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from apps_catalog import audit
+from apps_catalog.versions import audit
 from portal.accounts.models import ApiToken
 
 

@@ -7,12 +7,13 @@ from django.contrib.auth import forms
 from django.db import transaction
 from django.http import HttpRequest
 
-from apps_catalog import audit, roles
-from apps_catalog.people import stored_groups
-from apps_catalog.refusals import refusal
+from apps_catalog.access import roles
+from apps_catalog.access.people import stored_groups
+from apps_catalog.access.refusals import refusal
+from apps_catalog.versions import audit
 from portal.accounts import last_admin
 from portal.accounts.models import User
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 
 def _check_one_stays(form: Any, field: str | None, leaving: User, actor: User | None) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from slipway.form.model import Field
+from slipway.model.form import Field
 
 _HARMLESS = {
     *("accept", "autocomplete", "cols", "disabled", "inputmode", "maxlength", "minlength"),

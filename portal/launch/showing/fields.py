@@ -14,8 +14,8 @@ from portal.launch.fingerprint import fingerprint
 from portal.launch.posted import PREFIX, input_name
 from portal.launch.showing import attributes
 from portal.launch.showing.remembering import remembered
-from slipway.diagnostics import Diagnostic
-from slipway.form.model import NUMBER_WIDGETS, Field, Form, Option
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.form import NUMBER_WIDGETS, Field, Form, Option
 
 _INPUT_TYPES = {
     "number_field": "number",

@@ -15,7 +15,7 @@ import msgspec
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from apps_catalog.markup import left_out
+from apps_catalog.text.markup import left_out
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
@@ -25,9 +25,9 @@ from portal.launch.showing.fields import ShownField, in_rows, shown_fields
 from portal.launch.showing.parts import clusters_part, plan_parts
 from portal.launch.showing.problems import beside_fields
 from portal.launch.uploads import upload_refusal
-from slipway.diagnostics import Refused
-from slipway.form.model import Form
-from slipway.limits import Limits
+from slipway.model.diagnostics import Refused
+from slipway.model.form import Form
+from slipway.model.limits import Limits
 from slipway.plan import Plan
 
 _layout_digest = lru_cache(maxsize=128)(fingerprint)

@@ -17,10 +17,10 @@ from portal.launch.showing.code import code_lines
 from portal.launch.showing.frames import framed
 from portal.launch.showing.given import given, given_rows
 from portal.launch.showing.remembering import remembered
-from slipway.form.model import Form
-from slipway.form.replaced import in_words, replaced_values
+from slipway.model.form import Form
 from slipway.plan import Plan
-from slipway.schedulers.summary import sentence
+from slipway.planning.form.replaced import in_words, replaced_values
+from slipway.schedulers.matching.summary import sentence
 
 _NOTHING = SafeString()
 # The job script is long, and seldom changes.

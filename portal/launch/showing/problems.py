@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from django.utils.html import strip_tags
 
 from portal.launch import obstacles
-from slipway.app import App
-from slipway.diagnostics import SEVERITIES, Diagnostic, errors_in
-from slipway.form.model import Field
+from slipway.model.app import App
+from slipway.model.diagnostics import SEVERITIES, Diagnostic, errors_in
+from slipway.model.form import Field
 from slipway.plan import Plan
-from slipway.render.erb_text import FOR_THE_AUTHOR
+from slipway.render.yaml.erb_text import FOR_THE_AUTHOR
 
 _LONGEST_SOURCE = 300
 _SAID_BY_THE_VERDICT = ("cannot-run", *obstacles.RULES)

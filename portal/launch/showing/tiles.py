@@ -11,9 +11,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.html import strip_tags
 from django.utils.text import Truncator
 
-from apps_catalog.markup import markdown
+from apps_catalog.access.people import Account
 from apps_catalog.models import App, Field
-from apps_catalog.people import Account
+from apps_catalog.text.markup import markdown
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.fingerprint import fingerprint
 from portal.launch.models import LAST_LAUNCH, SavedValues

@@ -13,7 +13,7 @@ from apps_catalog.models import App, AppFile
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.views.app_view import app_view
 from portal.sessions.models import Session
-from slipway.app import SUB_APP_FOLDER
+from slipway.model.app import SUB_APP_FOLDER
 
 # An SVG that is opened by itself, not as an image, must not run its scripts either.
 _INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.obstacles import Retired
 from portal.launch.pace import TooFast
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 
 def app_view(view: Callable[[HttpRequest, ChosenApp], HttpResponse]) -> Callable[..., HttpResponse]:

@@ -16,7 +16,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from apps_catalog.form_scripts import allow_form_scripts
+from apps_catalog.text.form_scripts import allow_form_scripts
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.notices import look_first, notices_for
@@ -30,8 +30,8 @@ from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
 from portal.sessions import launching
 from portal.sessions.models import Session, State
-from slipway.diagnostics import Refused
-from slipway.form.replaced import in_words
+from slipway.model.diagnostics import Refused
+from slipway.planning.form.replaced import in_words
 
 _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 

@@ -13,8 +13,8 @@ from portal.launch.models import LAST_LAUNCH
 from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
-from slipway.diagnostics import Refused, errors_in
-from slipway.form.filling import Filled
+from slipway.model.diagnostics import Refused, errors_in
+from slipway.planning.form.filling import Filled
 
 
 def presets_context(chosen: ChosenApp) -> dict[str, Any]:

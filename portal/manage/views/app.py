@@ -6,9 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.middleware import HtmxDetails
 
-from apps_catalog import launch_groups, listing, origins
+from apps_catalog.access import launch_groups
+from apps_catalog.access.roles import admin_required
 from apps_catalog.models import App, AppVersion
-from apps_catalog.roles import admin_required
+from apps_catalog.transfer import origins
+from apps_catalog.versions import listing
 from portal.manage.chart import chart_of
 from portal.manage.forms import AppForm
 from portal.manage.usage import Tally, Usage

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from apps_catalog.access.roles import admin_required
 from apps_catalog.models import AuditEntry
-from apps_catalog.roles import admin_required
 from portal.manage.searching import matching
 
 _ROWS_PER_PAGE = 50

@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from apps_catalog import banner, launch_groups
+from apps_catalog.access import launch_groups
+from apps_catalog.access.roles import admin_required
 from apps_catalog.models import App, AppVersion, Banner, LaunchGroup
-from apps_catalog.roles import admin_required
+from apps_catalog.versions import banner
 from portal.manage.chart import chart_of
 from portal.manage.forms import BannerForm
 from portal.manage.searching import matching

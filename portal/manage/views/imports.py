@@ -10,16 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from apps_catalog import importing, listing, origins, sources
+from apps_catalog.access.people import Account
+from apps_catalog.access.refusals import refusal
+from apps_catalog.access.roles import admin_required
 from apps_catalog.models import GitHost
-from apps_catalog.people import Account
-from apps_catalog.proposals import Proposal, propose
-from apps_catalog.refusals import refusal
-from apps_catalog.roles import admin_required
-from apps_catalog.sources.repository import without_password
+from apps_catalog.transfer import imports, origins, sources
+from apps_catalog.transfer.proposals import Proposal, propose
+from apps_catalog.transfer.sources.repository import without_password
+from apps_catalog.versions import listing
+from portal.core.site import current_site
 from portal.manage.forms import GitHostsForm, ImportForm
-from portal.site import current_site
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 _ANSWER_SECONDS = 30 * 60
 
@@ -34,7 +35,7 @@ class _Import:
     site_access: bool
 
     def run(self, admin: Account, replacing: list[str]) -> dict[str, Any]:
-        outcomes = importing.import_proposed(
+        outcomes = imports.import_proposed(
             self.proposals, admin, self.message, replacing=replacing, site_access=self.site_access
         )
         return {"source_name": self.source_name, "outcomes": outcomes}
@@ -72,7 +73,7 @@ def _import(admin: Account, given: dict[str, Any]) -> dict[str, Any]:
         name = archive.name
         source = sources.read_zip(archive, name).with_origin(origins.UPLOAD + name)
     else:
-        name, source = without_password(given["url"]), importing.fetch(given["url"], admin)
+        name, source = without_password(given["url"]), imports.fetch(given["url"], admin)
     proposals = propose(source, current_site())
     clear = [each for each in proposals if not each.needs_consent]
     asked = [each for each in proposals if each.needs_consent]

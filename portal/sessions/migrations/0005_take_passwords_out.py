@@ -5,9 +5,9 @@ from typing import Any
 from django.db import migrations
 
 from portal.sessions import own_files, waiting_plans
-from slipway.app import AppFile
-from slipway.masking import Masking, mask
+from slipway.model.app import AppFile
 from slipway.plan import Plan
+from slipway.plan.masking import Masking, mask
 
 
 def take_passwords_out(apps: Any, schema_editor: Any) -> None:

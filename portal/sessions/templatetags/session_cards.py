@@ -4,10 +4,10 @@ from django import template
 from django.template.defaultfilters import filesizeformat, pluralize
 from django.urls import reverse
 
+from portal.core.site import current_site
 from portal.sessions.models import Session
-from portal.site import current_site
+from slipway.model.wording import duration_in_words
 from slipway.runners.base import Usage
-from slipway.wording import duration_in_words
 
 register = template.Library()
 

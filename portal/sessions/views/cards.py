@@ -16,9 +16,10 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
-from portal.sessions import launching, removing
+from portal.sessions import launching
 from portal.sessions.access import TROUBLE, owner_runner
 from portal.sessions.models import Report, Session, SessionQuerySet
+from portal.sessions.worker import remove as removing
 
 _CARDS_PER_PAGE = 20
 

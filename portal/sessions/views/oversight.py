@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
-from apps_catalog import audit
-from apps_catalog.roles import admin_required
+from apps_catalog.access.roles import admin_required
+from apps_catalog.versions import audit
 from portal.accounts.models import User
+from portal.core.site import current_site
 from portal.sessions import launching, pausing
 from portal.sessions.models import Pause, Session, State
 from portal.sessions.states import storable
-from portal.site import current_site
 
 _ROWS_PER_PAGE = 50
 _MAX_WORDS = 10

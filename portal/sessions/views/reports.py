@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from apps_catalog.roles import author_required
+from apps_catalog.access.roles import author_required
 from portal.sessions.access import log_text
 from portal.sessions.models import Report, ReportQuerySet, Session, State
 from portal.sessions.states import storable
 from portal.sessions.views.cards import own_session
-from slipway.limits import KB
+from slipway.model.limits import KB
 
 _LOG_BYTES = 64 * KB
 _REPORTS_PER_PAGE = 50

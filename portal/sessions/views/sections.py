@@ -11,16 +11,18 @@ from django.views.decorators.http import require_safe
 from portal.sessions import notes
 from portal.sessions.access import TROUBLE, owner_runner, secrets_of
 from portal.sessions.views.cards import own_session
-from slipway.jobscript import files
+from slipway.model import session_files
 
 
 @require_safe
 @never_cache
 def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
-    context: dict[str, object] = {"session": session, "name": files.LOG}
+    context: dict[str, object] = {"session": session, "name": session_files.LOG}
     try:
-        if tail := owner_runner(session).tail(session.path(files.LOG), inside=session.folder):
+        if tail := owner_runner(session).tail(
+            session.path(session_files.LOG), inside=session.folder
+        ):
             context |= {"tail": tail, "text": tail.content.decode(errors="replace")}
     except TROUBLE as trouble:
         context["trouble"] = trouble

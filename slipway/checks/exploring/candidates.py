@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from enum import Enum
 
-from slipway.app import App, language_of
-from slipway.diagnostics import Refused
-from slipway.form.model import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
+from slipway.model.app import App, language_of
+from slipway.model.diagnostics import Refused
+from slipway.model.form import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
 
 # A finding that needs made-up text counts only if it shows with each of these.
 SAMPLES = ("example", "1", "4G", "01:00:00", "/tmp", "--nice")

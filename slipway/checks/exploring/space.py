@@ -4,14 +4,14 @@ import itertools
 import math
 from collections.abc import Collection, Iterator, Mapping
 
-from slipway.app import App
 from slipway.checks.exploring.candidates import SAMPLES, Candidate, Special, candidates, limit_value
 from slipway.checks.exploring.pairs import covering_pairs
-from slipway.checks.rules.forms.site_attribute import site_fields
-from slipway.form.definition import Definition
-from slipway.form.dynamics import apply_rules
-from slipway.form.model import Field
-from slipway.form.validation import validate
+from slipway.model.app import App
+from slipway.model.form import Field
+from slipway.planning.form.definition import Definition
+from slipway.planning.form.dynamics import apply_rules
+from slipway.planning.form.validation import validate
+from slipway.planning.review.rules.forms.site_attribute import site_fields
 from slipway.render.outline import Branch
 
 Values = dict[str, str]

@@ -3,12 +3,12 @@
 import uuid
 from collections.abc import Callable
 
-from slipway.app import App
 from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
-from slipway.checks.templates import branches_by_file
+from slipway.model.app import App
 from slipway.plan import Plan
 from slipway.planning import Planning
+from slipway.planning.review.templates import branches_by_file
 from slipway.surroundings import Surroundings
 
 

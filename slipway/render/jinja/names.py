@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 import msgspec
 from jinja2 import TemplateRuntimeError
 
-from slipway.cluster import Cluster
-from slipway.inventory import Inventory
-from slipway.render.protocol import Request, Setup
+from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory
 from slipway.render.rendered import Role
+from slipway.render.workers.protocol import Request, Setup
 
 GLOBALS = ("user", "cluster", "inventory", "session", "context", "staged_root", "debug", "fail")
 _READS_OTHER_FILES = ("include", "import", "extends")

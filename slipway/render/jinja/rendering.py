@@ -12,8 +12,8 @@ from slipway.render.jinja.names import Names, Wanted
 from slipway.render.jinja.outlining import outline
 from slipway.render.jinja.shell_quoting import Unquotable, is_shell_script, quoted
 from slipway.render.jinja.traced import OutputLimit, Part, markup, parts_of
-from slipway.render.protocol import Answer, Failure, Request, Setup
 from slipway.render.rendered import Piece, Role
+from slipway.render.workers.protocol import Answer, Failure, Request, Setup
 
 _HTML_ROLES = ("card", "view")
 

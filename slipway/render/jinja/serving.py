@@ -7,7 +7,7 @@ import sys
 import msgspec
 
 from slipway.render.jinja.rendering import AppTemplates
-from slipway.render.protocol import Answer, Failure, Request
+from slipway.render.workers.protocol import Answer, Failure, Request
 
 _encoder = msgspec.json.Encoder()
 

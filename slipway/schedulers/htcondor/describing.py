@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from slipway.checks.rules.arguments import given_twice, resources_conflict
-from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.cluster import Cluster
-from slipway.diagnostics import Diagnostic, Origin
-from slipway.job import Job, Resources
-from slipway.schedulers.hardware import counts_on_each_node
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic, Origin
+from slipway.model.job import Job, Resources
+from slipway.schedulers.arguments.hardware import counts_on_each_node
+from slipway.schedulers.arguments.rules import given_twice, resources_conflict
+from slipway.schedulers.arguments.rules.unsupported_key import ignored
+from slipway.schedulers.arguments.words import origin_of
 from slipway.schedulers.htcondor.description import Description, Line, name_of, quoted_list
 from slipway.schedulers.htcondor.expressions import quoted
 from slipway.schedulers.htcondor.rules import bad_line
 from slipway.schedulers.htcondor.states import OVER_TIME_CODE, SESSION
-from slipway.schedulers.words import origin_of
 
 KEEPS_LOG = "A job that is started again adds to its log."
 _MAILS_AT_START_SINCE = (24, 10)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from slipway.diagnostics import Origin
-from slipway.job import Job
+from slipway.model.diagnostics import Origin
+from slipway.model.job import Job
+from slipway.schedulers.arguments.words import origin_of
 from slipway.schedulers.htcondor.macros import NOTHING, literal, without_macros_from
-from slipway.schedulers.words import origin_of
 
 _KEY = re.compile(r"\+?[A-Za-z_][\w.]*", re.ASCII)
 _STATEMENTS = {"queue", "include", "if", "elif", "else", "endif", "use", "warning", "iterate"}

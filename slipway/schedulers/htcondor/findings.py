@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from itertools import chain
 
+from slipway.model.wording import listed
 from slipway.schedulers.base import Finding
 from slipway.schedulers.htcondor.description import name_of
 from slipway.schedulers.htcondor.expressions import references
 from slipway.schedulers.htcondor.macros import slot_macros
 from slipway.schedulers.htcondor.pool import Pool
-from slipway.wording import listed
 
 
 def attributes_read_by(description: str) -> tuple[str, ...]:

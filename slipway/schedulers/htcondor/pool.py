@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from slipway.inventory import Inventory, NodeGroup
+from slipway.model.inventory import Inventory, NodeGroup
 from slipway.schedulers.htcondor import slots
 from slipway.schedulers.htcondor.evaluation import evaluate
 from slipway.schedulers.htcondor.expressions import is_a_program, is_plain_value, quoted, references
-from slipway.schedulers.nodes import split_group
+from slipway.schedulers.matching.nodes import split_group
 
 _IN_THE_NAME = frozenset(slots.from_name(""))
 

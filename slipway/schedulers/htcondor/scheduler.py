@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from slipway.checks.rules.arguments import bad_value, native_shape
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
-from slipway.diagnostics import NOWHERE, Diagnostic, has_errors
-from slipway.inventory import Inventory
-from slipway.job import Job
-from slipway.request import Request
+from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.model.diagnostics import NOWHERE, Diagnostic, has_errors
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.model.request import Request
+from slipway.schedulers.arguments.rules import bad_value, native_shape
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.htcondor import slots
 from slipway.schedulers.htcondor.describing import describe
@@ -29,9 +30,8 @@ from slipway.schedulers.htcondor.rules import (
 from slipway.schedulers.htcondor.states import ATTRIBUTES, SESSION, read_jobs
 from slipway.schedulers.htcondor.verdict import verdict_on
 from slipway.schedulers.htcondor.wishes import Wishes
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.programs import complaint, output_of, program
-from slipway.schedulers.words import Words
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import complaint, output_of, program
 
 _JOB_ID = re.compile(r"^(\d+)\.\d+ - |submitted to cluster (\d+)", re.MULTILINE)
 _IN_DOUBT = re.compile(r"Failed to commit job submission into the queue\.\s*\Z|timed? ?out|CEDAR")

@@ -5,8 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from slipway.inventory import Inventory
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.inventory import Inventory
+from slipway.schedulers.matching.nodes import Node, group_nodes
 
 Ad = dict[str, str]  # expressions by the names of their attributes
 

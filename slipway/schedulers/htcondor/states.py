@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from slipway.command import CommandError
-from slipway.request import Request
-from slipway.schedulers.arrays import one_for_each_job
+from slipway.model.command import CommandError
+from slipway.model.request import Request
 from slipway.schedulers.base import JobState, JobStatus
-from slipway.schedulers.endings import why_it_failed
+from slipway.schedulers.output.arrays import one_for_each_job
+from slipway.schedulers.output.endings import why_it_failed
 
 SESSION = "SlipwaySession"
 OVER_TIME_CODE = 47  # the HoldReasonCode for allowed_execute_duration

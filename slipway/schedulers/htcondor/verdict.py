@@ -3,15 +3,15 @@
 import shlex
 from dataclasses import replace
 
-from slipway.inventory import NodeGroup
-from slipway.request import Match, Verdict
+from slipway.model.inventory import NodeGroup
+from slipway.model.request import Match, Verdict
 from slipway.schedulers.htcondor.evaluation import library
 from slipway.schedulers.htcondor.macros import SlotMacro
 from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.slots import text_of
 from slipway.schedulers.htcondor.wishes import Wishes, all_of
-from slipway.schedulers.matching import match
-from slipway.schedulers.needs import Condition, Need
+from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.matching.queues import match
 
 _CUT_TO_SIZE = ("cpus", "memory", "gpus")  # in the part of a partitionable slot that a job gets
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from slipway.request import Request
-from slipway.schedulers.amounts import read_megabytes
+from slipway.model.request import Request
+from slipway.schedulers.arguments.amounts import read_megabytes
 from slipway.schedulers.htcondor.description import Description, Line
 from slipway.schedulers.htcondor.expressions import for_a_slot, quoted
 from slipway.schedulers.htcondor.macros import SlotMacro, has_macro, slot_macros

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from slipway.schedulers.amounts import read_clock
+from slipway.schedulers.arguments.amounts import read_clock
 from slipway.schedulers.local.records import CANCEL, DEFAULT_FOLDER, Record, Records
 from slipway.schedulers.local.supervisor import Supervisor, end_unsupervised
 

@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
-from slipway.inventory import Inventory
-from slipway.job import Job
-from slipway.request import Request
-from slipway.schedulers.amounts import clock
+from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.model.request import Request
+from slipway.schedulers.arguments.amounts import clock
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import JobStatus, Scheduler, Submission
-from slipway.schedulers.endings import why_it_failed
 from slipway.schedulers.local.records import DEFAULT_FOLDER, Record
 from slipway.schedulers.local.rules import ignored_locally
 from slipway.schedulers.local.verdict import verdict_on
-from slipway.schedulers.nodes import Node, group_nodes
-from slipway.schedulers.programs import complaint, output_of
-from slipway.schedulers.session_id import session_of
-from slipway.schedulers.words import Words
+from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output.programs import complaint, output_of
+from slipway.schedulers.output.session_id import session_of
 
 DEFAULT_SECONDS = 8 * 3600
 _LONGEST_SECONDS = 366 * 24 * 3600

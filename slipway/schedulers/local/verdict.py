@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic, found_at
-from slipway.inventory import Inventory, NodeGroup
-from slipway.job import Job, Resources
-from slipway.request import Verdict
-from slipway.schedulers.hardware import counts_on_each_node
+from slipway.model.diagnostics import Diagnostic, found_at
+from slipway.model.inventory import Inventory, NodeGroup
+from slipway.model.job import Job, Resources
+from slipway.model.request import Verdict
+from slipway.model.wording import counted, listed, size_in_words
+from slipway.schedulers.arguments.hardware import counts_on_each_node
+from slipway.schedulers.arguments.words import origin_of
 from slipway.schedulers.local.rules.ignored_locally import ignored_keys
-from slipway.schedulers.words import origin_of
-from slipway.wording import counted, listed, size_in_words
 
 _STARTS = "starts at once on this machine"
 

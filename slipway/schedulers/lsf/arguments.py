@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job, Word
-from slipway.schedulers.amounts import local_time
-from slipway.schedulers.hardware import Hardware
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job, Word
+from slipway.schedulers.arguments.amounts import local_time
+from slipway.schedulers.arguments.hardware import Hardware
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import BSUB
 from slipway.schedulers.lsf.settings import Settings
 from slipway.schedulers.lsf.values import Gpus, spell_size
-from slipway.schedulers.words import Words
 
 
 def options_for(job: Job, settings: Settings) -> tuple[Words, list[Diagnostic]]:

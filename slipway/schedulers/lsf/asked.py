@@ -2,12 +2,12 @@
 
 import math
 
-from slipway.request import Request
-from slipway.schedulers.amounts import read_megabytes
+from slipway.model.request import Request
+from slipway.schedulers.arguments.amounts import read_megabytes
+from slipway.schedulers.arguments.options import Argument, CommandLine, lenient, whole_number
 from slipway.schedulers.lsf.requirement import Requirement, reserved_memory
 from slipway.schedulers.lsf.settings import Settings
 from slipway.schedulers.lsf.values import Gpus
-from slipway.schedulers.options import Argument, CommandLine, lenient, whole_number
 
 _NOT_FEATURES = ("mem", "swp", "tmp", "maxmem", "ncpus", "type")
 

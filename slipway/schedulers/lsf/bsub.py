@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from slipway.job import Word
+from slipway.model.job import Word
+from slipway.schedulers.arguments.options import Argument, OptionTable, single_dashed, whole_number
 from slipway.schedulers.lsf import values
 from slipway.schedulers.lsf.requirement import read_requirement
-from slipway.schedulers.options import Argument, OptionTable, single_dashed, whole_number
 
 _ATTACHED = re.compile(r"-[nMWc]\d|-[RqPJG].")
 INTERACTIVE = ("I", "Ip", "Is", "IS", "ISp", "ISs", "IX")

@@ -2,7 +2,7 @@
 
 import re
 
-from slipway.inventory import Inventory
+from slipway.model.inventory import Inventory
 from slipway.schedulers.base import Finding
 from slipway.schedulers.lsf.settings import Settings
 from slipway.schedulers.lsf.verdict import has_model

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.amounts import read_megabytes
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.arguments.amounts import read_megabytes
+from slipway.schedulers.matching.nodes import Node, group_nodes
 
 _TAKES_JOBS = ("ok", "closed_Full", "closed_Busy", "closed_Excl")  # now, or once others end
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import bad_value, exclusive_options, job_not_followed
-from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job
+from slipway.schedulers.arguments.mistakes import mistakes_in
+from slipway.schedulers.arguments.rules import bad_value, exclusive_options, job_not_followed
+from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import INTERACTIVE
 from slipway.schedulers.lsf.requirement import reserved_memory
-from slipway.schedulers.mistakes import mistakes_in
 
 _EFFECTS = {
     **dict.fromkeys(("-h", "-V"), job_not_followed.QUEUES_NOTHING),

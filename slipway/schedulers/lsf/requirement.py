@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from slipway.diagnostics import nearest
+from slipway.model.diagnostics import nearest
+from slipway.schedulers.arguments.options import BadValue
 from slipway.schedulers.lsf.values import read_size
-from slipway.schedulers.options import BadValue
 
 _SECTIONS = ("select", "order", "rusage", "span", "same", "cu", "affinity")
 _TOKEN = re.compile(r"&&|\|\||\w+|.", re.DOTALL)

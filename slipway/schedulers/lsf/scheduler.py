@@ -5,13 +5,14 @@ import shlex
 import time
 from collections.abc import Sequence
 
-from slipway.checks.rules.arguments import native_shape
-from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, Result, Run
-from slipway.diagnostics import has_errors
-from slipway.inventory import Inventory
-from slipway.job import Job
-from slipway.request import Request
+from slipway.model.cluster import Cluster
+from slipway.model.command import Command, CommandError, Result, Run
+from slipway.model.diagnostics import has_errors
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.model.request import Request
+from slipway.schedulers.arguments.rules import native_shape
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.lsf import findings
 from slipway.schedulers.lsf.arguments import options_for
@@ -22,10 +23,9 @@ from slipway.schedulers.lsf.mistakes import lsf_mistakes
 from slipway.schedulers.lsf.settings import UNITS, Settings
 from slipway.schedulers.lsf.states import FIELDS, Record, read_jobs, read_records
 from slipway.schedulers.lsf.verdict import verdict_on
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.site_settings import read_settings, wrong_setting
-from slipway.schedulers.words import Words
 
 _JOB_ID = re.compile(r"^Job <(\d+)> is submitted", re.MULTILINE)
 # The request may have reached mbatchd before any of these.

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from slipway.command import CommandError
-from slipway.request import Request
-from slipway.schedulers.arrays import one_for_each_job
+from slipway.model.command import CommandError
+from slipway.model.request import Request
 from slipway.schedulers.base import Ending, JobStatus
-from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.session_id import session_of
+from slipway.schedulers.output.arrays import one_for_each_job
+from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output.session_id import session_of
 
 FIELDS = "jobid stat user exec_host pend_reason exit_code exit_reason time_left command"
 Record = Mapping[str, str]

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from slipway.diagnostics import nearest
-from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
-from slipway.schedulers.options import BadValue
+from slipway.model.diagnostics import nearest
+from slipway.schedulers.arguments.amounts import read_clock, read_megabytes, spell_megabytes
+from slipway.schedulers.arguments.options import BadValue
 
 _TASKS = re.compile(r"(\d{1,9})(?:\s*,\s*(\d{1,9}))?", re.ASCII)
 _RUN_TIME = re.compile(r"(?:(\d{1,9}):)?(\d{1,9})(?:/\S+)?", re.ASCII)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from slipway.inventory import Inventory, NodeGroup
-from slipway.request import Request, Verdict
+from slipway.model.inventory import Inventory, NodeGroup
+from slipway.model.request import Request, Verdict
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.requirement import Choice, Comparison
-from slipway.schedulers.matching import in_any_queue, match
-from slipway.schedulers.needs import Condition, Need
-from slipway.schedulers.nodes import split_group
-from slipway.schedulers.summary import hardware
+from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.matching.nodes import split_group
+from slipway.schedulers.matching.queues import in_any_queue, match
+from slipway.schedulers.matching.summary import hardware
 
 
 def verdict_on(asked: Asked, request: Request, inventory: Inventory) -> Verdict:

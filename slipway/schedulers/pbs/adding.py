@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job, Word
-from slipway.schedulers.hardware import counts_on_each_node, lost_to
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job, Word
+from slipway.model.wording import listed
+from slipway.schedulers.arguments.hardware import counts_on_each_node, lost_to
+from slipway.schedulers.arguments.words import Words, origin_of
 from slipway.schedulers.pbs.asked import Given
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.resource_list import spell_resource
-from slipway.schedulers.words import Words, origin_of
-from slipway.wording import listed
 
 
 @dataclass(frozen=True, slots=True)

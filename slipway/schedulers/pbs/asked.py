@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from slipway.checks.rules.arguments import given_twice
-from slipway.diagnostics import NOWHERE, Diagnostic, Origin
-from slipway.schedulers.options import Argument, BadValue, CommandLine
+from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin
+from slipway.schedulers.arguments.options import Argument, BadValue, CommandLine
+from slipway.schedulers.arguments.rules import given_twice
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.resource_list import Resource
 

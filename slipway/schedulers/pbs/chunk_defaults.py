@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
+from slipway.model.wording import listed
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.pbs.adding import rewrite
 from slipway.schedulers.pbs.asked import Asked
 from slipway.schedulers.pbs.definitions import BUILT_IN
-from slipway.schedulers.words import Words
-from slipway.wording import listed
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from slipway.schedulers.options import BadValue
+from slipway.schedulers.arguments.options import BadValue
 from slipway.schedulers.pbs.resource_list import unquoted
 
 NAME = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)

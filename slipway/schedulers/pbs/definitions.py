@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from slipway.inventory import Inventory
+from slipway.model.inventory import Inventory
 
 SETTING = "resource."  # an inventory's settings hold "resource.switch": "string h"
 

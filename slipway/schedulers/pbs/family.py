@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from slipway.command import Command, CommandError, NoAnswer, Result, Run
-from slipway.job import Job, Word
+from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.model.job import Job, Word
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
+from slipway.schedulers.output.programs import complaint, output_of
 from slipway.schedulers.pbs.listing import read_listing
 from slipway.schedulers.pbs.states import Endings, owner, read_status
-from slipway.schedulers.programs import complaint, output_of
-from slipway.schedulers.words import Words
 
 _JOB_ID = re.compile(r"^\d+(?:\[\d*\])?(?:\.\S+)?$", re.MULTILINE)
 _CUT_OFF = re.compile(r"End of File|Premature end|timed? ?out|Protocol", re.IGNORECASE)

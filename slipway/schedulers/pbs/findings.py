@@ -1,9 +1,9 @@
 """Whether the server offers the resources that apps ask for, and the commands that add one."""
 
-from slipway.inventory import Inventory
+from slipway.model.inventory import Inventory
+from slipway.model.wording import counted
 from slipway.schedulers.base import Finding
 from slipway.schedulers.pbs.definitions import BUILT_IN, Definition, of_the_site
-from slipway.wording import counted
 
 _ON_EVERY_NODE = {"ncpus", "mem", "vmem", "host", "vnode", "mpiprocs", "ompthreads"}
 

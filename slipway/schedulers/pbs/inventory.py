@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from slipway.command import CommandError
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.nodes import Node, group_nodes
-from slipway.schedulers.options import lenient, whole_number
+from slipway.model.command import CommandError
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.arguments.options import lenient, whole_number
+from slipway.schedulers.matching.nodes import Node, group_nodes
 from slipway.schedulers.pbs.definitions import SETTING
 from slipway.schedulers.pbs.listing import read_listing
 from slipway.schedulers.pbs.values import read_size, read_time

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from slipway.diagnostics import nearest
-from slipway.schedulers.options import BadValue
+from slipway.model.diagnostics import nearest
+from slipway.schedulers.arguments.options import BadValue
 
 _KINDS = {
     **dict.fromkeys(("free", "pack", "scatter", "vscatter"), "arrangement"),

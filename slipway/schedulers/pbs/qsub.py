@@ -2,7 +2,13 @@
 
 import re
 
-from slipway.schedulers.options import BadValue, Option, OptionTable, matching, single_dashed
+from slipway.schedulers.arguments.options import (
+    BadValue,
+    Option,
+    OptionTable,
+    matching,
+    single_dashed,
+)
 from slipway.schedulers.pbs.resource_list import read_resource_list
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.+-]+")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from slipway.schedulers.options import BadValue
+from slipway.schedulers.arguments.options import BadValue
 
 # Quotes keep a comma or a space in a value, as do the brackets of Torque's lists.
 _VALUE = r"""(?:"[^"]*+"|'[^']*+'|\[[^][]*+\]|[^,\s"'])*+"""

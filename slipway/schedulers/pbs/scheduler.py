@@ -3,15 +3,17 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from slipway.checks.rules.arguments import native_shape
-from slipway.command import Command, Result, Run
-from slipway.diagnostics import Diagnostic, has_errors
-from slipway.inventory import Inventory
-from slipway.job import Job
-from slipway.request import Request, Verdict
+from slipway.model.command import Command, Result, Run
+from slipway.model.diagnostics import Diagnostic, has_errors
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.model.request import Request, Verdict
+from slipway.schedulers.arguments.mistakes import mistakes_in, unreadable
+from slipway.schedulers.arguments.rules import native_shape
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, Submission
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.mistakes import mistakes_in, unreadable
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import output_of, program
 from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
 from slipway.schedulers.pbs.asked import repeated
@@ -32,8 +34,6 @@ from slipway.schedulers.pbs.rules import (
 from slipway.schedulers.pbs.selection import Selection, asked_of_pbs
 from slipway.schedulers.pbs.values import READERS
 from slipway.schedulers.pbs.verdict import verdict_on
-from slipway.schedulers.programs import output_of, program
-from slipway.schedulers.words import Words
 
 _REFUSALS = (
     bad_select.find,

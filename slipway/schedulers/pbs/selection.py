@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from slipway.diagnostics import Severity
-from slipway.inventory import Inventory
-from slipway.request import Request
-from slipway.schedulers.options import CommandLine, lenient, whole_number
+from slipway.model.diagnostics import Severity
+from slipway.model.inventory import Inventory
+from slipway.model.request import Request
+from slipway.schedulers.arguments.options import CommandLine, lenient, whole_number
 from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import NAME, Chunk, read_nodes, read_select
 from slipway.schedulers.pbs.definitions import BUILT_IN, Definition, of_the_site

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from slipway.request import Request
+from slipway.model.request import Request
+from slipway.schedulers.arguments.options import lenient, whole_number
 from slipway.schedulers.base import Ending, JobState, JobStatus
-from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.options import lenient, whole_number
+from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output.session_id import session_of
 from slipway.schedulers.pbs.values import read_size, read_time
-from slipway.schedulers.session_id import session_of
 
 Endings = Mapping[int, tuple[Ending, str]]  # by the exit status that the server gives itself
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
-from slipway.schedulers.options import BadValue, whole_number
+from slipway.schedulers.arguments.amounts import read_clock, read_megabytes, spell_megabytes
+from slipway.schedulers.arguments.options import BadValue, whole_number
 
 _SIZE = re.compile(r"(\d{1,20})([kmgtp]?)([bw]?)", re.IGNORECASE | re.ASCII)
 _WORD_BYTES = 8

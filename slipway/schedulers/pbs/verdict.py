@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from slipway.inventory import Inventory, NodeGroup
-from slipway.request import Request, Verdict
-from slipway.schedulers.matching import groups_of, match, queue_named
-from slipway.schedulers.needs import Condition, Need, has_attribute
-from slipway.schedulers.nodes import split_group
-from slipway.schedulers.options import lenient, whole_number
+from slipway.model.inventory import Inventory, NodeGroup
+from slipway.model.request import Request, Verdict
+from slipway.model.wording import counted
+from slipway.schedulers.arguments.options import lenient, whole_number
+from slipway.schedulers.matching.needs import Condition, Need, has_attribute
+from slipway.schedulers.matching.nodes import split_group
+from slipway.schedulers.matching.queues import groups_of, match, queue_named
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.inventory import HOST, LAYOUT, under
 from slipway.schedulers.pbs.selection import SIZES, Selection, size_of
 from slipway.schedulers.pbs.values import READERS, read_truth
-from slipway.wording import counted
 
 _NOT_MATCHED = {*SIZES, "mpiprocs", "ompthreads", "nchunk", "vmem", "aoe", "eoe"}
 

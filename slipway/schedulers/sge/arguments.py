@@ -4,16 +4,16 @@ import math
 import re
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job, Resources
-from slipway.schedulers.amounts import clock, spell_megabytes, spell_start
-from slipway.schedulers.hardware import Hardware
-from slipway.schedulers.options import lenient
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job, Resources
+from slipway.schedulers.arguments.amounts import clock, spell_megabytes, spell_start
+from slipway.schedulers.arguments.hardware import Hardware
+from slipway.schedulers.arguments.options import lenient
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.sge.asked import Asked
 from slipway.schedulers.sge.qsub import QSUB, plain_name
 from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.values import READERS
-from slipway.schedulers.words import Words
 
 
 def options_for(job: Job, settings: Settings) -> tuple[Words, list[Diagnostic]]:

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from slipway.diagnostics import Origin
-from slipway.request import Request
-from slipway.schedulers.options import Argument, CommandLine, lenient
+from slipway.model.diagnostics import Origin
+from slipway.model.request import Request
+from slipway.schedulers.arguments.options import Argument, CommandLine, lenient
 from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.values import MEGABYTE, READERS, Parallel
 

@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from slipway.inventory import Inventory
+from slipway.model.inventory import Inventory
 from slipway.schedulers.base import Finding
 from slipway.schedulers.sge.inventory import definition_of, is_measured
 from slipway.schedulers.sge.settings import Settings

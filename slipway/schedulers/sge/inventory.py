@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.amounts import spell_megabytes
-from slipway.schedulers.nodes import Node, group_nodes
-from slipway.schedulers.options import lenient
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.arguments.amounts import spell_megabytes
+from slipway.schedulers.arguments.options import lenient
+from slipway.schedulers.matching.nodes import Node, group_nodes
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.values import MEGABYTE, READERS, read_amount, read_bytes, read_seconds

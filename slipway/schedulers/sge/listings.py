@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from slipway.command import CommandError
+from slipway.model.command import CommandError
 
 # qstat copies these from jobs' variables, although XML forbids them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import bad_value, given_twice, job_not_followed
-from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job, Resources
-from slipway.schedulers.mistakes import mistakes_in, unreadable
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job, Resources
+from slipway.schedulers.arguments.mistakes import mistakes_in, unreadable
+from slipway.schedulers.arguments.rules import bad_value, given_twice, job_not_followed
+from slipway.schedulers.arguments.rules.unsupported_key import ignored
+from slipway.schedulers.arguments.words import origin_of
 from slipway.schedulers.sge.asked import STANDARD_TYPES, Asked, Given
 from slipway.schedulers.sge.values import READERS, read_value
-from slipway.schedulers.words import origin_of
 
 _EFFECTS = {
     **dict.fromkeys(("-help", "-verify", "-w v", "-w p"), job_not_followed.QUEUES_NOTHING),

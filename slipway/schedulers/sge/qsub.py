@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from slipway.job import Word
-from slipway.schedulers.options import (
+from slipway.model.job import Word
+from slipway.schedulers.arguments.options import (
     Argument,
     BadValue,
     OptionTable,

@@ -5,18 +5,19 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from slipway.checks.rules.arguments import native_shape
-from slipway.cluster import Cluster
-from slipway.command import Command, CommandError, Result, Run
-from slipway.diagnostics import has_errors
-from slipway.inventory import Inventory
-from slipway.job import Job, Word
-from slipway.jobscript.files import JOB_SCRIPT
-from slipway.request import Request
+from slipway.model.cluster import Cluster
+from slipway.model.command import Command, CommandError, Result, Run
+from slipway.model.diagnostics import has_errors
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job, Word
+from slipway.model.request import Request
+from slipway.model.session_files import JOB_SCRIPT
+from slipway.schedulers.arguments.options import CommandLine
+from slipway.schedulers.arguments.rules import native_shape
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.options import CommandLine
-from slipway.schedulers.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.sge import findings
 from slipway.schedulers.sge.arguments import options_for, variables_by_name
 from slipway.schedulers.sge.asked import Asked
@@ -27,7 +28,6 @@ from slipway.schedulers.sge.settings import Settings
 from slipway.schedulers.sge.states import read_ending, read_jobs, with_details
 from slipway.schedulers.sge.verdict import verdict_on
 from slipway.schedulers.site_settings import read_settings
-from slipway.schedulers.words import Words
 
 _JOB_ID = re.compile(r"^(?:Your job(?:-array)? )?(\d+)(?:\.[\d:-]+)?(?: \(.*)?$", re.MULTILINE)
 # The request may have reached qmaster before any of these.

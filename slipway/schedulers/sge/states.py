@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from slipway.command import CommandError
-from slipway.request import Request
-from slipway.schedulers.arrays import liveliest_first
+from slipway.model.command import CommandError
+from slipway.model.request import Request
+from slipway.schedulers.arguments.options import lenient
 from slipway.schedulers.base import JobStatus
-from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.options import lenient
-from slipway.schedulers.session_id import session_of
+from slipway.schedulers.output.arrays import liveliest_first
+from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output.session_id import session_of
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.values import read_amount, read_seconds
 

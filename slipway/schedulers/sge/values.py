@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slipway.schedulers.amounts import read_clock, read_megabytes, spell_megabytes
-from slipway.schedulers.options import BadValue
+from slipway.schedulers.arguments.amounts import read_clock, read_megabytes, spell_megabytes
+from slipway.schedulers.arguments.options import BadValue
 
 _NUMBER = r"(?:(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:[eE][+-]?\d\d?)?)"
 _SIZE = re.compile(rf"(0[xX][0-9a-fA-F]{{1,16}}|{_NUMBER})([kmgtKMGT]?)", re.ASCII)

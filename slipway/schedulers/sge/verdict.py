@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from slipway.diagnostics import nearest
-from slipway.inventory import Inventory, NodeGroup, Queue
-from slipway.request import Request, Verdict
-from slipway.schedulers.matching import match
-from slipway.schedulers.needs import Condition, Need
-from slipway.schedulers.nodes import split_group
+from slipway.model.diagnostics import nearest
+from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.request import Request, Verdict
+from slipway.model.wording import listed
+from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.matching.nodes import split_group
+from slipway.schedulers.matching.queues import match
 from slipway.schedulers.sge.asked import Asked, Given
 from slipway.schedulers.sge.inventory import (
     Definition,
@@ -21,7 +22,6 @@ from slipway.schedulers.sge.inventory import (
     is_measured,
 )
 from slipway.schedulers.sge.values import READERS
-from slipway.wording import listed
 
 _RELATIONS = {
     "<=": operator.le,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from slipway.job import Job, Resources
-from slipway.schedulers.amounts import clock, local_time, spell_megabytes
-from slipway.schedulers.words import Words
+from slipway.model.job import Job, Resources
+from slipway.schedulers.arguments.amounts import clock, local_time, spell_megabytes
+from slipway.schedulers.arguments.words import Words
 
 
 def options_for(job: Job) -> Words:

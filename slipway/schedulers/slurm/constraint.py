@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from slipway.schedulers.options import BadValue
+from slipway.schedulers.arguments.options import BadValue
 
 _TOKEN = re.compile(r"[&,|()\[\]]|\*\d{0,9}|[^&,|()\[\]*]+", re.ASCII)
 _CLOSES = {"(": ")", "[": "]"}

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from slipway.inventory import Inventory
+from slipway.model.inventory import Inventory
+from slipway.schedulers.arguments.options import BadValue
 from slipway.schedulers.base import Finding
-from slipway.schedulers.options import BadValue
 from slipway.schedulers.slurm.constraint import read_constraint
 
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.matching.nodes import Node, group_nodes
 from slipway.schedulers.slurm.values import seconds_in, with_suffix
 
 _PAIR = re.compile(r"(?<!\S)(\w+)=(\S*)")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import job_not_followed, resources_conflict
-from slipway.diagnostics import Diagnostic, Severity
-from slipway.job import Job
-from slipway.schedulers.mistakes import mistakes_in
-from slipway.schedulers.options import CommandLine
+from slipway.model.diagnostics import Diagnostic, Severity
+from slipway.model.job import Job
+from slipway.schedulers.arguments.mistakes import mistakes_in
+from slipway.schedulers.arguments.options import CommandLine
+from slipway.schedulers.arguments.rules import job_not_followed, resources_conflict
 from slipway.schedulers.slurm.arguments import resource_options
 from slipway.schedulers.slurm.rules import environment_lost, needs_gpus
 from slipway.schedulers.slurm.shape import Shape

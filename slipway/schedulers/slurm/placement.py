@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from slipway.inventory import Inventory, NodeGroup, Queue
-from slipway.schedulers.needs import Condition, Need
+from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.wording import counted, size_in_words
+from slipway.schedulers.matching.needs import Condition, Need
 from slipway.schedulers.slurm.shape import Shape
-from slipway.wording import counted, size_in_words
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from slipway.schedulers.options import Option, OptionTable, whole_number
+from slipway.schedulers.arguments.options import Option, OptionTable, whole_number
 from slipway.schedulers.slurm import values
 from slipway.schedulers.slurm.constraint import read_constraint
 

@@ -6,15 +6,16 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from slipway.checks.rules.arguments import native_shape
-from slipway.command import Command, CommandError, Result, Run
-from slipway.inventory import Inventory
-from slipway.job import Job
-from slipway.jobscript.files import JOB_SCRIPT
-from slipway.request import Request
+from slipway.model.command import Command, CommandError, Result, Run
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.model.request import Request
+from slipway.model.session_files import JOB_SCRIPT
+from slipway.schedulers.arguments.rules import native_shape
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
 from slipway.schedulers.slurm import findings
 from slipway.schedulers.slurm.arguments import options_for
 from slipway.schedulers.slurm.inventory import read_accounts, read_inventory, read_settings
@@ -23,7 +24,6 @@ from slipway.schedulers.slurm.sbatch import SBATCH
 from slipway.schedulers.slurm.shape import request_of, shape_of
 from slipway.schedulers.slurm.states import SACCT_COLUMNS, SQUEUE_COLUMNS, read_sacct, read_squeue
 from slipway.schedulers.slurm.verdict import verdict_on
-from slipway.schedulers.words import Words
 
 _JOB_ID = re.compile(r"^(?:Submitted batch job )?(\d+)(?:;\S+| on cluster \S+)?\s*$", re.MULTILINE)
 # The request may have reached slurmctld before any of these.

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from slipway.request import Request
-from slipway.schedulers.options import CommandLine
+from slipway.model.request import Request
+from slipway.schedulers.arguments.options import CommandLine
 from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.values import Gres
 

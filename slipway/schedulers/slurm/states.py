@@ -4,12 +4,12 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from slipway.request import Request
-from slipway.schedulers.amounts import read_megabytes
-from slipway.schedulers.arrays import liveliest_first
+from slipway.model.request import Request
+from slipway.schedulers.arguments.amounts import read_megabytes
 from slipway.schedulers.base import Ending, JobState, JobStatus
-from slipway.schedulers.endings import why_it_failed
-from slipway.schedulers.session_id import session_of
+from slipway.schedulers.output.arrays import liveliest_first
+from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output.session_id import session_of
 from slipway.schedulers.slurm import hostlist
 from slipway.schedulers.slurm.reasons import why_it_waits
 from slipway.schedulers.slurm.values import seconds_in, with_suffix

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slipway.diagnostics import Severity, nearest
-from slipway.schedulers.amounts import read_megabytes, spell_megabytes
-from slipway.schedulers.options import BadValue, whole_number
+from slipway.model.diagnostics import Severity, nearest
+from slipway.model.wording import duration_in_words, listed
+from slipway.schedulers.arguments.amounts import read_megabytes, spell_megabytes
+from slipway.schedulers.arguments.options import BadValue, whole_number
 from slipway.schedulers.slurm import hostlist
-from slipway.wording import duration_in_words, listed
 
 UNLIMITED = 0  # as a time
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from slipway.inventory import Inventory, NodeGroup, Queue
-from slipway.request import Request, Verdict
-from slipway.schedulers.matching import groups_of, in_any_queue, match, queue_named
-from slipway.schedulers.needs import Condition, Need, has_feature, shortfall
-from slipway.schedulers.options import CommandLine
+from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.request import Request, Verdict
+from slipway.model.wording import counted, duration_in_words, listed, size_in_words
+from slipway.schedulers.arguments.options import CommandLine
+from slipway.schedulers.matching.needs import Condition, Need, has_feature, shortfall
+from slipway.schedulers.matching.queues import groups_of, in_any_queue, match, queue_named
 from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.placement import Placement
 from slipway.schedulers.slurm.shape import Shape
 from slipway.schedulers.slurm.values import UNLIMITED
-from slipway.wording import counted, duration_in_words, listed, size_in_words
 
 
 def verdict_on(line: CommandLine, shape: Shape, request: Request, inventory: Inventory) -> Verdict:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job, Resources
-from slipway.schedulers.amounts import clock, spell_start
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job, Resources
+from slipway.schedulers.arguments.amounts import clock, spell_start
+from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import read_nodes
 from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.values import spell_size
 from slipway.schedulers.torque.qsub import QSUB
-from slipway.schedulers.words import Words
 
 # Job attributes, as `native.headers` names them. Any other goes to -W.
 _FLAGS = {"Hold_Types": "-h", "fault_tolerant": "-f"}

@@ -2,8 +2,8 @@
 
 import re
 
-from slipway.schedulers.nodes import Node
-from slipway.schedulers.options import lenient, whole_number
+from slipway.schedulers.arguments.options import lenient, whole_number
+from slipway.schedulers.matching.nodes import Node
 from slipway.schedulers.pbs.inventory import Entry
 from slipway.schedulers.pbs.states import count_ranges
 from slipway.schedulers.pbs.values import read_size

@@ -1,6 +1,12 @@
 """The options of Torque's qsub, and the resources whose values Slipway reads."""
 
-from slipway.schedulers.options import Option, OptionTable, matching, single_dashed, whole_number
+from slipway.schedulers.arguments.options import (
+    Option,
+    OptionTable,
+    matching,
+    single_dashed,
+    whole_number,
+)
 from slipway.schedulers.pbs.qsub import COMMON
 from slipway.schedulers.pbs.values import read_size, read_time
 

@@ -4,21 +4,21 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from slipway.checks.rules.arguments.unsupported_key import ignored
-from slipway.command import Command, Run
-from slipway.diagnostics import has_errors
-from slipway.inventory import Inventory
-from slipway.job import Job
+from slipway.model.command import Command, Run
+from slipway.model.diagnostics import has_errors
+from slipway.model.inventory import Inventory
+from slipway.model.job import Job
+from slipway.schedulers.arguments.mistakes import mistakes_in, unreadable
+from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.base import Finding, Submission
-from slipway.schedulers.matching import cannot_run
-from slipway.schedulers.mistakes import mistakes_in, unreadable
-from slipway.schedulers.nodes import group_nodes
+from slipway.schedulers.matching.nodes import group_nodes
+from slipway.schedulers.matching.queues import cannot_run
+from slipway.schedulers.output.programs import output_of, program
 from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.asked import repeated
 from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs
 from slipway.schedulers.pbs.inventory import Entry, read_queue
 from slipway.schedulers.pbs.listing import read_listing
-from slipway.schedulers.programs import output_of, program
 from slipway.schedulers.torque.arguments import add_hardware, asked_of_torque, qsub_words
 from slipway.schedulers.torque.inventory import read_node
 from slipway.schedulers.torque.qsub import READERS

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from slipway.inventory import Inventory, NodeGroup
-from slipway.request import Request, Verdict
-from slipway.schedulers.matching import match
-from slipway.schedulers.needs import Need, has_feature
-from slipway.schedulers.nodes import split_group
-from slipway.schedulers.options import lenient, whole_number
+from slipway.model.inventory import Inventory, NodeGroup
+from slipway.model.request import Request, Verdict
+from slipway.schedulers.arguments.options import lenient, whole_number
+from slipway.schedulers.matching.needs import Need, has_feature
+from slipway.schedulers.matching.nodes import split_group
+from slipway.schedulers.matching.queues import match
 from slipway.schedulers.pbs.asked import Asked
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.values import read_size, read_time

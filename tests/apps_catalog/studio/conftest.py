@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from apps_catalog.engine import engine_app
-from portal.celery import app as celery
+from apps_catalog.versions.engine import engine_app
+from portal.core.celery import app as celery
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from apps_catalog.studio import option_lines
 from apps_catalog.studio.palette import OFFERS
-from slipway.form.built_in import BUILT_IN
-from slipway.form.model import WIDGETS
+from slipway.model.form import WIDGETS
+from slipway.planning.form.built_in import BUILT_IN
 
 
 def rows(editor):

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from slipway.checks.examples import read_examples
-from slipway.limits import Limits
+from slipway.model.limits import Limits
 
 
 def test_a_file_is_added_renamed_made_executable_and_deleted(editor):

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from django.urls import reverse
 
-from apps_catalog import publishing
+from apps_catalog.versions import publishing
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from apps_catalog import drafts
 from apps_catalog.models import App
+from apps_catalog.versions import drafts
 from portal.sessions.models import Session
 from slipway.checks.examples import read_examples
-from slipway.limits import Limits
+from slipway.model.limits import Limits
 
 EXAMPLES = """\
 # Run by CI.

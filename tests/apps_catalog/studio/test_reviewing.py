@@ -1,8 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from apps_catalog import draft_files, drafts, publishing, tasks
+from apps_catalog import tasks
 from apps_catalog.studio.trials import Trial
+from apps_catalog.versions import draft_files, drafts, publishing
 
 # An error that the form's defaults do not show.
 BROKEN = "script:\n  resources:\n    memory: {{ 'lots' if gpu else '1G' }}\n"

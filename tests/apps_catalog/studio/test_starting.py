@@ -2,11 +2,11 @@ import io
 
 import pytest
 
-from apps_catalog import listing
-from apps_catalog.engine import files_of
-from apps_catalog.exporting.files import as_zip
 from apps_catalog.models import AppVersion
-from apps_catalog.starters import starter_apps
+from apps_catalog.transfer.export.files import as_zip
+from apps_catalog.transfer.starters import starter_apps
+from apps_catalog.versions import listing
+from apps_catalog.versions.engine import files_of
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ from datetime import timedelta
 import pytest
 
 import slipway.user
+from apps_catalog.access.roles import role_of
 from apps_catalog.models import AuditEntry
-from apps_catalog.roles import role_of
 from portal.accounts import people
 from portal.accounts.models import ApiToken, User
 from portal.cli import CannotRun
-from portal.commands import add_user, link, token
+from portal.cli.commands import add_user, link, token
 
 pytestmark = pytest.mark.django_db
 OWN_NAME = slipway.user.User.current().name

@@ -2,9 +2,9 @@ from uuid import uuid4
 
 from axes.models import AccessAttempt
 
-from apps_catalog.importing import import_app
 from apps_catalog.models import AuditEntry
-from apps_catalog.starters import starter_apps
+from apps_catalog.transfer.imports import import_app
+from apps_catalog.transfer.starters import starter_apps
 from portal.accounts.models import ApiToken, User
 from portal.sessions.models import Session
 

@@ -4,8 +4,8 @@ import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import Group
 
+from apps_catalog.access.roles import role_of
 from apps_catalog.models import AuditEntry
-from apps_catalog.roles import role_of
 from portal.accounts import thread_shares
 from portal.accounts.models import User
 

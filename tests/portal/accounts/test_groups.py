@@ -1,12 +1,12 @@
 import pytest
 from django.contrib.auth.models import Group
 
-from apps_catalog import listing
-from apps_catalog.importing import import_app
 from apps_catalog.models import App, AuditEntry
+from apps_catalog.transfer.imports import import_app
+from apps_catalog.versions import listing
 from portal.accounts.admitting import admit
 from portal.accounts.models import User
-from slipway import app as engine
+from slipway.model import app as engine
 
 GROUPS = "/admin/auth/group/"
 

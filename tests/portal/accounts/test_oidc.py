@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth import get_user
 from django.test import Client
 
-from apps_catalog.roles import role_of
+from apps_catalog.access.roles import role_of
 from tests.services.ports import free_port
 
 

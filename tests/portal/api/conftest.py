@@ -1,9 +1,9 @@
 import pytest
 
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
 from portal.accounts.models import ApiToken
 from portal.api import routes
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 
 FILES = {
     "manifest.yml": "name: Count\n",

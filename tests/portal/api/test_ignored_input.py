@@ -2,10 +2,10 @@
 
 import pytest
 
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
+from portal.core.site import current_site
 from portal.sessions.models import Session
-from portal.site import current_site
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 
 FORM = """\
 cluster: [batch, other]

@@ -1,9 +1,9 @@
 import pytest
 
 from apps_catalog.models import App
+from portal.core.site import current_site
 from portal.sessions import pausing
 from portal.sessions.models import Session
-from portal.site import current_site
 
 pytestmark = pytest.mark.usefixtures("app")
 ORDER = {"app": "count", "cluster": "batch", "values": {"cores": "2"}}

@@ -2,8 +2,8 @@ import pytest
 
 from apps_catalog.models import App
 from portal.api import schemas
+from portal.core.site import current_site
 from portal.sessions.models import Session
-from portal.site import current_site
 
 
 def test_apps_come_in_pages(api, app):

@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from portal.clusters.models import StoredInventory
-from slipway.inventory import Inventory
-from slipway.schedulers.nodes import group_nodes
+from slipway.model.inventory import Inventory
+from slipway.schedulers.matching.nodes import group_nodes
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import caches
 
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
 from portal.clusters import tasks
 from portal.clusters.models import Question
 from tests.services.planning import app_of

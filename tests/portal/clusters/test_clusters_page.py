@@ -1,8 +1,8 @@
 import pytest
 
 from portal.sessions import pausing
-from slipway.inventory import Queue
-from slipway.schedulers.nodes import Node
+from slipway.model.inventory import Queue
+from slipway.schedulers.matching.nodes import Node
 
 
 @pytest.fixture

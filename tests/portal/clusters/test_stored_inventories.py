@@ -7,8 +7,8 @@ from portal.accounts import unix
 from portal.clusters import refreshing, tasks
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.clusters.stored import inventory_for
-from slipway.inventory import Queue
-from slipway.schedulers.nodes import Node
+from slipway.model.inventory import Queue
+from slipway.schedulers.matching.nodes import Node
 from slipway.user import User
 
 

@@ -4,9 +4,9 @@ from html import unescape
 
 import pytest
 
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
 from portal.sessions import launching
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 
 _CLUSTER = "v2:\n  metadata: {{title: {title}}}\n  job: {{adapter: {adapter}}}\n"
 _FILES = {

@@ -1,6 +1,6 @@
-from apps_catalog import drafts
-from apps_catalog.engine import files_of
 from apps_catalog.models import AppVersion
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import files_of
 
 FORM = """
 cluster: alpha

@@ -5,7 +5,7 @@ import pytest
 from apps_catalog.models import App
 from portal.launch.chosen_app import ChosenApp
 from portal.sessions.models import Pause, Session
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 
 TWO_CLUSTERS = {"form.yml": "cluster: [alpha, beta]\nform: [cores]"}
 SESSION_ID = "00000000-0000-4000-8000-000000000000"

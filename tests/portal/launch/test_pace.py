@@ -62,7 +62,7 @@ def test_a_preview_that_the_next_second_overtakes_is_let_through(researcher, mon
 @pytest.fixture
 def previews_let_through(settings, redis_server, researcher, monkeypatch):
     monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "20")
-    in_redis = {"BACKEND": "portal.cache.RedisOrMemory", "LOCATION": redis_server.url}
+    in_redis = {"BACKEND": "portal.core.cache.RedisOrMemory", "LOCATION": redis_server.url}
     settings.CACHES = settings.CACHES | {"default": in_redis}
 
     def in_a_new_process(tries):

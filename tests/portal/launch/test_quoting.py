@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from portal.launch.showing.arguments import argument_lines
 from portal.launch.showing.code import code_lines
 from portal.launch.uploads import place_of
-from slipway.command import Command
-from slipway.job import Word
+from slipway.model.command import Command
+from slipway.model.job import Word
 from slipway.plan import Plan
 
 

@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from apps_catalog import listing
+from apps_catalog.versions import listing
 from portal.launch.models import SavedValues
 from portal.sessions.models import Session
 

@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from apps_catalog.importing import import_app
 from apps_catalog.models import AuditEntry
+from apps_catalog.transfer.imports import import_app
 from portal.sessions.models import Session
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 
 
 @pytest.fixture

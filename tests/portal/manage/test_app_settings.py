@@ -2,8 +2,8 @@
 
 import pytest
 
-from apps_catalog import listing
 from apps_catalog.models import App
+from apps_catalog.versions import listing
 
 URL = "/manage/apps/solver/"
 

@@ -1,4 +1,4 @@
-from apps_catalog import audit
+from apps_catalog.versions import audit
 
 
 def _found(client, **query):

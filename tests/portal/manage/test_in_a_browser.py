@@ -11,7 +11,7 @@ from tests.services.folders import write_files
 _SEED = """
 import uuid
 from apps_catalog import drafts
-from apps_catalog.engine import files_of
+from apps_catalog.versions.engine import files_of
 from django.utils import timezone
 from portal.sessions.models import Session
 version = App.objects.get(slug="matlab").current

@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from apps_catalog import drafts, listing
+from apps_catalog.versions import drafts, listing
 from portal.manage.usage import Tally
-from slipway.app import AppFile
+from slipway.model.app import AppFile
 
 
 def _ask_for_review(author, name):

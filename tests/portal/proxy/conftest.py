@@ -13,13 +13,13 @@ from django.urls import reverse
 from django.utils import timezone
 from websockets.sync.client import connect
 
-from apps_catalog.engine import engine_app
-from apps_catalog.importing import import_app
-from portal.proxy import gate
-from portal.proxy.asgi import application
+from apps_catalog.transfer.imports import import_app
+from apps_catalog.versions.engine import engine_app
+from portal.clusters.surroundings import surroundings_for
+from portal.proxy.server import gate
+from portal.proxy.server.asgi import application
 from portal.sessions.models import Session, State
-from portal.surroundings import surroundings_for
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 from slipway.planning import make_plan
 from tests.portal.proxy.web_app import WebApp
 from tests.services.folders import write_files

@@ -10,7 +10,7 @@ from django.urls import reverse
 from websockets import ConnectionClosed, InvalidStatus
 
 from portal.sessions.models import Session, State
-from slipway.jobscript.connection import read_connection
+from slipway.planning.jobscript.connection import read_connection
 from tests.portal.proxy.conftest import PORTAL
 from tests.services.job_scripts import RunningJob
 

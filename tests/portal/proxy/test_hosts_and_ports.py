@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from websockets import InvalidStatus
 
+from portal.core.site import current_site
 from portal.sessions.models import Session
-from portal.sessions.watching import watch
-from portal.site import current_site
+from portal.sessions.worker.ready import watch
 from tests.portal.proxy.web_app import WebApp
 from tests.services.ports import free_port
 from tests.services.waiting import wait_for

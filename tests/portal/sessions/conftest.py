@@ -4,12 +4,12 @@ import uuid
 
 import pytest
 
-from apps_catalog.engine import engine_app
-from apps_catalog.importing import import_app
+from apps_catalog.transfer.imports import import_app
+from apps_catalog.versions.engine import engine_app
+from portal.clusters.surroundings import surroundings_for
+from portal.core.site import current_site
 from portal.sessions import launching, tasks
-from portal.site import current_site
-from portal.surroundings import surroundings_for
-from slipway.app import App, AppFile
+from slipway.model.app import App, AppFile
 from slipway.planning import make_plan
 from tests.portal.sessions.sleeper import APP
 from tests.services.programs import Programs

@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from portal.sessions import deadlines, launching, states, tasks
+from portal.core.site import current_site
+from portal.sessions import launching, states, tasks
 from portal.sessions.models import Session
-from portal.site import current_site
+from portal.sessions.worker import deadlines
 
 TIMED_OUT = 'echo "sbatch: error: Socket timed out on send/recv operation" >&2; exit 1'
 

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from apps_catalog import drafts
-from apps_catalog.engine import files_of
+from apps_catalog.versions import drafts
+from apps_catalog.versions.engine import files_of
+from portal.core.site import current_site
 from portal.sessions import launching, pausing, tasks
 from portal.sessions.models import Session
-from portal.site import current_site
-from slipway.diagnostics import Refused
+from slipway.model.diagnostics import Refused
 from tests.portal.sessions.sleeper import APP
 
 

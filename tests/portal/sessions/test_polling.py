@@ -5,10 +5,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from portal.core.threads import run_unless_busy
 from portal.sessions import states, tasks
 from portal.sessions.models import Session
 from portal.sessions.states import Change
-from portal.threads import run_unless_busy
 from tests.services.waiting import wait_for
 
 DOWN = "echo 'slurm_load_jobs error: Unable to contact slurm controller' >&2; exit 1"

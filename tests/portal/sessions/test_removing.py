@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from portal.sessions import launching, removing, states, tasks
+from portal.sessions import launching, states, tasks
 from portal.sessions.models import Session
+from portal.sessions.worker import remove
 from tests.services.waiting import wait_for
 
 FILES = {
@@ -66,7 +67,7 @@ def test_a_vnc_password_file_that_the_app_named_goes_too(launches):
     submit = "batch_connect: {template: vnc, vnc_passwd: mine.pw}\nscript: {queue_name: nowhere}"
     session = launches.submit(files={"submit.yml.j2": submit})
     write(session, "mine.pw", ".Xauthority")
-    assert removing.remove(session) is None
+    assert remove.remove(session) is None
 
 
 def test_the_rest_is_deleted_only_by_a_second_choice_for_the_amount_that_was_shown(client, session):
@@ -94,7 +95,7 @@ def test_remove_right_after_cancel_lets_the_job_finish_saving(launches):
     launching.cancel(session)
     wait_for(lambda: tasks.stop("slurm") or not Session.objects.get().is_live)
 
-    removing.remove(Session.objects.get())
+    remove.remove(Session.objects.get())
 
     assert names_in(session) == {"output.log", "saved-1", "saved-2", "saved-3"}
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from portal.sessions import removing
 from portal.sessions.models import Report, Session
+from portal.sessions.worker import remove
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_the_owner_reads_the_plan_and_log_without_passwords_even_after_removal(
 ):
     for _ in range(2):
         client.post(address("send_report", session), {"message": "It <b>broke"})
-    removing.remove(session)
+    remove.remove(session)
     client.force_login(author)
 
     assert client.get(reverse("sessions:list")).context["reports"] == 1

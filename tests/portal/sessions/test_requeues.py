@@ -7,8 +7,8 @@ import pytest
 
 from portal.sessions import states, tasks
 from portal.sessions.models import Session
-from portal.sessions.outcomes import change_for
-from slipway.request import Request
+from portal.sessions.worker.outcomes import change_for
+from slipway.model.request import Request
 from slipway.schedulers.base import JobStatus
 from tests.services.slurm import SETTINGS, running_slurm
 from tests.services.waiting import wait_for

@@ -5,9 +5,10 @@ import threading
 import pytest
 
 from portal.clusters import tasks as cluster_tasks
-from portal.sessions import confirming, launching, states, tasks
+from portal.sessions import launching, states, tasks
 from portal.sessions.models import Session
-from portal.sessions.owners import side_by_side
+from portal.sessions.worker import confirm
+from portal.sessions.worker.owners import side_by_side
 from slipway.runners.this_user import ThisUser
 from slipway.schedulers.base import JobStatus
 from slipway.user import User
@@ -48,11 +49,11 @@ def test_over_ssh_an_owner_names_nodes_only_where_the_poll_cannot(
         "scontrol", f'"$real" "$@" | sed "s/^PrivateData .*/PrivateData = {private}/"'
     )
     settings.SLIPWAY_RUNNER = "ssh"
-    monkeypatch.setattr(confirming, "poll_runner", lambda cluster: ThisUser(User.named("nobody")))
+    monkeypatch.setattr(confirm, "poll_runner", lambda cluster: ThisUser(User.named("nobody")))
     claimed = JobStatus(session.job_id, "running", str(session.pk), hosts=("n1", "elsewhere"))
-    monkeypatch.setattr(confirming, "_ask_owner", lambda sessions: [(session, claimed)])
+    monkeypatch.setattr(confirm, "_ask_owner", lambda sessions: [(session, claimed)])
 
-    [[(_, believed)]] = confirming.ask_owners([session])
+    [[(_, believed)]] = confirm.ask_owners([session])
 
     assert (believed.state, believed.hosts) == (state, hosts)
 

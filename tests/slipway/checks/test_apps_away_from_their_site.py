@@ -1,5 +1,5 @@
 from slipway.checks.whole_app import check_app
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from tests.services.planning import app_of, mistakes, only
 
 

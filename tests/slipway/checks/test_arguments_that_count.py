@@ -6,7 +6,7 @@ import yaml
 from slipway.checks.arguments import app_arguments
 from slipway.checks.comparison import compare
 from slipway.checks.examples import read_examples, with_example
-from slipway.limits import Limits
+from slipway.model.limits import Limits
 from slipway.planning import make_plan
 from tests.services.planning import app_of, app_with, only
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from slipway.checks.examples import with_example
 from slipway.checks.exploring.pairs import covering_pairs
-from slipway.limits import Limits
+from slipway.model.limits import Limits
 from tests.services.planning import only
 
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from slipway.checks.templates import fields_named, review_template
-from slipway.form.model import Field, Form, Option
-from slipway.site import Site
+from slipway.model.form import Field, Form, Option
+from slipway.model.site import Site
+from slipway.planning.review.templates import fields_named, review_template
 from slipway.surroundings import Surroundings
 from tests.services.planning import app_with
 from tests.services.templates import RESEARCHER, role_of

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from slipway.checks import launchability
-from slipway.cluster import Cluster
-from slipway.limits import Limits
-from slipway.site import Site
+from slipway.model.cluster import Cluster
+from slipway.model.limits import Limits
+from slipway.model.site import Site
 from tests.services.planning import app_of
 
 _FOR_OTHERS = [{"adapter": "group", "groups": ["nobody-here"], "type": "allowlist"}]

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.exposure.allowance import Allowance
-from slipway.exposure.fields import allowances
-from slipway.form.filling import fill_form
-from slipway.form.source import form_source
+from slipway.planning.exposure.allowance import Allowance
+from slipway.planning.exposure.fields import allowances
+from slipway.planning.form.filling import fill_form
+from slipway.planning.form.source import form_source
 from tests.services.planning import app_of
 
 NOTHING, ONE_WORD, WORDS, NO_OPTIONS, ANY_TEXT = Allowance

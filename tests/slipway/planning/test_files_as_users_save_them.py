@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slipway.app_folder import read_app
-from slipway.jobscript.files import JOB_SCRIPT
-from slipway.limits import Limits
+from slipway.model.limits import Limits
+from slipway.model.session_files import JOB_SCRIPT
+from slipway.planning.submit.scripts import as_runnable, names_read_by
 from slipway.runners.this_user import ThisUser
-from slipway.submit.scripts import as_runnable, names_read_by
 from tests.services.folders import write_files
 from tests.services.planning import only
 

@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from tests.services.planning import mistakes, only
 
 GPU_FORM = "attributes:\n  gpu: {widget: check_box}\nform: [bc_num_hours, gpu]\n"

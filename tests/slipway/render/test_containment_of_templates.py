@@ -4,7 +4,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from slipway.limits import KB, MB, Limits
+from slipway.model.limits import KB, MB, Limits
 from tests.services.templates import error_of
 from tests.services.waiting import wait_for
 

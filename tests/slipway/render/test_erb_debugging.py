@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.diagnostics import Replacement
+from slipway.model.diagnostics import Replacement
 from tests.services.templates import error_of
 
 

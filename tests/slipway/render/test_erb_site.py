@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from slipway.user import User
 from tests.services.planning import app_with
 from tests.services.templates import error_of

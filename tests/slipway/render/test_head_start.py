@@ -1,10 +1,10 @@
 import psutil
 import pytest
 
-from slipway.limits import Limits
-from slipway.render import head_start
-from slipway.render.programs import ruby_program
-from slipway.site import Site
+from slipway.model.limits import Limits
+from slipway.model.site import Site
+from slipway.render.workers import head_start
+from slipway.render.workers.programs import ruby_program
 
 
 @pytest.fixture

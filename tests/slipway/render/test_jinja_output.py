@@ -1,7 +1,7 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.inventory import Inventory, Queue
+from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory, Queue
 from tests.services.templates import error_of, piece_at
 
 

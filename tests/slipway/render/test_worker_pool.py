@@ -8,9 +8,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from slipway.diagnostics import Refused
-from slipway.limits import Limits
-from slipway.render.pool import Key, Pool
+from slipway.model.diagnostics import Refused
+from slipway.model.limits import Limits
+from slipway.render.workers.pool import Key, Pool
 from tests.services.templates import RESEARCHER, error_of
 from tests.services.waiting import wait_for
 

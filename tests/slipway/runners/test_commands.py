@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from slipway.command import Command, CommandError, NoAnswer, Result
+from slipway.model.command import Command, CommandError, NoAnswer, Result
 
 AWKWARD = ("two words", "it's", '"$HOME"', "`id`;*", "line\nbreak", "", "-n", "é\\")
 

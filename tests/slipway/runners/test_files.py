@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from slipway.command import CommandError
+from slipway.model.command import CommandError
 from slipway.plan import StagedFile
 from slipway.runners.agent import ANY_CONTENT, LINK
 from slipway.runners.base import Excerpt, Usage

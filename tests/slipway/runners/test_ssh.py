@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slipway.command import Command, CommandError, NoAnswer
+from slipway.model.command import Command, CommandError, NoAnswer
 from slipway.runners.ssh import Login, Ssh, SubmitHost
 from slipway.runners.sudo import Sudo
 from slipway.user import User

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from slipway.command import CommandError
+from slipway.model.command import CommandError
 from slipway.runners.sudo import Sudo
 from slipway.user import User
 

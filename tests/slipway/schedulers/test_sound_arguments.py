@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.job import Word
-from slipway.schedulers import mistakes
+from slipway.model.job import Word
+from slipway.schedulers.arguments import mistakes
 from slipway.schedulers.lsf.bsub import BSUB
 from slipway.schedulers.pbs.qsub import QSUB as PBS
 from slipway.schedulers.sge.qsub import QSUB as GRID_ENGINE

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import pasted_punctuation
-from slipway.checks.rules.arguments.empty_argument import blaming_fields
-from slipway.diagnostics import Diagnostic
-from slipway.rule import Rule
-from slipway.schedulers.amounts import read_megabytes
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.amounts import read_megabytes
+from slipway.schedulers.arguments.rules import pasted_punctuation
+from slipway.schedulers.arguments.rules.empty_argument import blaming_fields
 from slipway.schedulers.htcondor.description import Line
 from slipway.schedulers.htcondor.evaluation import INSTALL, is_malformed, library
 from slipway.schedulers.htcondor.expressions import is_plain_value, quoted

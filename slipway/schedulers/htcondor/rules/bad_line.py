@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from slipway.diagnostics import Diagnostic, Origin
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic, Origin
+from slipway.model.rule import Rule
 from slipway.schedulers.htcondor.description import Description
 from slipway.schedulers.htcondor.rules import describing
 

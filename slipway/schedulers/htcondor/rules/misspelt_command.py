@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from slipway.diagnostics import Diagnostic, Replacement
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic, Replacement
+from slipway.model.rule import Rule
 from slipway.schedulers.htcondor.rules import describing
 from slipway.schedulers.htcondor.wishes import Wishes
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job
+from slipway.model.rule import Rule
 from slipway.schedulers.htcondor.rules import describing
 
 RULE = Rule(

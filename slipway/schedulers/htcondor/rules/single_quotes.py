@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic, Replacement
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic, Replacement
+from slipway.model.rule import Rule
 from slipway.schedulers.htcondor.expressions import quoted, single_quoted
 from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import describing

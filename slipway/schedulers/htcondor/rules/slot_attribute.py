@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic, Origin, Replacement, nearest
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic, Origin, Replacement, nearest
+from slipway.model.rule import Rule
 from slipway.schedulers.htcondor.expressions import references
 from slipway.schedulers.htcondor.findings import advertising
 from slipway.schedulers.htcondor.pool import Pool

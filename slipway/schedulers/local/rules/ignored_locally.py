@@ -1,8 +1,8 @@
-from slipway.checks.rules.arguments import example
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job
-from slipway.rule import Rule
-from slipway.wording import listed
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job
+from slipway.model.rule import Rule
+from slipway.model.wording import listed
+from slipway.schedulers.arguments.rules import example
 
 RULE = Rule(
     name="ignored-locally",

@@ -1,6 +1,6 @@
 """Mistakes in a request to PBS."""
 
-from slipway.checks.rules.arguments import example
+from slipway.schedulers.arguments.rules import example
 
 
 def asking(*resource_lists: str) -> dict[str, str]:

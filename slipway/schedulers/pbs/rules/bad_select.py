@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments.empty_argument import blaming_fields
-from slipway.diagnostics import Diagnostic
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.rules.empty_argument import blaming_fields
 from slipway.schedulers.pbs.rules import asking
 from slipway.schedulers.pbs.selection import Selection
 

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.rule import Rule
+from slipway.model.wording import listed
 from slipway.schedulers.pbs.rules import asking
 from slipway.schedulers.pbs.selection import Selection
-from slipway.wording import listed
 
 RULE = Rule(
     name="group-takes-any-value",

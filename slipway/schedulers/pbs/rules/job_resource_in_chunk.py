@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from slipway.diagnostics import Diagnostic
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.rule import Rule
 from slipway.schedulers.pbs.rules import asking
 from slipway.schedulers.pbs.selection import Selection
 

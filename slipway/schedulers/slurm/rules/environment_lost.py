@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import example
-from slipway.diagnostics import Diagnostic
-from slipway.job import Job
-from slipway.rule import Rule
-from slipway.schedulers.options import CommandLine
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.job import Job
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.options import CommandLine
+from slipway.schedulers.arguments.rules import example
 
 RULE = Rule(
     name="environment-lost",

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments import example
-from slipway.diagnostics import Diagnostic
-from slipway.rule import Rule
-from slipway.schedulers.options import CommandLine
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.options import CommandLine
+from slipway.schedulers.arguments.rules import example
 from slipway.schedulers.slurm.shape import Shape
 
 RULE = Rule(

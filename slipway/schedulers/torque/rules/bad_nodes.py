@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from slipway.checks.rules.arguments.empty_argument import blaming_fields
-from slipway.diagnostics import Diagnostic, Severity, nearest
-from slipway.rule import Rule
+from slipway.model.diagnostics import Diagnostic, Severity, nearest
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.rules.empty_argument import blaming_fields
 from slipway.schedulers.pbs.asked import Asked
 
 RULE = Rule(

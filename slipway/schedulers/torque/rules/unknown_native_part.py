@@ -1,9 +1,9 @@
 from collections.abc import Iterator, Mapping
 
-from slipway.diagnostics import Diagnostic, nearest
-from slipway.job import Job
-from slipway.rule import Rule
-from slipway.schedulers.words import origin_of
+from slipway.model.diagnostics import Diagnostic, nearest
+from slipway.model.job import Job
+from slipway.model.rule import Rule
+from slipway.schedulers.arguments.words import origin_of
 
 RULE = Rule(
     name="unknown-native-part",

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Origin
-from slipway.inventory import Inventory
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Origin
+from slipway.model.inventory import Inventory
+from slipway.model.job import Resources
 from slipway.schedulers.htcondor.macros import literal, slot_macros
 from slipway.schedulers.htcondor.scheduler import HTCondor
-from slipway.schedulers.summary import sentence
+from slipway.schedulers.matching.summary import sentence
 from tests.services.jobs import job_with
 
 CONDOR = HTCondor(Cluster("pool"))

@@ -1,8 +1,8 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import Result
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.command import Result
+from slipway.model.job import Resources
 from slipway.schedulers.htcondor import evaluation, pool
 from slipway.schedulers.htcondor.scheduler import HTCondor
 from slipway.schedulers.htcondor.slots import read_slots

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.job import Resources
 from slipway.schedulers.htcondor.scheduler import HTCondor
 from tests.services.jobs import job_with, run, staged, status_once, submit
 

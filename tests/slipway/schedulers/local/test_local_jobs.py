@@ -5,12 +5,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError
-from slipway.command_lines import one_option_to_a_line
-from slipway.inventory import Inventory
-from slipway.job import Resources
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.command_lines import one_option_to_a_line
+from slipway.model.inventory import Inventory
+from slipway.model.job import Resources
+from slipway.schedulers.matching.nodes import Node, group_nodes
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 from tests.services.waiting import wait_for

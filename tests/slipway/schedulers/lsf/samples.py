@@ -3,7 +3,7 @@
 import json
 from pathlib import PurePath
 
-from slipway.command import Result
+from slipway.model.command import Result
 
 QUEUES = """
 QUEUE: normal

@@ -2,10 +2,10 @@ import shlex
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.job import Resources
 from slipway.schedulers.lsf.scheduler import Lsf
-from slipway.schedulers.summary import sentence
+from slipway.schedulers.matching.summary import sentence
 from tests.services.jobs import job_with
 from tests.services.planning import mistakes, only
 

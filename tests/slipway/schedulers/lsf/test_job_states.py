@@ -1,7 +1,7 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError, NoAnswer, Result
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError, NoAnswer, Result
 from slipway.schedulers.lsf.scheduler import Lsf
 from tests.slipway.schedulers.lsf.samples import bjobs
 

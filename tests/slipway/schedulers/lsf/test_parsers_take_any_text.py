@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from slipway.schedulers.lsf.inventory import Listings, read_inventory
 from slipway.schedulers.lsf.scheduler import Lsf
 from slipway.schedulers.lsf.states import read_jobs
-from slipway.schedulers.summary import sentence
+from slipway.schedulers.matching.summary import sentence
 from tests.services.jobs import job_with
 from tests.slipway.schedulers.lsf.samples import ANSWERS, run
 

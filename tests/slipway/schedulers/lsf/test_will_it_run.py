@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from slipway.cluster import Cluster
+from slipway.model.cluster import Cluster
 from slipway.schedulers.lsf.scheduler import Lsf
 from tests.services.jobs import job_with
 from tests.slipway.schedulers.lsf.samples import run

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from slipway.cluster import Cluster
-from slipway.command import Result
+from slipway.model.cluster import Cluster
+from slipway.model.command import Result
 from slipway.schedulers.pbs.scheduler import Pbs
 
 _FOLDER = Path(__file__).parents[3] / "recordings" / "openpbs"

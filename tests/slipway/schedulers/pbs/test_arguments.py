@@ -1,11 +1,11 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Origin
-from slipway.job import Resources
-from slipway.schedulers.amounts import spell_start
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Origin
+from slipway.model.job import Resources
+from slipway.schedulers.arguments.amounts import spell_start
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.pbs.scheduler import Pbs
-from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with
 from tests.slipway.schedulers.pbs.recorded import PBS
 

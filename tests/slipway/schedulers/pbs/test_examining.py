@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.command import Result
+from slipway.model.command import Result
 from tests.services.jobs import job_with
 from tests.slipway.schedulers.pbs.recorded import PBS, replay
 

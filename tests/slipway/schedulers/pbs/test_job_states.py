@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.command import CommandError, NoAnswer, Result
+from slipway.model.command import CommandError, NoAnswer, Result
 from tests.slipway.schedulers.pbs.recorded import PBS, REQUESTS, answer_to, replay, result
 
 LISTING = answer_to("qstat -x -f -w 27.head 28.head 29.head 30.head")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.cluster import Cluster
-from slipway.job import Resources
-from slipway.schedulers.options import BadValue
+from slipway.model.cluster import Cluster
+from slipway.model.job import Resources
+from slipway.schedulers.arguments.options import BadValue
 from slipway.schedulers.pbs.chunks import read_nodes, read_select
 from slipway.schedulers.pbs.place import Place, read_place
 from slipway.schedulers.pbs.resource_list import read_resource_list, spell_resource

@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.diagnostics import has_errors
+from slipway.model.diagnostics import has_errors
 from tests.services.jobs import job_with
 from tests.slipway.schedulers.pbs.recorded import INVENTORY, PBS, REQUESTS, replay_with
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError, Result
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError, Result
 from slipway.schedulers.sge.inventory import read_inventory
 from slipway.schedulers.sge.scheduler import GridEngine
 from slipway.schedulers.sge.settings import Settings

@@ -1,10 +1,10 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError, NoAnswer, Result
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError, NoAnswer, Result
+from slipway.model.job import Resources
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.sge.scheduler import GridEngine
-from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with
 from tests.services.planning import mistakes
 

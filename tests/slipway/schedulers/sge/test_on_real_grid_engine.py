@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError
-from slipway.diagnostics import has_errors
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.diagnostics import has_errors
+from slipway.model.job import Resources
 from slipway.schedulers.sge.scheduler import GridEngine
 from slipway.schedulers.sge.states import read_jobs, with_details
 from tests.services.jobs import job_with, run, staged, submit

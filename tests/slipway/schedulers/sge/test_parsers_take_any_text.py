@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.cluster import Cluster
-from slipway.schedulers.amounts import clock, spell_megabytes
+from slipway.model.cluster import Cluster
+from slipway.schedulers.arguments.amounts import clock, spell_megabytes
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.sge.scheduler import GridEngine
 from slipway.schedulers.sge.states import read_ending
 from slipway.schedulers.sge.values import MEGABYTE, read_bytes, read_seconds
-from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with, run
 
 PIECES = "h_rt= h_vmem= gpu= h= q= fast smp mpi all.q infinity 0x e9 ² 0 1 99"

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.diagnostics import Origin
-from slipway.job import Resources, Word
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Origin
+from slipway.model.job import Resources, Word
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with
 

@@ -1,11 +1,11 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError, NoAnswer, Result
-from slipway.diagnostics import Origin, Refused
-from slipway.job import Resources
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError, NoAnswer, Result
+from slipway.model.diagnostics import Origin, Refused
+from slipway.model.job import Resources
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.registry import scheduler_for
-from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with
 
 SCRIPT = "/sessions/abc/job_script_content.sh"

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import CommandError, NoAnswer
-from slipway.job import Resources
-from slipway.request import Request
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError, NoAnswer
+from slipway.model.job import Resources
+from slipway.model.request import Request
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 

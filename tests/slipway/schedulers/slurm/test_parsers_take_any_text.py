@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipway.cluster import Cluster
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.amounts import clock, read_clock
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.arguments.amounts import clock, read_clock
+from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.registry import scheduler_for
 from slipway.schedulers.slurm import hostlist
 from slipway.schedulers.slurm.inventory import read_accounts, read_inventory
 from slipway.schedulers.slurm.sbatch import SBATCH
 from slipway.schedulers.slurm.states import SQUEUE_COLUMNS, read_sacct, read_squeue
 from slipway.schedulers.slurm.values import seconds_in
-from slipway.schedulers.summary import sentence
 from tests.services.jobs import job_with
 
 SLURM = scheduler_for(Cluster("c", {"job": {"adapter": "slurm"}}))

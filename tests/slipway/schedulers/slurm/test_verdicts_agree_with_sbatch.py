@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from slipway.diagnostics import has_errors
+from slipway.model.diagnostics import has_errors
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run
 from tests.services.slurm import running_slurm

@@ -1,6 +1,6 @@
 import pytest
 
-from slipway.command import Result
+from slipway.model.command import Result
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import run, staged, submit
 from tests.services.slurm import running_slurm

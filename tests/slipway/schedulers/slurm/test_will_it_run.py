@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.inventory import Inventory, Queue
-from slipway.schedulers.nodes import Node, group_nodes
+from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory, Queue
+from slipway.schedulers.matching.nodes import Node, group_nodes
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with
 

@@ -1,8 +1,8 @@
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.job import Resources
-from slipway.schedulers.summary import sentence
+from slipway.model.cluster import Cluster
+from slipway.model.job import Resources
+from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.torque.scheduler import Torque
 from tests.services.jobs import job_with
 

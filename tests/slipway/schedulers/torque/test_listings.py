@@ -2,8 +2,8 @@
 
 import pytest
 
-from slipway.cluster import Cluster
-from slipway.command import Result
+from slipway.model.cluster import Cluster
+from slipway.model.command import Result
 from slipway.schedulers.torque.scheduler import Torque
 from tests.services.jobs import job_with
 

@@ -1,0 +1,1 @@
+"""Who may do what, and what apps and their files may be called."""

@@ -1,0 +1,1 @@
+"""Editing and displaying the text that authors write."""

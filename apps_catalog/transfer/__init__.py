@@ -1,0 +1,1 @@
+"""Importing apps into the catalog, and exporting them from it."""

@@ -1,0 +1,45 @@
+"""Where apps come from: a folder, a zip or a git repository."""
+
+import os
+import tempfile
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from apps_catalog.access.refusals import refusal
+from apps_catalog.transfer.sources import archive, folder, repository
+from apps_catalog.transfer.sources.folder import Found, Source
+from slipway.model.limits import Limits
+
+__all__ = ["Found", "Source", "read_git", "read_path", "read_zip"]
+
+
+def read_path(path: Path) -> Source:
+    """An app's folder, a folder of apps or a zip on this machine."""
+    try:
+        if path.is_dir():
+            return folder.read_local(path, Limits.from_environment())
+        with path.open("rb") as file:
+            return read_zip(file, path.name).with_origin(os.path.normpath(path.absolute()))
+    except OSError as error:
+        raise refusal(f"{error.filename or path} cannot be read: {error.strerror}.") from None
+
+
+def read_zip(file: IO[bytes], name: str) -> Source:
+    limits = Limits.from_environment()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve()
+        archive.unpack(file, name, root, limits)
+        return folder.read_unpacked(root, Path(name).stem, limits)
+
+
+def read_git(url: str, hosts: Collection[str] | None = None) -> Source:
+    """`URL#NAME` takes a branch or a tag. With `hosts`, only those are reached, over HTTP(S)."""
+    limits = Limits.from_environment()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve() / "checkout"
+        repository.clone(url, root, limits, hosts)
+        source = folder.read_unpacked(root, repository.name_of(url), limits)
+        notes = repository.left_out(root, source, limits)
+    return replace(source, notes=notes).with_origin(repository.without_password(url))

@@ -1,0 +1,1 @@
+"""Storing, drafting and publishing the versions of apps."""

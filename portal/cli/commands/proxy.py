@@ -1,0 +1,13 @@
+"""`slipway proxy`: a site's proxy to desktops and web apps."""
+
+import argparse
+
+from portal.cli.serve import listening
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    listening.add_arguments(parser, "SLIPWAY_PROXY_PORT", 8001)
+
+
+def run(args: argparse.Namespace) -> int:
+    return listening.run(args, "SLIPWAY_PROXY_PORT", "proxy")

@@ -1,0 +1,47 @@
+"""What `slipway web` and `slipway proxy` have in common."""
+
+import argparse
+import multiprocessing
+import os
+from functools import partial
+from typing import Any
+
+from portal.cli import startup
+from portal.cli.serve.ports import LOOPBACK, listen, port_number
+from portal.cli.serve.preparing import prepared
+from portal.cli.serve.supervisor import supervise
+
+
+def add_arguments(parser: argparse.ArgumentParser, variable: str, port: int) -> None:
+    parser.add_argument("--host", default=LOOPBACK, help=f"the address (default: {LOOPBACK})")
+    parser.add_argument(
+        "--port",
+        type=port_number,
+        metavar="N",
+        default=os.environ.get(variable, str(port)),
+        help=f"(default: {variable}, or {port})",
+    )
+    parser.add_argument(
+        "--processes",
+        type=int,
+        choices=range(1, 65),
+        default=1,
+        metavar="N",
+        help="how many share the port (default: 1)",
+    )
+
+
+def run(args: argparse.Namespace, variable: str, part: str) -> int:
+    listener = listen(args.host, args.port)
+    os.environ[variable] = str(args.port)
+    with prepared():
+        from portal.cli.serve import parts
+        from portal.cli.serve.spreading import Share
+
+        startup.migrate()
+        parts.preload()
+        counts: Any = multiprocessing.RawArray("i", args.processes)
+        shares = [Share(counts, place) for place in range(args.processes)]
+        work = partial(getattr(parts, part), listener)
+        supervise({f"{part} process {x.place + 1}": partial(work, x) for x in shares})
+    return 0

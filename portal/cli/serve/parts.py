@@ -1,0 +1,83 @@
+"""The four kinds of process. Each function runs one until it is told to stop."""
+
+import socket
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from celery import signals
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from portal.core.celery import app
+from portal.core.site import current_site
+from portal.monitoring import heartbeat
+
+if TYPE_CHECKING:
+    from portal.cli.serve.spreading import Share
+
+_THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
+
+
+def preload() -> None:
+    """Imports, before the forks, what most of the children need."""
+    import_module(settings.ROOT_URLCONF)
+
+
+def web(listener: socket.socket, share: "Share | None" = None) -> None:
+    from portal.clusters.surroundings import close_renderer, renderer
+
+    renderer().warm("jinja")
+    renderer().warm("erb")
+    try:
+        _serve("portal.asgi.application", listener, share, lifespan="off", ws="none")
+    finally:
+        close_renderer()
+
+
+def proxy(listener: socket.socket, share: "Share | None" = None) -> None:
+    from portal.proxy.server.upstream import MAX_MESSAGE_BYTES
+
+    _serve(
+        "portal.proxy.server.asgi.application",
+        listener,
+        share,
+        lifespan="on",
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_ping_timeout=None,  # a slow link under back-pressure answers late
+        ws_per_message_deflate=False,  # desktops send images that are already compressed
+    )
+
+
+def _serve(
+    application: str, listener: socket.socket, share: "Share | None", **options: Any
+) -> None:
+    import uvicorn
+
+    from portal.cli.serve.spreading import SpreadingServer
+
+    config = uvicorn.Config(
+        import_string(application),
+        log_config=None,
+        access_log=False,  # its lines hold whole URLs, and so tickets and tokens
+        proxy_headers=False,  # the peer's own address decides whether its headers are trusted
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+        **options,
+    )
+    server = SpreadingServer(config, share) if share else uvicorn.Server(config)
+    server.run([listener])
+
+
+def worker() -> None:
+    """Not Celery's own program, which answers SIGHUP by running the whole command line again."""
+    threads = _THREADS_PER_CLUSTER * (len(current_site().clusters) + 1)
+    signals.task_prerun.connect(heartbeat.touch)
+    app.WorkController(concurrency=threads, without_mingle=True, without_gossip=True).start()
+
+
+def beat() -> None:
+    from celery.beat import Service
+
+    signals.after_task_publish.connect(heartbeat.touch)
+    Service(app, scheduler_cls=app.conf.beat_scheduler).start()

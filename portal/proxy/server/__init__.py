@@ -1,0 +1,1 @@
+"""The ASGI application that carries traffic between browsers and jobs."""

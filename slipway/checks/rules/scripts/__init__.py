@@ -1,1 +1,0 @@
-"""Mistakes in the shell scripts of a job."""

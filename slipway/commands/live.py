@@ -1,0 +1,41 @@
+"""Asking a scheduler directly, as `--live` does. Nothing is queued."""
+
+import dataclasses
+
+from slipway.model.cluster import Cluster
+from slipway.model.command import CommandError
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.inventory import Inventory
+from slipway.plan import Plan
+from slipway.runners.ssh import reaching
+from slipway.runners.this_user import ThisUser
+from slipway.schedulers.registry import scheduler_for
+from slipway.user import User
+
+
+def live_inventory(cluster: Cluster, user: User) -> Inventory:
+    scheduler, run = scheduler_for(cluster), reaching(cluster, ThisUser()).run
+    return dataclasses.replace(
+        scheduler.inventory(run), accounts=scheduler.accounts(run, user.name)
+    )
+
+
+def ask_scheduler(plan: Plan, cluster: Cluster) -> Diagnostic | None:
+    """What the scheduler says of the Plan's command. None if the Plan has no command."""
+    if not plan.command or not plan.script:
+        return None
+    scheduler = scheduler_for(cluster)
+    try:
+        answer = scheduler.ask(reaching(cluster, ThisUser()).run, plan.command, plan.script)
+    except CommandError as error:
+        return Diagnostic(
+            "scheduler-silent", "warning", f"{scheduler.title} was not asked: {error}"
+        )
+    if answer is None:
+        message = f"{scheduler.title} has no way to try a job without queueing it."
+        return Diagnostic("scheduler-answer", "note", message)
+    if answer.ok:
+        return Diagnostic("scheduler-answer", "note", answer.text)
+    return Diagnostic(
+        "scheduler-refuses", "error", answer.text, answer.cure or None, plan.submit_file
+    )

@@ -1,0 +1,183 @@
+"""A form as its author defined it, for one user and cluster, before any value is given."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Lock
+
+from cachetools import TTLCache, cached
+
+from slipway.model.app import SUB_APP_FOLDER, App
+from slipway.model.diagnostics import Refused, found_at
+from slipway.model.form import CLUSTER_LIST, Field, Form
+from slipway.model.limits import Limits
+from slipway.planning.form.built_in import BUILT_IN, with_built_in
+from slipway.planning.form.clusters import cluster_attributes, cluster_list_attributes
+from slipway.planning.form.directives import Directives, read_directives
+from slipway.planning.form.fields import is_on, option_entries, read_field
+from slipway.planning.form.option_sources import OptionSources
+from slipway.planning.form.source import FormSource
+from slipway.render.yaml.document import Node
+from slipway.schedulers.base import Scheduler
+from slipway.schedulers.registry import scheduler_for
+from slipway.surroundings import Surroundings
+
+_MODULES = "auto_modules_"
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    form: Form  # with the default values
+    directives: Directives
+    nodes: dict[str, Node]  # by field: all that is said of it
+    root: Node
+    cluster: str | None  # whose inventory and words it uses
+
+
+def _key(
+    app: App, source: FormSource, offered: tuple[str, ...], cluster: str | None, at: Surroundings
+) -> object:
+    inventory = at.inventory(cluster) if cluster else None
+    return app.digest, source, offered, cluster, at.site, at.user, inventory and inventory.taken_at
+
+
+# Entries expire because a date field starts at today, and module lists change on disk.
+@cached(TTLCache(512, ttl=300), key=_key, lock=Lock())
+def define(
+    app: App, source: FormSource, offered: tuple[str, ...], cluster: str | None, at: Surroundings
+) -> Definition:
+    """Raises `Refused` for a form of the wrong shape or past a limit."""
+    root = source.root or Node({})
+    listed = _listed(root, at.site.limits)
+    attributes = {name.lower(): node for name, node in root.get("attributes").entries.items()}
+    scheduler = _scheduler_type(cluster, at)
+
+    nodes: dict[str, Node] = {}
+    rows = []
+    for row in listed:
+        named = dict(_described(item, attributes, scheduler, at) for item in row)
+        rows.append(tuple(name for name in named if name not in nodes))
+        nodes = named | nodes
+    if "cluster" not in nodes:
+        rows.insert(0, ("cluster",))
+    own = attributes.get("cluster", Node(None))
+    own = own if own.value is None else _as_mapping(own)
+    clusters = [at.site.clusters[name] for name in offered]
+    if CLUSTER_LIST in nodes:
+        nodes[CLUSTER_LIST] = cluster_list_attributes(nodes[CLUSTER_LIST], clusters, cluster)
+        nodes["cluster"] = Node.of({"fixed": True, "value": cluster or ""})
+    else:
+        nodes["cluster"] = cluster_attributes(own, clusters)
+
+    sources = OptionSources(
+        at.site,
+        at.user,
+        cluster or "",
+        at.inventory(cluster) if cluster else None,
+        _field_for("queues", "bc_queue", nodes),
+        _field_for("accounts", None, nodes),
+    )
+    cacheable = is_on(root.get("cacheable"), default=True)
+    fields = []
+    for name in (name for row in rows for name in row):
+        nodes[name] = sources.fill(nodes[name])
+        if len(option_entries(nodes[name])) > at.site.limits.field_options:
+            what = f"The number of options of {name}"
+            raise Refused(at.site.limits.exceeded("field_options", what, nodes[name].origin))
+        fields.append(read_field(name, nodes[name], cacheable))
+
+    directives = read_directives(fields, nodes)
+    listed_names = {item.text.lower() for row in listed for item in row} | {"cluster"}
+    form = Form(
+        file=source.files[0],
+        title=root.get("title").text,
+        description=root.get("description").text,
+        header=root.get("form_header").text,
+        fields=tuple(_with_directives(fields, directives)),
+        rows=tuple(filter(None, rows)),
+        clusters=offered,
+        view=_view(app, root),
+        scripts=tuple(
+            filter(None, map(app.find, ["form.js", f"{SUB_APP_FOLDER}/{app.sub_app}.js"]))
+        ),
+        unlisted=tuple(name for name in attributes if name not in listed_names),
+    )
+    return Definition(form, directives, nodes, root, cluster)
+
+
+def _listed(root: Node, limits: Limits) -> list[list[Node]]:
+    for key, kind, shape in (("form", list, "a list of names"), ("attributes", dict, "a mapping")):
+        if not isinstance(root.get(key).value, kind | None):
+            message = f"`{key}` must be {shape}."
+            fix = "Check the indentation and the dashes of the lines under it."
+            raise Refused(found_at(root.get(key).origin, "wrong-shape", "error", message, fix))
+    rows = [row.items for row in root.get("form").items]
+    if sum(map(len, rows)) > limits.form_fields:
+        origin = root.get("form").origin
+        raise Refused(limits.exceeded("form_fields", "The number of fields", origin))
+    for item in (item for row in rows for item in row):
+        if not item.is_scalar:
+            message = "`form` lists only names, or rows of names."
+            fix = "Describe the field under `attributes`."
+            raise Refused(found_at(item.origin, "wrong-shape", "error", message, fix))
+    return rows
+
+
+def _scheduler_type(cluster: str | None, at: Surroundings) -> type[Scheduler]:
+    try:
+        return type(scheduler_for(at.site.clusters[cluster or ""]))
+    except (KeyError, Refused):
+        return Scheduler  # only its words are used
+
+
+def _as_mapping(said: Node) -> Node:
+    if isinstance(said.value, dict):
+        return said
+    return Node({"value": said, "fixed": Node(True)}, said.origin)
+
+
+def _described(
+    item: Node, attributes: dict[str, Node], scheduler: type[Scheduler], at: Surroundings
+) -> tuple[str, Node]:
+    """A listed field's name, and all that the app, the site and Slipway say of it."""
+    name = item.text.lower()
+    node = _as_mapping(attributes[name]) if name in attributes else Node({}, item.origin)
+    if name.startswith("global_"):
+        shared = (at.site.settings.get("global_bc_form_items") or {}).get(name) or {}
+        node = Node.of(shared, item.origin).merged(node)
+        if name.startswith("global_bc_") and name.removeprefix("global_") in BUILT_IN:
+            name = name.removeprefix("global_")
+    if name.startswith(_MODULES):
+        module = item.text[len(_MODULES) :]
+        ours = {"label": f"{module.title()} version", "options_from": {"module": module}}
+        return re.sub("[-/]", "_", name), Node.of(ours, item.origin).merged(node)
+    if name == "auto_primary_group":
+        node = Node.of({"fixed": True, "value": at.user.groups[0]}, item.origin)
+    if name == "bc_vnc_resolution" and not at.site.environment.get("ENABLE_NATIVE_VNC"):
+        node = Node.of({"fixed": True}, item.origin)
+    return name, with_built_in(name, node, scheduler)
+
+
+def _field_for(source: str, fallback: str | None, nodes: dict[str, Node]) -> str | None:
+    fed = (name for name, node in nodes.items() if node.get("options_from").value == source)
+    return next(fed, fallback if fallback in nodes else None)
+
+
+def _with_directives(fields: list[Field], directives: Directives) -> Iterator[Field]:
+    set_by: dict[str, dict[str, None]] = {}
+    shown_by_rule = set()
+    for source, effect in directives.all_effects():
+        if effect.kind == "set":
+            set_by.setdefault(effect.target, {})[source] = None
+        elif effect.kind == "show" and effect.argument == "true":
+            shown_by_rule.add(effect.target)
+    for each in fields:
+        hidden = each.hidden or each.name in shown_by_rule
+        yield dataclasses.replace(each, hidden=hidden, set_by=tuple(set_by.get(each.name, ())))
+
+
+def _view(app: App, root: Node) -> str | None:
+    if app.sub_app and root.get("view").text:
+        return app.find_beside_sub_apps(root.get("view").text)
+    return app.find("view.html.j2", "view.html.erb")

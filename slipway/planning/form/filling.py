@@ -1,0 +1,134 @@
+"""A form with a user's values in it."""
+
+import dataclasses
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from slipway.model.app import App
+from slipway.model.diagnostics import Diagnostic, Refused, nearest
+from slipway.model.form import CLUSTER_LIST, NUMBER_WIDGETS, Field, Form
+from slipway.model.limits import Limits
+from slipway.model.site import Site
+from slipway.planning.form.clusters import offered_clusters
+from slipway.planning.form.definition import Definition, define
+from slipway.planning.form.dynamics import apply_rules, holds
+from slipway.planning.form.source import FormSource
+from slipway.planning.form.validation import validate
+from slipway.render.yaml.scalars import as_text
+from slipway.surroundings import Surroundings
+from slipway.user import User
+
+
+@dataclass(frozen=True, eq=False)
+class Filled:
+    definition: Definition
+    form: Form
+    diagnostics: tuple[Diagnostic, ...]  # about the values
+
+    @property
+    def typed(self) -> dict[str, Field]:
+        """The fields that hold the user's own words. A default is the author's, YAML and all."""
+        defaults = self.definition.form.context
+        return {
+            each.name: each
+            for each in self.form.fields
+            if each.value != defaults[each.name] and each.is_free_text
+        }
+
+
+def fill_form(
+    app: App,
+    source: FormSource,
+    values: Mapping[str, object],
+    surroundings: Surroundings,
+    cluster: str | None = None,
+) -> Filled:
+    """`cluster` wins over those that the form names. Raises `Refused` for a broken form."""
+    limits = surroundings.site.limits
+    if len(values) > limits.form_fields + 1:  # `cluster` comes on top of the app's own fields
+        raise Refused(limits.exceeded("form_fields", "The number of values"))
+    usable, offered = _clusters(source, surroundings.site, surroundings.user, cluster)
+    values = {name.lower(): value for name, value in values.items()}
+
+    def filled_for(name: str | None) -> Filled:
+        definition = define(app, source, offered, name, surroundings)
+        return _filled(definition, values, limits)
+
+    wanted = str(values.get(CLUSTER_LIST, values.get("cluster")))
+    filled = filled_for(wanted if wanted in offered else next(iter(offered), None))
+    chosen = filled.form.context[filled.form.cluster_field].strip()
+    if not cluster and chosen in usable and chosen != filled.definition.cluster:
+        return filled_for(chosen)  # a default or a rule chose it, and its inventory differs
+    return filled
+
+
+@lru_cache(maxsize=256)
+def _clusters(
+    source: FormSource, site: Site, user: User, forced: str | None
+) -> tuple[Collection[str], tuple[str, ...]]:
+    """Those that the user may use, and those of them that the form offers."""
+    usable = site.clusters_for(user)
+    offered = [forced] if forced else offered_clusters(source.root, usable) if source.root else []
+    return usable, tuple(name for name in offered if name in usable)
+
+
+def _filled(definition: Definition, values: Mapping[str, object], limits: Limits) -> Filled:
+    fields = definition.form.by_name
+    given, diagnostics = {}, []
+    for name, value in values.items():
+        if name == "cluster" and CLUSTER_LIST in fields and value == definition.cluster:
+            continue  # it has chosen the list's default
+        if name not in fields or fields[name].fixed:
+            diagnostics.append(_unused(name, definition.form))
+            continue
+        text = given_text(fields[name], value)
+        if len(text.encode()) > limits.value_bytes:
+            what = f"The value of {fields[name].label} ({name})"
+            diagnostics.append(limits.exceeded("value_bytes", what, field=name))
+        else:
+            given[name] = text
+    form = dataclasses.replace(definition.form, fields=apply_rules(definition, given))
+    for each in form.fields:
+        found = validate(each) and validate(each, _obstacles(each, definition, form))
+        if found and not _is_the_authors_choice(each, definition, given):
+            diagnostics.append(found)
+    return Filled(definition, form, tuple(diagnostics))
+
+
+def given_text(field: Field, value: object) -> str:
+    """A value from a page, the command line or JSON, as the text that a form holds."""
+    if isinstance(value, bool) and field.widget == "check_box":
+        return field.checked_value if value else field.unchecked_value
+    if isinstance(value, list | tuple) and field.multiple:
+        value = "\n".join(map(as_text, value))
+    text = as_text(value).encode(errors="replace").decode().replace("\r\n", "\n")
+    return text.strip() if field.widget in NUMBER_WIDGETS else text
+
+
+def _obstacles(field: Field, definition: Definition, form: Form) -> dict[str, Field]:
+    offered = {option.value for option in field.options if not option.hidden}
+    return {
+        value: form.by_name[condition.field]
+        for position, conditions in definition.directives.conditions.get(field.name, {}).items()
+        if (value := field.options[position].value) in field.chosen and value not in offered
+        for condition in conditions
+        if not holds(condition, form.context[condition.field], field)
+    }
+
+
+def _is_the_authors_choice(field: Field, definition: Definition, given: Mapping[str, str]) -> bool:
+    """Authors often set a hidden field to a value that it would refuse, such as 0 GPUs."""
+    if not field.hidden:
+        return False
+    others = {name: value for name, value in given.items() if name != field.name}
+    untouched = next(each for each in apply_rules(definition, others) if each.name == field.name)
+    return untouched.value == field.value
+
+
+def _unused(name: str, form: Form) -> Diagnostic:
+    if name in form.by_name:
+        return Diagnostic("unused-value", "warning", f"{name} is fixed, so its value is not used.")
+    near = nearest(name, form.by_name)
+    message = f"The form has no field {name[:100]}, so its value is not used."
+    return Diagnostic("unused-value", "warning", message, near and f"Did you mean {near}?")

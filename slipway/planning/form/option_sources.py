@@ -1,0 +1,132 @@
+"""Options that come from the site (`options_from`), so that a form offers only what exists."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from slipway.model.diagnostics import Refused, found_at, nearest
+from slipway.model.form import Option
+from slipway.model.inventory import Inventory, NodeGroup
+from slipway.model.site import Site
+from slipway.planning.form.clusters import local_last
+from slipway.planning.form.modules import module_versions
+from slipway.planning.form.patterns import search
+from slipway.render.yaml.document import Node
+from slipway.user import User
+
+SOURCES = ("queues", "accounts", "qos", "gpu_types", "features", "groups", "clusters")
+_NAMED_SOURCES = ("attribute", "module")  # written as {attribute: NAME}
+_ONLY_FOR = "data-exclusive-option-for-"
+
+
+@dataclass(frozen=True, eq=False)
+class OptionSources:
+    site: Site
+    user: User
+    cluster: str
+    inventory: Inventory | None
+    queue_field: str | None  # whose choice narrows the hardware
+    account_field: str | None  # whose choice narrows the queues and QoS
+
+    def fill(self, field: Node) -> Node:
+        """The field with its options, in the form that an author would have written them."""
+        source = field.get("options_from")
+        if source.value is None:
+            return field
+        kind, name = next(((k, v.text) for k, v in source.entries.items()), (source.text, ""))
+        if kind not in (_NAMED_SOURCES if source.entries else SOURCES):
+            near = nearest(kind, SOURCES)
+            fix = f"Write {near or ', '.join(SOURCES) + ', {attribute: NAME} or {module: NAME}'}."
+            message = f"options_from does not know {kind}."
+            raise Refused(found_at(source.origin, "options-from", "error", message, fix))
+        is_from_inventory = kind not in ("groups", "clusters", "module")
+        options = list(self._options(kind, name, field))
+        added: dict[str, Any] = {"options": options, "open_ended": is_from_inventory}
+        if not options and not field.get("include_blank").value:
+            added["widget"] = "text_field"  # with nothing to offer, let the user type it
+        elif field.get("widget").text not in ("select", "radio_button"):
+            added["widget"] = "select"
+        if kind == "queues" and field.get("value").value is None and self.inventory:
+            added["value"] = next((each.name for each in self.inventory.queues if each.default), "")
+        return Node(field.entries | Node.of(added, source.origin).entries, field.origin)
+
+    def _options(self, kind: str, name: str, field: Node) -> Iterable[Any]:
+        accounts = (self.inventory and self.inventory.accounts) or {}
+        match kind:
+            case "groups":
+                wanted = str(self.site.settings.get("auto_groups_filter") or "")
+                return [group for group in self.user.groups if search(wanted, group)]
+            case "clusters":
+                usable = self.site.clusters_for(self.user).values()
+                return [[cluster.title, cluster.id] for cluster in local_last(usable)]
+            case "module":
+                return self._modules(name, field)
+            case "accounts":
+                return sorted(accounts)
+            case "qos":
+                return [
+                    _only_for(qos, self.account_field, [a for a in accounts if qos in accounts[a]])
+                    for qos in sorted({qos for each in accounts.values() for qos in each})
+                ]
+            case "queues":
+                return self._queues(accounts)
+            case "gpu_types":
+                return self._hardware(lambda group: group.gpus)
+            case "features":
+                return self._hardware(lambda group: group.features)
+        return self._hardware(lambda group: _attribute(group, name))
+
+    def _modules(self, module: str, field: Node) -> Iterator[list[str]]:
+        if field.get("default").value is not False:
+            yield ["default", module]
+        unwanted = [item.text for item in field.get("filter").items]
+        folder = self.site.settings.get("module_file_dir")
+        folder = folder or self.site.environment.get("OOD_MODULE_FILE_DIR")
+        for version in module_versions(str(folder), self.cluster, module) if folder else ():
+            if not any(search(pattern, version) for pattern in unwanted):
+                yield [version, f"{module}/{version}"]
+
+    def _queues(self, accounts: Iterable[str]) -> Iterator[list[Any]]:
+        for queue in sorted(self.inventory.queues if self.inventory else (), key=lambda q: q.name):
+            allowed = [
+                account
+                for account in accounts
+                if account not in queue.denied_accounts
+                and (queue.accounts is None or account in queue.accounts)
+            ]
+            if queue.open and (allowed or not accounts):
+                yield _only_for(queue.name, self.account_field if accounts else None, allowed)
+
+    def _hardware(self, offers: Callable[[NodeGroup], Iterable[str]]) -> Iterator[list[Any]]:
+        if not self.inventory:
+            return
+        every_queue = [queue.name for queue in self.inventory.queues]
+        default = {queue.name for queue in self.inventory.queues if queue.default}
+        queues: dict[str, set[str]] = {}
+        for group in self.inventory.node_groups:
+            for value in filter(None, offers(group)):
+                queues.setdefault(value, set()).update(
+                    every_queue if group.queues is None else group.queues
+                )
+        for value, serving in sorted(queues.items()):
+            left_blank = [""] if not default or default & serving else []
+            narrowed_by = self.queue_field if every_queue else None
+            yield _only_for(value, narrowed_by, [*sorted(serving), *left_blank])
+
+
+def _attribute(group: NodeGroup, name: str) -> list[str]:
+    """HTCondor's names ignore case and its texts are quoted; a PBS resource may hold a list."""
+    text = next((text for key, text in group.attributes.items() if key.lower() == name.lower()), "")
+    return [text[1:-1]] if text.startswith('"') else text.split(",")
+
+
+def _only_for(value: str, field: str | None, allowed: list[str]) -> list[Any]:
+    rules = {f"{_ONLY_FOR}{field}-{each}": True for each in allowed if field}
+    return [value, value, rules]
+
+
+def offered_with(option: Option, field: str) -> list[str]:
+    """The values of that other field with which the inventory has this option."""
+    prefix = f"{_ONLY_FOR}{field}-"
+    named = (key.removeprefix(prefix) for key in option.attributes if key.startswith(prefix))
+    return list(filter(None, named))

@@ -1,0 +1,94 @@
+"""The form's YAML: rendered if it is a template, with a sub-app merged over it."""
+
+import math
+from dataclasses import dataclass, replace
+from threading import Lock
+
+from cachetools import LRUCache, TLRUCache, cached
+
+from slipway.model.app import SUB_APP_FOLDER, App, language_of
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.limits import Limits
+from slipway.render.rendered import Rendered, Scope
+from slipway.render.yaml.document import Node
+from slipway.render.yaml.document_review import review_document
+from slipway.render.yaml.source_map import SourceMap
+from slipway.render.yaml.yaml_files import plain_file, read_document
+from slipway.surroundings import Surroundings
+
+_FAILURE_SECONDS = 1  # long enough that one request does not wait for an endless form twice
+
+
+@dataclass(frozen=True, eq=False)
+class FormSource:
+    files: tuple[str, ...]
+    root: Node | None  # None where it could not be read; the diagnostics say why
+    output: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def form_source(app: App, surroundings: Surroundings, session_id: str) -> FormSource:
+    """A form renders once for each session, that is once for each time that its page is opened."""
+    files = [app.find_yaml("form")]
+    if app.sub_app:
+        files.append(app.find_yaml(f"{SUB_APP_FOLDER}/{app.sub_app}"))
+    if None in files:
+        missing = "form.yml" if files[0] is None else f"{SUB_APP_FOLDER}/{app.sub_app}.yml"
+        no_form = Diagnostic("no-form", "error", f"{app.name} has no {missing}.", "Add one.")
+        return FormSource((), None, diagnostics=(no_form,))
+    found = tuple(filter(None, files))
+    return _rendered(app, found, surroundings, session_id if any(map(language_of, found)) else "")
+
+
+def _key(app: App, files: tuple[str, ...], around: Surroundings, session_id: str) -> object:
+    return app.name, app.digest, app.site_access, files, around.site, around.user, session_id
+
+
+def _expiry(key: object, source: FormSource, now: float) -> float:
+    """A render that met a busy moment must not spoil the form for as long as it is open."""
+    may_pass = any(found.rule in ("limit", "render-stopped") for found in source.diagnostics)
+    return now + _FAILURE_SECONDS if may_pass else math.inf
+
+
+@cached(TLRUCache(512, _expiry), key=_key, lock=Lock())
+def _rendered(
+    app: App, files: tuple[str, ...], around: Surroundings, session_id: str
+) -> FormSource:
+    if app.site_access and session_id:
+        around.renderer.forget(app, around.user)
+    return _parsed(tuple(_render(app, file, around) for file in files), around.site.limits)
+
+
+def _render(app: App, file: str, around: Surroundings) -> Rendered:
+    if not language_of(file):
+        return plain_file(app, file, around.site.limits)
+    return around.renderer.render(app, [(file, "form")], Scope(), around.user, around.runner)[0]
+
+
+@cached(LRUCache(128), lock=Lock())
+def _parsed(parts: tuple[Rendered, ...], limits: Limits) -> FormSource:
+    diagnostics = [found for part in parts for found in part.diagnostics]
+    root: Node | None = Node({})
+    for part in parts:
+        if part.text is None or root is None:
+            root = None
+            continue
+        try:
+            document, _ = read_document(SourceMap(part.file, part.text, part.pieces), limits)
+        except Refused as refusal:
+            diagnostics = _with_refusal(diagnostics, refusal.diagnostic)
+            root = None
+        else:
+            diagnostics += review_document(document, "warning")
+            root = root.merged(document.root)
+    output = "".join(part.output for part in parts)
+    return FormSource(tuple(part.file for part in parts), root, output, tuple(diagnostics))
+
+
+def _with_refusal(diagnostics: list[Diagnostic], refusal: Diagnostic) -> list[Diagnostic]:
+    """A form that went on without its site may well have written an error where data belongs."""
+    missed = next((found for found in diagnostics if found.rule.startswith("needs-")), None)
+    if not missed or refusal.rule != "yaml-syntax":
+        return [*diagnostics, refusal]
+    others = [found for found in diagnostics if found is not missed]
+    return [replace(missed, severity="error"), *others, replace(refusal, severity="note")]

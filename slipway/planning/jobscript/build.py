@@ -1,0 +1,198 @@
+"""Puts a job script together from the files in shell/ and an app's `batch_connect` keys."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from shlex import quote
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache
+
+from slipway.model import session_files
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import Diagnostic, Origin
+from slipway.planning.jobscript.settings import TEMPLATES, Settings
+from slipway.schedulers.registry import ADAPTERS, scheduler_for
+
+_LAST_PORT = 65535
+_LONGEST_REMEMBERED = 8000  # characters, some of which a user may have typed
+_SLOT = re.compile(r"@([a-z_]+)@")
+_WRAPPER_DIRECTIVE = re.compile(r"%[%s]")
+
+
+@dataclass(frozen=True, slots=True)
+class JobScript:
+    text: str | None  # None for a template that we lack
+    template: str
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+# Few keystrokes reach the job script.
+_recent: LRUCache[object, JobScript] = LRUCache(128)
+_lock = Lock()
+
+
+def job_script(
+    settings: Mapping[str, Any],
+    origins: Mapping[str, Origin],
+    cluster: Cluster,
+    folder: str,
+    shell_path: str | None = None,
+) -> JobScript:
+    """`settings` is the app's `batch_connect`; `origins` says where each of its keys stands."""
+    written = repr(settings)
+    key = written, tuple(origins.items()), cluster, folder, shell_path
+    with _lock:
+        script = _recent.get(key)
+    if script is None:
+        script = _built(Settings(settings, origins, cluster), cluster, folder, shell_path)
+        if len(written) + len(shell_path or "") <= _LONGEST_REMEMBERED:
+            with _lock:
+                _recent[key] = script
+    return script
+
+
+def _built(keys: Settings, cluster: Cluster, folder: str, shell_path: str | None) -> JobScript:
+    text = None
+    if keys.template in TEMPLATES:
+        markers = _fill("markers", folder=quote(folder), ended=session_files.ENDED)
+        text = _fill(
+            "job",
+            shell=(shell_path or "").strip() or "/bin/bash",
+            header="\n".join(filter(None, [_directives(cluster), keys.text("header")])),
+            markers=markers,
+            started=session_files.STARTED,
+            ended=session_files.ENDED,
+            connection=session_files.CONNECTION,
+            body=_wrapped(_body(keys, cluster, markers), keys),
+            footer=keys.text("footer"),
+        )
+    return JobScript(text, keys.template, tuple(keys.diagnostics))
+
+
+def _directives(cluster: Cluster) -> str:
+    return scheduler_for(cluster).directives if cluster.adapter in ADAPTERS else ""
+
+
+def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
+    """It stands alone, since a script_wrapper may hand it to a shell in a container."""
+    is_vnc, is_local = keys.template == "vnc", cluster.adapter == "local"
+    params = [*keys.shell_names("conn_params"), "host", "port", "password"]
+    if is_vnc:
+        params += ["display", "websocket", "spassword"]
+    return _fill(
+        "session",
+        markers=markers,
+        functions=_functions(keys),
+        bash_helpers=keys.text("bash_helpers"),
+        ending=_fill(
+            "ending",
+            clean=_hook(keys, "clean"),
+            stop_desktop="stop_vnc" if is_vnc else "",
+        ),
+        desktop=_vnc(keys) if is_vnc else "",
+        conn_params=" ".join(dict.fromkeys(params)),
+        connection=session_files.CONNECTION,
+        run_key=session_files.RUN_KEY,
+        job_run=scheduler_for(cluster).run_in_shell if cluster.adapter in ADAPTERS else "",
+        set_host=keys.text("set_host", "host=localhost" if is_local else "host=$(hostname)"),
+        listen_address=keys.text("listen_address", "127.0.0.1" if is_local else "").strip(),
+        start_desktop="start_vnc" if is_vnc else "",
+        before=_hook(keys, "before"),
+        run=keys.text("run_script").strip() or _run_file(keys),
+        after=_hook(keys, "after"),
+        share_desktop="start_websockify\nrenew_password_after_logins &" if is_vnc else "",
+    )
+
+
+def _functions(keys: Settings) -> str:
+    lowest = keys.number("min_port", 2000, _LAST_PORT)
+    highest = keys.number("max_port", _LAST_PORT, _LAST_PORT)
+    if lowest > highest:
+        message = f"min_port ({lowest}) is above max_port ({highest}), so no port can be found."
+        keys.report("min_port", "error", message, "Lower min_port or raise max_port.")
+    size = keys.number("password_size", 8, 1024)
+    return _fill("functions", min_port=str(lowest), max_port=str(highest), password_size=str(size))
+
+
+def _hook(keys: Settings, name: str) -> str:
+    path = f'"$session_folder/{name}.sh"'
+    return keys.text(f"{name}_script", f"if [[ -e {path} ]]; then source {path}; fi")
+
+
+def _run_file(keys: Settings) -> str:
+    path, timeout = "$session_folder/script.sh", keys.text("timeout").strip()
+    limit = f"timeout {timeout} " if timeout else ""
+    return f'make_runnable "{path}" && exec {limit}"{path}"'
+
+
+def _vnc(keys: Settings) -> str:
+    return "\n".join(
+        [
+            _fill(
+                "vnc",
+                vnc_args=keys.text("vnc_args", _vnc_arguments(keys)).strip(),
+                vnc_log=keys.text("vnc_log", "vnc.log"),
+                vnc_passwd=keys.text("vnc_passwd", session_files.VNC_PASSWORD),
+                vnc_clean=keys.text("vnc_clean"),
+            ),
+            _fill("tigervnc"),
+            _fill("turbovnc"),
+            _fill(
+                "websockify",
+                command=keys.text("websockify_cmd").strip()
+                or "${WEBSOCKIFY_CMD:-$(command -v /opt/websockify/run || echo websockify)}",
+                heartbeat=keys.text(
+                    "websockify_heartbeat_seconds", "${WEBSOCKIFY_HEARTBEAT_SECONDS:-30}"
+                ),
+                seconds=keys.text(
+                    "websockify_timeout_seconds", "${WEBSOCKIFY_TIMEOUT_SECONDS:-60}"
+                ),
+            ),
+        ]
+    )
+
+
+def _vnc_arguments(keys: Settings) -> str:
+    """As TurboVNC spells them. Form fields set the geometry and idle time, so those are quoted."""
+    words = []
+    for key, option in (("name", "-name"), ("dpi", "-dpi"), ("fonts", "-fp")):
+        if value := keys.text(key).strip():
+            words += [option, value]
+    for key, option in (("geometry", "-geometry"), ("idle", "-idletimeout")):
+        if value := keys.text(key).strip():
+            words += [option, quote(value)]
+    return " ".join([*words, keys.text("extra_args")])
+
+
+def _wrapped(body: str, keys: Settings) -> str:
+    """The wrapper is a format string: its first %s is the script, and %% is a percent sign."""
+    wrapper = keys.text("script_wrapper").strip() or "%s"
+    unplaced = [f"{body}\n"]
+
+    def replace(directive: re.Match[str]) -> str:
+        if directive[0] == "%%":
+            return "%"
+        return unplaced.pop() if unplaced else directive[0]
+
+    text = _WRAPPER_DIRECTIVE.sub(replace, wrapper)
+    if unplaced:
+        message = "script_wrapper has no %s, so the app's script never runs."
+        keys.report("script_wrapper", "warning", message, "Write %s where the script belongs.")
+    return text
+
+
+def _fill(part: str, /, **slots: str) -> str:
+    """One pass over shell/PART.sh, so an app's text is never searched for @slots@."""
+    pieces = list(_pieces(part))
+    pieces[1::2] = [slots[name] for name in pieces[1::2]]
+    return "".join(pieces)
+
+
+@cache
+def _pieces(part: str) -> tuple[str, ...]:
+    path = Path(__file__).with_name("shell") / f"{part}.sh"
+    return tuple(_SLOT.split(path.read_text(encoding="utf-8")))

@@ -1,0 +1,1 @@
+"""Finds mistakes in a form or a template without running it."""

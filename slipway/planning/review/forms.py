@@ -1,0 +1,44 @@
+"""The rules that hold for a form's definition, whatever its values."""
+
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from slipway.model.app import App
+from slipway.model.diagnostics import Diagnostic
+from slipway.planning.form.definition import Definition
+from slipway.planning.review.rules.forms import (
+    default_out_of_limits,
+    form_keys,
+    rule_cannot_apply,
+    rule_names_no_field,
+    site_attribute,
+    unknown_widget,
+    unlisted_attribute,
+)
+from slipway.planning.submit.staging import is_shell_script, staged_name
+from slipway.planning.submit.submit_file import submit_paths
+from slipway.render.yaml.rules import idle_tag
+
+
+@cached(LRUCache(128), key=lambda app, definition: definition, lock=Lock())
+def review_form(app: App, definition: Definition) -> tuple[Diagnostic, ...]:
+    scripts = [
+        path
+        for path, file in app.files.items()
+        if path.startswith("template/")
+        and is_shell_script(staged_name(path), file.content)
+        and staged_name(path).endswith(".sh")
+    ]
+    tagged = [*submit_paths(app, definition.root), *scripts]
+    return (
+        *rule_names_no_field.find(app, definition),
+        *default_out_of_limits.find(definition),
+        *unknown_widget.find(definition),
+        *rule_cannot_apply.find(app, definition),
+        *unlisted_attribute.find(app, definition),
+        *site_attribute.find(definition),
+        *form_keys.ignored(definition),
+        *form_keys.retyped(definition),
+        *(found for file in tagged for found in idle_tag.find(app, file, definition.form)),
+    )

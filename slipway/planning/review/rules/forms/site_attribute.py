@@ -1,0 +1,49 @@
+from collections import Counter
+from collections.abc import Iterator
+
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.form import Field
+from slipway.model.rule import Rule
+from slipway.planning.form.built_in import BUILT_IN
+from slipway.planning.form.definition import Definition
+from slipway.planning.form.fields import FIELD_KEYS
+
+_FORM = "form: [hpc_project, hpc_cores, hpc_time]\n"
+RULE = Rule(
+    "site-attribute",
+    "Several fields share a prefix and have no definition, as fields do that a site defines in "
+    "Ruby (`SmartAttributes`). Slipway does not run that code and shows them as plain text fields.",
+    bad={"form.yml": _FORM},
+    good={"form.yml": "form: [auto_accounts, auto_cores, bc_num_hours]\n"},
+)
+_FEWEST = 3
+
+
+def site_fields(definition: Definition) -> list[Field]:
+    bare = [
+        field
+        for field in definition.form.fields
+        if "_" in field.name
+        and field.name not in BUILT_IN
+        and not field.fixed
+        and "widget" not in field.attributes
+    ]
+    undefined = Counter(
+        _prefix(field) for field in bare if not field.attributes.keys() & set(FIELD_KEYS)
+    )
+    return [field for field in bare if undefined[_prefix(field)] >= _FEWEST]
+
+
+def find(definition: Definition) -> Iterator[Diagnostic]:
+    if fields := site_fields(definition):
+        yield RULE.at(
+            fields[0].origin,
+            "warning",
+            f"{fields[0].name} and {len(fields) - 1} more fields seem to be defined by the site's "
+            "own Ruby code. Here they are plain text fields that set nothing by themselves.",
+            "Describe them under `attributes`, or for all apps as `global_` fields in ondemand.d.",
+        )
+
+
+def _prefix(field: Field) -> str:
+    return field.name.partition("_")[0]

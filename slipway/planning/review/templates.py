@@ -1,0 +1,113 @@
+"""Finds mistakes in a template without running it, so also in branches that have not run."""
+
+import re
+from collections.abc import Iterator
+from threading import Lock
+
+from cachetools import LRUCache
+
+from slipway.model.app import App, language_of
+from slipway.model.diagnostics import Diagnostic
+from slipway.model.form import Form
+from slipway.planning.form.definition import Definition
+from slipway.planning.review.reviewed import Reviewed
+from slipway.planning.review.rules.jinja import mismatched_types
+from slipway.planning.review.rules.ruby import (
+    check_box_always_true,
+    condition_always_true,
+    no_such_option,
+    text_compared_with_number,
+    unknown_name,
+)
+from slipway.planning.submit.staging import template_folder
+from slipway.planning.submit.submit_file import submit_paths
+from slipway.render.outline import Branch, Outline
+from slipway.render.rendered import Role, Scope
+from slipway.surroundings import Surroundings
+
+_RULES = {
+    "erb": (
+        unknown_name.find,
+        text_compared_with_number.find,
+        check_box_always_true.find,
+        condition_always_true.find,
+        no_such_option.find,
+    ),
+    "jinja": (unknown_name.find, mismatched_types.find, no_such_option.find),
+}
+_PAGE = re.compile(r"(view|info|completed)\.(html|md)\.(erb|j2)")
+_lock = Lock()
+# By user and app too: a worker that has run one template may lie about any other.
+_outlines: LRUCache[tuple[object, ...], Outline] = LRUCache(2048)
+# Each entry holds its form, so that the id in its key cannot pass to another.
+_reviews: LRUCache[tuple[object, ...], tuple[Form, tuple[Diagnostic, ...]]] = LRUCache(1024)
+
+
+def review_template(
+    app: App, file: str, role: Role, form: Form, surroundings: Surroundings
+) -> tuple[Diagnostic, ...]:
+    """Nothing for a file that does not parse: rendering it says why."""
+    language = language_of(file)
+    if not language or role not in ("submit", "template"):
+        return ()
+    key = (surroundings.user.name, app.digest, file, role, id(form))
+    with _lock:
+        if known := _reviews.get(key):
+            return known[1]
+    if (outline := outline_of(app, file, role, surroundings)) is None:
+        return ()
+    reviewed = Reviewed(app, file, role, form, outline)
+    found = dict.fromkeys(each for find in _RULES[language] for each in find(reviewed))
+    review = tuple(sorted(found, key=lambda each: each.line or 0))
+    with _lock:
+        _reviews[key] = form, review
+    return review
+
+
+def fields_named(
+    app: App, file: str, role: Role, surroundings: Surroundings
+) -> frozenset[str] | None:
+    """Every name that the template could read as a field, or None if its text does not tell."""
+    outline = outline_of(app, file, role, surroundings) if language_of(file) else Outline()
+    if outline is None or outline.dynamic:
+        return None
+    return frozenset(use.name.lower() for use in outline.uses)
+
+
+def template_roles(app: App, definition: Definition) -> dict[str, Role]:
+    """The templates that make the job."""
+    submit = filter(language_of, submit_paths(app, definition.root))
+    roles: dict[str, Role] = dict.fromkeys(submit, "submit")
+    return roles | dict.fromkeys(template_folder(app).templates, "template")
+
+
+def branches_by_file(
+    app: App, definition: Definition, surroundings: Surroundings
+) -> dict[str, tuple[Branch, ...]]:
+    return {
+        file: outline.branches
+        for file, role in template_roles(app, definition).items()
+        if (outline := outline_of(app, file, role, surroundings))
+    }
+
+
+def unreadable_pages(app: App, surroundings: Surroundings) -> Iterator[Diagnostic]:
+    """The Connect button and the card render only once a job runs, but their syntax shows now."""
+    user, runner = surroundings.user, surroundings.runner
+    for file in filter(_PAGE.fullmatch, app.files):
+        role: Role = "view" if file.startswith("view") else "card"
+        if outline_of(app, file, role, surroundings) is None:
+            [page] = surroundings.renderer.render(app, [(file, role)], Scope(), user, runner)
+            yield from (found for found in page.diagnostics if found.rule == "template-syntax")
+
+
+def outline_of(app: App, file: str, role: Role, surroundings: Surroundings) -> Outline | None:
+    user = surroundings.user
+    key = (surroundings.site, user.name, app.name, file, app.files[file].digest, role)
+    with _lock:
+        if known := _outlines.get(key):
+            return known
+    if outline := surroundings.renderer.outline(app, file, role, user, surroundings.runner):
+        with _lock:
+            _outlines[key] = outline
+    return outline

@@ -1,0 +1,24 @@
+"""The `script` keys that Slipway sets where the app does not."""
+
+import re
+
+from slipway.model.app import App
+from slipway.model.diagnostics import Origin
+from slipway.model.session_files import LOG
+
+NAME_PREFIX = "slipway-"
+ORIGINS = {
+    "job_name": Origin(added_because="Names the job after the app."),
+    "workdir": Origin(added_because="The session's folder."),
+    "output_path": Origin(added_because="The log that the session shows."),
+    "shell_path": Origin(added_because="The job script is written for Bash."),
+}
+
+
+def values(app: App, folder: str) -> dict[str, str]:
+    return {
+        "job_name": NAME_PREFIX + re.sub(r"[^A-Za-z0-9_.-]", "_", app.name),
+        "workdir": folder,
+        "output_path": f"{folder}/{LOG}",
+        "shell_path": "/bin/bash",
+    }

@@ -1,0 +1,216 @@
+"""The workers of one process: one for each user, app and language, with spares kept warm."""
+
+import os
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from slipway.model.app import Language
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.limits import Limits
+from slipway.render.workers import head_start
+from slipway.render.workers.process import Process
+from slipway.render.workers.programs import Program
+from slipway.render.workers.worker import Worker
+from slipway.user import User
+
+# Behind a slow template, a user's further renders are refused and so hold no web thread.
+_SLOW_SECONDS = 1.0
+_RENDERS_BESIDE_A_SLOW_ONE = 3
+_RENDERS_OF_ONE_USER = 16  # templates that are just short of slow would queue up without end
+_BUSY = Diagnostic(
+    "limit",
+    "error",
+    "A template of yours is still running, and the limit of renders that may wait is reached.",
+    "Try again in a few seconds.",
+)
+
+
+class Key(NamedTuple):
+    user: User
+    app: str
+    root: str | None
+    language: Language
+    site_access: bool
+
+
+@dataclass(eq=False)
+class Berth:
+    """The place of one worker. Only who holds the lock may use or replace it."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    worker: Worker | None = None
+    callers: int = 0
+    last_used: float = 0.0
+
+    def clear(self) -> None:
+        if worker := self.worker:
+            self.worker = None
+            worker.process.kill()
+
+    @property
+    def is_slow(self) -> bool:
+        since = worker.working_since if (worker := self.worker) else None
+        return since is not None and time.monotonic() - since > _SLOW_SECONDS
+
+
+@dataclass(eq=False, slots=True)
+class _Call:
+    berth: Berth
+
+
+_pools: "weakref.WeakSet[Pool]" = weakref.WeakSet()
+_Order = tuple[Program, Future[Process]]
+
+
+class Pool:
+    def __init__(self, limits: Limits, idle_seconds: float) -> None:
+        self._limits = limits
+        self._idle_seconds = idle_seconds
+        self._reset()
+        _pools.add(self)
+
+    def _reset(self) -> None:
+        self._lock = threading.Lock()
+        self._berths: dict[Key, Berth] = {}
+        self._spares: dict[Language, list[Future[Process]]] = {"erb": [], "jinja": []}
+        self._calls: dict[User, list[_Call]] = {}  # oldest first
+        self._orders: SimpleQueue[_Order | None] | None = None
+
+    def start(self, program: Program) -> Process:
+        with self._lock:
+            started = self._order(program)
+        return started.result()
+
+    def stock(self, language: Language, count: int, program: Callable[[], Program]) -> None:
+        """Starts spares until there are `count`. It does not wait for them to be ready."""
+        with self._lock:
+            spares = self._spares[language]
+            while len(spares) < count:
+                spares.append(self._order(program()))
+
+    def take_spare(self, language: Language) -> Process | None:
+        with self._lock:
+            spare = self._spares[language].pop(0) if self._spares[language] else None
+        return spare.result() if spare else None
+
+    def worker_at(self, key: Key) -> Worker | None:
+        berth = self._berths.get(key)
+        return berth.worker if berth else None
+
+    @contextmanager
+    def berth(self, key: Key) -> Iterator[Berth]:
+        """The berth for this key, held for the caller alone. Raises `Refused` at a limit."""
+        call = self._enter(key)
+        try:
+            self._await_turn(key.user, call)
+            try:
+                yield call.berth
+            finally:
+                call.berth.lock.release()
+        finally:
+            self._leave(key.user, call)
+
+    def close(self) -> None:
+        with self._lock:
+            berths, self._berths = self._berths, {}
+            spares, self._spares = self._spares, {"erb": [], "jinja": []}
+            orders, self._orders = self._orders, None
+        for berth in berths.values():
+            with berth.lock:
+                berth.clear()
+        for spare in (*spares["erb"], *spares["jinja"]):
+            with suppress(OSError):
+                spare.result().kill()
+        if orders:
+            orders.put(None)
+
+    def _enter(self, key: Key) -> _Call:
+        with self._lock:
+            is_full = key not in self._berths and len(self._berths) >= self._limits.sandboxes
+            evicted = self._evict() if is_full else None
+            call = _Call(self._berths.get(key) or self._berths.setdefault(key, Berth()))
+            call.berth.callers += 1
+            self._calls.setdefault(key.user, []).append(call)
+        if evicted:
+            evicted.clear()
+        return call
+
+    def _await_turn(self, user: User, call: _Call) -> None:
+        while True:
+            with self._lock:
+                ahead = self._calls[user][: self._calls[user].index(call)]
+            if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(c.berth.is_slow for c in ahead):
+                raise Refused(_BUSY)
+            if len(ahead) >= _RENDERS_OF_ONE_USER:
+                raise Refused(_BUSY)
+            if call.berth.lock.acquire(timeout=0.1):
+                return
+
+    def _leave(self, user: User, call: _Call) -> None:
+        with self._lock:
+            call.berth.callers -= 1
+            call.berth.last_used = time.monotonic()
+            self._calls[user].remove(call)
+            if not self._calls[user]:
+                del self._calls[user]
+
+    def _evict(self) -> Berth:
+        idle = [key for key, berth in self._berths.items() if not berth.callers]
+        if not idle:
+            raise Refused(self._limits.exceeded("sandboxes", "The number of templates running"))
+        return self._berths.pop(min(idle, key=lambda key: self._berths[key].last_used))
+
+    def _order(self, program: Program) -> Future[Process]:
+        if self._orders is None:
+            self._orders = SimpleQueue()
+            threading.Thread(
+                target=self._tend, args=[self._orders], name="sandboxes", daemon=True
+            ).start()
+        started: Future[Process] = Future()
+        self._orders.put((program, started))
+        return started
+
+    def _tend(self, orders: SimpleQueue[_Order | None]) -> None:
+        """The thread that starts every worker, and ends those that are idle."""
+        while True:
+            with suppress(Empty):
+                if (order := orders.get(timeout=self._idle_seconds / 4)) is None:
+                    return
+                program, started = order
+                try:
+                    started.set_result(head_start.take(program) or Process(program, self._limits))
+                except Exception as error:
+                    started.set_exception(error)
+            self._end_idle()
+
+    def _end_idle(self) -> None:
+        long_ago = time.monotonic() - self._idle_seconds
+        with self._lock:
+            keys = [k for k, b in self._berths.items() if not b.callers and b.last_used < long_ago]
+            idle = [self._berths.pop(key) for key in keys]
+        for berth in idle:
+            berth.clear()
+
+    def _leave_to_parent(self) -> None:
+        for berth in self._berths.values():
+            if berth.worker:
+                berth.worker.process.abandon()
+        for spare in (*self._spares["erb"], *self._spares["jinja"]):
+            if spare.done() and not spare.exception():
+                spare.result().abandon()
+        self._reset()
+
+
+def _after_fork() -> None:
+    for pool in _pools:
+        pool._leave_to_parent()
+
+
+os.register_at_fork(after_in_child=_after_fork)

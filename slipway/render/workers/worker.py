@@ -1,0 +1,131 @@
+"""One worker for one user and one app: what it has been told, and asking it for more."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import msgspec
+
+from slipway.model.app import App, AppFile, Language
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.inventory import Inventory
+from slipway.model.limits import MB, Limits
+from slipway.render.rendered import Role, Scope
+from slipway.render.workers.process import Process, Stopped
+from slipway.render.workers.protocol import Answer, Request, SentFile, Setup, Task
+
+_START_SECONDS = 60
+_DELIVERED_BYTES_PER_SECOND = 5 * MB
+_encode = msgspec.json.Encoder(enc_hook=lambda v: dict(v) if isinstance(v, Mapping) else str(v))
+_decode = msgspec.json.Decoder(Answer)
+
+
+class Worker:
+    """For one thread at a time. After `Stopped` it must be killed."""
+
+    def __init__(self, process: Process, language: Language, limits: Limits, setup: Setup) -> None:
+        self.process = process
+        self.forgets = False  # set, it drops what commands printed before the next render
+        self.working_since: float | None = None
+        self._language = language
+        self._limits = limits
+        self._setup: Setup | None = setup
+        self._serial = 0
+        self._wants: set[str] = set()
+        self._sources: dict[str, str] = {}
+        self._files: Mapping[str, AppFile] | None = None
+        self._inventory: tuple[Inventory | None] | None = None
+
+    def greeting(self) -> Answer:
+        """Waits for the worker to start, which is not charged to any template's time."""
+        return self._answer(time.monotonic() + _START_SECONDS)
+
+    def ask(
+        self, task: Task, app: App, templates: Sequence[tuple[str, Role]], scope: Scope
+    ) -> Iterator[Answer]:
+        """One answer for each template, as it comes."""
+        self.working_since = time.monotonic()
+        deadline = self.working_since + self._limits.render_seconds
+        try:
+            waiting = list(templates)
+            deadline += self._send(task, app, waiting, scope)
+            while waiting:
+                answer = self._answer(deadline)
+                if answer.wants is None:
+                    del waiting[0]
+                    yield answer
+                elif answer.wants in self._wants:
+                    raise Stopped("nonsense")
+                else:
+                    self._wants.add(answer.wants)
+                    deadline += self._send(task, app, waiting, scope)
+        finally:
+            self.working_since = None
+
+    def _send(self, task: Task, app: App, templates: list[tuple[str, Role]], scope: Scope) -> float:
+        """Gives the seconds that delivery may take: a big app must not use up a render's time."""
+        self._serial += 1
+        request = Request(
+            self._serial,
+            task,
+            self._limits.render_seconds,
+            templates,
+            dict(scope.values if self._language == "erb" else scope.typed),
+            dict(scope.session),
+            dict(scope.connection),
+            cluster=scope.cluster.id if scope.cluster else None,
+            setup=self._setup,
+            sources=self._changed_sources(app, templates),
+            files=self._changed_files(app) if "files" in self._wants else None,
+            inventory=self._changed_inventory(scope) if "inventory" in self._wants else None,
+            forget=self.forgets,
+        )
+        self._setup, self.forgets = None, False
+        try:
+            line = _encode.encode(request) + b"\n"
+        except (TypeError, UnicodeEncodeError, OverflowError, RecursionError) as error:
+            message = f"A value cannot be given to a template: {error}."
+            raise Refused(Diagnostic("bad-text", "error", message, "Use UTF-8 text.")) from None
+        self.process.send(line)
+        return len(line) / _DELIVERED_BYTES_PER_SECOND
+
+    def _changed_sources(
+        self, app: App, templates: list[tuple[str, Role]]
+    ) -> dict[str, str] | None:
+        texts = ((path, app.text(path)) for path, _ in templates)
+        changed = {path: text for path, text in texts if self._sources.get(path) != text}
+        self._sources |= changed
+        return changed or None
+
+    def _changed_files(self, app: App) -> dict[str, SentFile | None] | None:
+        if app.files is self._files:
+            return None
+        is_first, before, self._files = self._files is None, self._files or {}, app.files
+        changed: dict[str, SentFile | None] = {p: None for p in before if p not in app.files}
+        for path, file in app.files.items():
+            if before.get(path) != file:
+                changed[path] = SentFile(file.content, file.mode, file.link)
+        return changed if changed or is_first else None
+
+    def _changed_inventory(self, scope: Scope) -> tuple[Inventory | None] | None:
+        # A form is rendered before a cluster is chosen; the worker keeps its copy meanwhile.
+        if self._inventory and scope.cluster is None:
+            return None
+        before, self._inventory = self._inventory, (scope.inventory,)
+        return None if before == self._inventory else self._inventory
+
+    def _answer(self, deadline: float) -> Answer:
+        try:
+            answer = _decode.decode(self.process.receive(deadline))
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise Stopped("nonsense") from None
+        if answer.serial != self._serial or not _pieces_fit(answer):
+            raise Stopped("nonsense")
+        if max(len(answer.text or ""), len(answer.output)) > self._limits.render_output_bytes:
+            raise Stopped("output")
+        return answer
+
+
+def _pieces_fit(answer: Answer) -> bool:
+    starts = [*(piece.start for piece in answer.pieces), len(answer.text or "")]
+    return starts[0] == 0 and all(left <= right for left, right in pairwise(starts))

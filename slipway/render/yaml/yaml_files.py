@@ -1,0 +1,58 @@
+"""An app's YAML files, plain or rendered, as documents."""
+
+from collections.abc import Mapping
+
+import yaml
+
+from slipway.model.app import App, language_of
+from slipway.model.diagnostics import Origin, Refused, found_at
+from slipway.model.form import Field
+from slipway.model.limits import Limits
+from slipway.render.rendered import Rendered
+from slipway.render.yaml import erb_text, jinja_text
+from slipway.render.yaml.document import Document, Node, parse
+from slipway.render.yaml.errors import explain, pasted_space
+from slipway.render.yaml.source_map import SourceMap
+
+
+def plain_file(app: App, file: str, limits: Limits) -> Rendered:
+    """A file that is no template, in the shape of a rendered one."""
+    if len(app.files[file].content) > limits.template_bytes:
+        too_big = limits.exceeded("template_bytes", f"The size of {file}", Origin(file))
+        return Rendered(file, None, diagnostics=(too_big,))
+    try:
+        return Rendered(file, app.text(file))
+    except Refused as refusal:
+        return Rendered(file, None, diagnostics=(refusal.diagnostic,))
+
+
+def read_plain(app: App, file: str, limits: Limits) -> Node:
+    """The mapping in a file that is no template. Raises `Refused`."""
+    read = plain_file(app, file, limits)
+    if read.text is None:
+        raise Refused(read.diagnostics[0])
+    return read_document(SourceMap(file, read.text), limits)[0].root
+
+
+def read_document(
+    source: SourceMap, limits: Limits, typed_by_user: Mapping[str, Field] | None = None
+) -> tuple[Document, str]:
+    """The document, always a mapping or empty, and its text as shown. Raises `Refused`."""
+    shown = source.text
+    try:
+        if language_of(source.file) == "jinja":
+            source, texts = jinja_text.set_aside(source)
+            document = parse(source, limits)
+            shown = jinja_text.put_back(document, texts)
+        else:
+            document = erb_text.parse_guarded(source, limits, typed_by_user or {})
+    except yaml.YAMLError as error:
+        raise Refused(explain(error, source, limits)) from None
+    if found := pasted_space(source, (node.start for node in document.scalars if not node.style)):
+        raise Refused(found)
+    if document.root.value is None:
+        document.root = document.root.of({})
+    if not isinstance(document.root.value, dict):
+        message = f"{source.file} must hold `key: value` lines, not a list or a single value."
+        raise Refused(found_at(document.root.origin, "wrong-shape", "error", message))
+    return document, shown

@@ -1,0 +1,1 @@
+"""Building and reading a command's arguments, for every scheduler."""

@@ -1,0 +1,1 @@
+"""Whether a cluster has what a job asks for, for every scheduler."""

@@ -1,0 +1,157 @@
+"""Whether a whole request can run on a cluster, and where."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin, found_at
+from slipway.model.inventory import Inventory, NodeGroup, Queue, Vacancy
+from slipway.model.request import Match, Request, Verdict
+from slipway.model.wording import counted, duration_in_words, listed, size_in_words
+from slipway.schedulers.matching.needs import Need, shortfall
+
+SHOWN_MATCHES = 8
+
+
+def match(
+    inventory: Inventory,
+    request: Request,
+    needs: Sequence[Need],
+    *,
+    noun: str = "node",
+    queue_word: str = "queue",
+    detail: Callable[[NodeGroup], str] = lambda group: "",
+    query: str | None = None,
+) -> Verdict:
+    """Holds `request` against its queue's limits and the user's accounts, then finds nodes."""
+
+    def never(why: str) -> Verdict:
+        return Verdict(False, why, inventory.taken_at, query=query)
+
+    queue = queue_named(inventory, request.queue)
+    if request.queue and inventory.queues and queue is None:
+        names = listed([each.name for each in inventory.queues])
+        return never(f"there is no {queue_word} {request.queue} for you; you can use {names}")
+    if why := next(chain(_over_limits(queue, request), _barred(inventory, queue, request)), None):
+        return never(why)
+    if not inventory.node_groups:
+        return Verdict(None, f"the scheduler listed no {noun}s", inventory.taken_at, query=query)
+    groups = groups_of(inventory, queue)
+    where = f" in {queue.name}" if queue and len(groups) < len(inventory.node_groups) else ""
+    fitting: dict[int, Need] = {}  # by the index of a group, the first need that it meets
+    for need in needs:
+        pieces = [need.pieces_on(group) for group in groups]
+        if not any(pieces):
+            return never(shortfall(need, groups, noun + where))
+        room = sum(count * len(group.names) for count, group in zip(pieces, groups, strict=True))
+        if room < need.count:
+            return never(_too_few(need, room, noun, where))
+        for index in (index for index, count in enumerate(pieces) if count):
+            fitting.setdefault(index, need)
+    found = [(groups[index], _free(groups[index], fitting[index])) for index in sorted(fitting)]
+    fit = sum(len(group.names) for group, _ in found)
+    free = sum(len(vacancy.names) for _, vacancies in found for vacancy in vacancies)
+    total = counted(sum(len(group.names) for group in groups), noun)
+    text = f"fits {fit:,} of {total}{where}, {f'{free:,}' if free else 'none'} free now"
+    matches = tuple(islice(_matches(found, detail), SHOWN_MATCHES))
+    return Verdict(True, text, inventory.taken_at, matches, query)
+
+
+def in_any_queue(verdicts: Mapping[str, Verdict]) -> Verdict:
+    """For a job that names several queues, and goes to the one that can start it first."""
+    best = min(verdicts.values(), key=lambda each: (True, None, False).index(each.fits))
+    if len({each.text for each in verdicts.values()}) == 1:
+        return best
+    in_order = sorted(verdicts.items(), key=lambda pair: not pair[1].fits)
+    text = ". In ".join(
+        f"{name}: {re.sub(rf' in {re.escape(name)}(?=[ ,;]|$)', '', each.text, count=1)}"
+        for name, each in in_order
+    )
+    matches = {match.name: match for _, each in in_order for match in each.matches}
+    free_first = sorted(matches.values(), key=lambda match: not match.free)
+    return replace(best, text=f"in {text}", matches=tuple(free_first[:SHOWN_MATCHES]))
+
+
+def queue_named(inventory: Inventory, name: str | None) -> Queue | None:
+    """With no name, the default one."""
+    return next((q for q in inventory.queues if (q.name == name if name else q.default)), None)
+
+
+def groups_of(inventory: Inventory, queue: Queue | None) -> list[NodeGroup]:
+    """The nodes that serve a queue."""
+    return [
+        group
+        for group in inventory.node_groups
+        if queue is None or group.queues is None or queue.name in group.queues
+    ]
+
+
+def _over_limits(queue: Queue | None, request: Request) -> Iterator[str]:
+    if queue is None:
+        return
+    if not queue.open:
+        yield f"{queue.name} takes no jobs now"
+    limits: list[tuple[int | None, int | None, Callable[[int], str]]] = [
+        (queue.max_seconds, request.seconds, duration_in_words),
+        (queue.max_nodes, request.nodes, lambda count: counted(count, "node")),
+        (queue.max_cores, request.cores, lambda count: counted(count, "core")),
+        (queue.max_memory_mb, request.memory_mb, size_in_words),
+    ]
+    for most, asked, in_words in limits:
+        if most is not None and asked is not None and asked > most:
+            yield f"{queue.name} allows {in_words(most)}; you asked for {in_words(asked)}"
+
+
+def _barred(inventory: Inventory, queue: Queue | None, request: Request) -> Iterator[str]:
+    account, qos = request.account, request.qos
+    if own := inventory.accounts:
+        if account and account not in own:
+            yield f"you have no account {account}; you can use {listed(sorted(own))}"
+        levels = set(own.get(account, ()) if account else chain(*own.values()))
+        if qos and levels and qos not in levels:
+            yield f"you have no QoS {qos}; you can use {listed(sorted(levels))}"
+    if queue is None:
+        return
+    if account and account in queue.denied_accounts:
+        yield f"{queue.name} does not admit the account {account}"
+    if account and queue.accounts is not None and account not in queue.accounts:
+        yield f"{queue.name} admits only the accounts {listed(list(queue.accounts))}"
+    if qos and queue.qos is not None and qos not in queue.qos:
+        yield f"{queue.name} admits only the QoS {listed(list(queue.qos))}"
+
+
+def _too_few(need: Need, room: int, noun: str, where: str) -> str:
+    if need.shared:
+        return f"the {noun}s{where} have room for {room:,} of the {need.count:,} parts asked for"
+    return f"only {counted(room, noun)}{where} could take it; you asked for {need.count:,}"
+
+
+def _free(group: NodeGroup, need: Need) -> list[Vacancy]:
+    return [
+        vacancy
+        for vacancy in group.vacancies
+        if vacancy.cores >= need.cores
+        and vacancy.memory_mb >= need.memory_mb
+        and vacancy.gpus >= need.gpus
+    ]
+
+
+def _matches(
+    found: list[tuple[NodeGroup, list[Vacancy]]], detail: Callable[[NodeGroup], str]
+) -> Iterator[Match]:
+    """By priority, and within a group the free nodes first."""
+    for group, vacancies in found:
+        about = detail(group)
+        free = list(islice(chain.from_iterable(each.names for each in vacancies), SHOWN_MATCHES))
+        yield from (Match(name, True, about) for name in free)
+        yield from (Match(name, False, about) for name in group.names if name not in free)
+
+
+def cannot_run(verdict: Verdict | None, origin: Origin = NOWHERE) -> list[Diagnostic]:
+    """Only a warning, since the inventory may be stale."""
+    if verdict is None or verdict.fits is not False:
+        return []
+    message = f"This job cannot run: {verdict.text}."
+    fix = "Change the request. If the cluster has just changed, you can still launch it."
+    return [found_at(origin, "cannot-run", "warning", message, fix)]

@@ -1,0 +1,1 @@
+"""Running a scheduler's programs and reading their output, for every scheduler."""

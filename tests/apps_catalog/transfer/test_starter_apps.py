@@ -1,0 +1,82 @@
+"""Authors copy the starter apps, so they draw no warning. Their scripts run here with bash."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import apps_catalog
+from slipway.app_folder import read_app
+from slipway.model.cluster import Cluster
+from slipway.model.site import Site
+from slipway.planning import make_plan
+from slipway.render.renderer import Renderer
+from slipway.runners.this_user import ThisUser
+from slipway.surroundings import Surroundings
+from slipway.user import User
+from tests.services.folders import write_files
+
+STARTERS = Path(apps_catalog.__file__).with_name("starter_apps")
+SITE = Site({name: Cluster(name, {"job": {"adapter": name}}) for name in ("local", "slurm")})
+
+
+@pytest.fixture(scope="module")
+def plan_of():
+    renderer = Renderer(SITE)
+    around = Surroundings(SITE, User.current(), renderer, ThisUser())
+    yield lambda name, cluster="slurm", **values: make_plan(
+        read_app(STARTERS / name, SITE.limits), values, around, cluster=cluster
+    )
+    renderer.close()
+
+
+@pytest.fixture
+def run_script(plan_of, tmp_path):
+    """Each of `programs` prints how it was called. They come last on the PATH."""
+
+    def run(name, *programs, **values):
+        [script] = (each for each in plan_of(name, **values).files if each.path == "script.sh")
+        stand_ins = dict.fromkeys(programs, '#!/bin/sh\necho "${0##*/} $* in $PWD"\n')
+        for program in write_files(tmp_path / "bin", {"none": "", **stand_ins}).iterdir():
+            program.chmod(0o755)
+        # There is no display here, and so no use for a D-Bus.
+        text = "dbus-launch() { :; }\n" + script.content.decode()
+        environment = {"HOME": tmp_path, "PATH": f"/usr/bin:/bin:{tmp_path}/bin"}
+        options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
+        return subprocess.run(["bash", "-c", text], timeout=60, **options)
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["desktop", "gpu-check", "jupyter", "matlab"])
+@pytest.mark.parametrize("cluster", SITE.clusters)
+@pytest.mark.parametrize("gpu", "01")
+def test_it_launches_without_a_warning_and_asks_for_a_gpu_when_ticked(plan_of, name, cluster, gpu):
+    plan = plan_of(name, cluster, gpu=gpu)
+    assert plan.launchable
+    assert [each for each in plan.diagnostics if each.severity != "note"] == []
+    assert ("--gres" in plan.command.argv) == (cluster == "slurm" and gpu == "1")
+
+
+def test_the_forms_hardware_reaches_the_request(plan_of):
+    request = plan_of("matlab", nodes="2", cores="3", memory="5", gpu="1", gpus="2").request
+    assert (request.nodes, request.cores, request.memory_mb, request.gpus) == (2, 6, 10240, 4)
+
+
+def test_matlab_runs_where_it_exists_and_under_vglrun_with_a_gpu(run_script):
+    assert "\nmatlab -desktop" in run_script("matlab", "matlab", "vglrun").stdout
+    assert (
+        "vglrun -d egl matlab -desktop" in run_script("matlab", "matlab", "vglrun", gpu="1").stdout
+    )
+
+
+def test_jupyter_starts_in_the_chosen_folder_whatever_its_name(run_script, tmp_path):
+    (tmp_path / "it's $(here)").mkdir()
+    output = run_script("jupyter", "jupyter-lab", folder="it's $(here)").stdout
+    assert output.endswith(f"in {tmp_path}/it's $(here)\n")
+
+
+def test_a_missing_jupyter_says_what_to_install(run_script):
+    ended = run_script("jupyter", interface="notebook")
+    assert ended.returncode == 127
+    assert "pip install jupyterlab notebook" in ended.stderr
