@@ -15,10 +15,8 @@ install:
 	@# The sandbox cannot write byte code, and would compile its modules at each start.
 	@$(BIN)/python -m compileall -q slipway apps_catalog portal
 
-# Three suites of real servers and browsers share the machine, so what fails runs again by itself.
 test: test-tools
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --cache-clear $(ARGS) || \
-		{ [ $$? = 1 ] && $(BIN)/pytest --last-failed --last-failed-no-failures none $(ARGS); }
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: install .venv/.dev
 	$(BIN)/ruff check
