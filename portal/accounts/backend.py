@@ -7,7 +7,6 @@ from django.contrib.auth import login
 from django.contrib.auth.backends import ModelBackend
 from django.http import HttpRequest
 
-from apps_catalog.access.lookup import row_with
 from apps_catalog.access.roles import is_admin
 from portal.accounts.models import User
 
@@ -17,10 +16,6 @@ class Accounts(ModelBackend):
         if not settings.SLIPWAY_PASSWORDS:
             return None
         return super().authenticate(request, *args, **credentials)
-
-    def get_user(self, user_id: Any) -> User | None:
-        user = row_with(User, "id", user_id)
-        return user if user and self.user_can_authenticate(user) else None
 
     def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
         return is_admin(user_obj)

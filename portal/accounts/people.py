@@ -7,7 +7,7 @@ import slipway.user
 from apps_catalog.versions import audit
 from portal.accounts import last_admin
 from portal.accounts.models import User
-from portal.cli import CannotRun
+from portal.core.errors import CannotRun
 
 
 def owner() -> User:

@@ -1,15 +1,13 @@
 """The `slipway` command. Only the chosen command's module is imported, so each starts fast."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Literal, NamedTuple
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+from portal.core.errors import CannotRun
 
 
 class _Command(NamedTuple):
@@ -42,10 +40,6 @@ _COMMANDS = {
     "beat": _Command("portal.cli.commands.beat", "send a site's periodic tasks", "server"),
     "manage": _Command("portal.cli.commands.manage", "run one of Django's commands", "server"),
 }
-
-
-class CannotRun(Exception):
-    """The command stops with status 1. The text gives the cause, then the cure."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -88,11 +82,7 @@ def _run(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         f"slipway {name}", description=command.summary, conflict_handler="resolve"
     )
-    if command.kind == "engine":
-        # Imports leave no garbage, and looking for it would take a fifth of a short run.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
-    else:
+    if command.kind != "engine":
         from portal.cli import startup
 
         startup.add_arguments(parser)

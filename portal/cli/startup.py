@@ -10,9 +10,9 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.cli import CannotRun
 from portal.cli.serve.lock import holder
 from portal.core import data_folder
+from portal.core.errors import CannotRun
 
 # Settings are read from the environment, so that is where these options go.
 _FOLDER_OPTIONS = {

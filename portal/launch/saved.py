@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from apps_catalog.access.lookup import update_with
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH, SavedValues
 from slipway.model.diagnostics import Diagnostic, Refused
@@ -41,9 +39,7 @@ def saved_for(chosen: ChosenApp) -> QuerySet[SavedValues]:
 
 
 def remember(chosen: ChosenApp, form: Form) -> None:
-    values, last = _with_cluster(form, is_remembered), {**_owner(chosen), "name": LAST_LAUNCH}
-    if not update_with(SavedValues, last, values=values, saved_at=timezone.now()):
-        _save(chosen, LAST_LAUNCH, values)
+    _save(chosen, LAST_LAUNCH, _with_cluster(form, is_remembered))
 
 
 def save_preset(chosen: ChosenApp, name: str, form: Form, replaces: str = "") -> SavedValues:

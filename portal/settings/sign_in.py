@@ -15,7 +15,6 @@ AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL: str = env.str("SLIPWAY_SIGN_OUT_URL", "accounts:sign_in")
-SESSION_ENGINE = "portal.accounts.sign_ins"
 SESSION_COOKIE_AGE = int(env.float("SLIPWAY_SIGN_IN_HOURS", 14 * 24) * 3600)
 
 SLIPWAY_MIN_UID: int = env.int("SLIPWAY_MIN_UID", 1000)  # lower ones are system accounts
@@ -33,7 +32,7 @@ except re.error as error:
 SLIPWAY_PASSWORDS: bool = env.bool("SLIPWAY_PASSWORDS", True)
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "portal.accounts.backend.Accounts",
+    "portal.accounts.backend.Accounts",  # stored sign-ins name this path
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -15,8 +15,8 @@ from django.utils import timezone
 
 from apps_catalog.models import App
 from portal.accounts.models import User
-from portal.cli import CannotRun
 from portal.cli.backups.tables import FORMAT, tables_after
+from portal.core.errors import CannotRun
 from portal.sessions.models import Session, State
 from slipway.model.limits import MB
 

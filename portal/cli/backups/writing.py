@@ -10,8 +10,8 @@ from typing import IO
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from portal.cli import CannotRun
 from portal.cli.backups.tables import FORMAT, tables_after
+from portal.core.errors import CannotRun
 
 _GZIP = 16 + zlib.MAX_WBITS
 _ROWS_AT_ONCE = 50  # a row may hold a whole file

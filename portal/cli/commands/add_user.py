@@ -16,7 +16,7 @@ from apps_catalog.access.people import stored_groups
 from apps_catalog.versions import audit
 from portal.accounts import last_admin
 from portal.accounts.models import User
-from portal.cli import CannotRun
+from portal.core.errors import CannotRun
 from slipway.model.diagnostics import Refused
 
 

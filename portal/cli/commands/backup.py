@@ -6,9 +6,10 @@ from pathlib import Path
 
 from django.db import DatabaseError
 
-from portal.cli import CannotRun, startup
+from portal.cli import startup
 from portal.cli.backups.whole_file import whole_file
 from portal.cli.backups.writing import write
+from portal.core.errors import CannotRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

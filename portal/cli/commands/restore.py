@@ -7,8 +7,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import DatabaseError
 
-from portal.cli import CannotRun, startup
+from portal.cli import startup
 from portal.cli.serve.lock import hold
+from portal.core.errors import CannotRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

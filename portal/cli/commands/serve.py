@@ -11,11 +11,12 @@ from pathlib import Path
 
 from django.conf import settings
 
-from portal.cli import CannotRun, startup
+from portal.cli import startup
 from portal.cli.serve import lock
 from portal.cli.serve.ports import LOOPBACK, listen, listen_beside, port_number, port_of
 from portal.cli.serve.preparing import prepared
 from portal.cli.serve.supervisor import Work, fork, supervise
+from portal.core.errors import CannotRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from portal.cli import CannotRun
 from portal.core import data_folder
+from portal.core.errors import CannotRun
 
 
 class Holder(NamedTuple):

@@ -4,7 +4,7 @@ import argparse
 import errno
 import socket
 
-from portal.cli import CannotRun
+from portal.core.errors import CannotRun
 
 LOOPBACK = "127.0.0.1"
 

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
-from portal.cli import CannotRun, startup
+from portal.cli import startup
 from portal.cli.serve.supervisor import exit_on_signals
+from portal.core.errors import CannotRun
 from slipway.model.diagnostics import Refused
 
 logger = logging.getLogger(__name__)

@@ -13,9 +13,9 @@ from apps_catalog.access.people import Account
 from apps_catalog.transfer import imports, sources
 from apps_catalog.versions import draft_files
 from portal.accounts import people
-from portal.cli import CannotRun
 from portal.cli.serve.supervisor import Work
 from portal.core import data_folder
+from portal.core.errors import CannotRun
 from slipway.model.diagnostics import Refused
 
 _LONGEST_WAIT_MS = 300  # for an editor to finish saving

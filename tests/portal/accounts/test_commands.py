@@ -8,8 +8,8 @@ from apps_catalog.access.roles import role_of
 from apps_catalog.models import AuditEntry
 from portal.accounts import people
 from portal.accounts.models import ApiToken, User
-from portal.cli import CannotRun
 from portal.cli.commands import add_user, link, token
+from portal.core.errors import CannotRun
 
 pytestmark = pytest.mark.django_db
 OWN_NAME = slipway.user.User.current().name

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from portal.cli import CannotRun, startup
+from portal.cli import startup
 from portal.core import data_folder
+from portal.core.errors import CannotRun
 
 
 def test_each_folder_gets_a_private_key_of_its_own_that_lasts(tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from portal.cli import CannotRun
 from portal.cli.serve.watching import watcher
+from portal.core.errors import CannotRun
 from tests.services.folders import write_files
 
 
