@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import msgspec
 from django.core.cache import caches
 
-from apps_catalog.access.lookup import column_with, rows_with
 from portal.accounts.models import User
 from portal.clusters import tasks
 from portal.clusters.models import StoredAccounts, StoredInventory
@@ -53,7 +52,8 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
     key, cache = f"inventory:{user.pk}:{cluster_id.encode().hex()}", caches["own"]
     latest: tuple[float | None, _Accounts] | None = cache.get(key)
     if latest is None:
-        taken_at = next(iter(column_with(StoredInventory, "taken_at", cluster=cluster_id)), None)
+        stored = StoredInventory.objects.filter(cluster=cluster_id)
+        taken_at = stored.values_list("taken_at", flat=True).first()
         latest = (taken_at, _accounts(user, cluster_id) if taken_at else None)
         cache.set(key, latest, _TRUSTED_SECONDS)
     return latest
@@ -61,7 +61,7 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
 
 def _accounts(user: User, cluster_id: str) -> _Accounts:
     """Only those who are using the portal have their accounts refreshed."""
-    stored = next(iter(rows_with(StoredAccounts, user=user.pk, cluster=cluster_id)), None)
+    stored = StoredAccounts.objects.filter(user=user, cluster=cluster_id).first()
     if stored is None or stored.due_at <= time.time():
         send(tasks.refresh_accounts, cluster_id, str(user.pk))
     return stored.accounts if stored else None

@@ -6,10 +6,9 @@ from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
-from apps_catalog.access.lookup import column_with, insert, row_with
 from apps_catalog.models import AppVersion
 from apps_catalog.versions import audit, drafts
 from apps_catalog.versions.engine import engine_app, files_of
@@ -18,14 +17,14 @@ from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
 from portal.sessions import notes, own_files, pausing, states, tasks, waiting_plans
-from portal.sessions.models import LIVE, Session, State
+from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
 from slipway.plan.masking import Masking
 
 _WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
-_SHORTEST_PAUSE_SECONDS = 0.0003
+_SHORTEST_PAUSE_SECONDS = 0.002
 
 
 def launch(
@@ -41,9 +40,8 @@ def launch(
     """
     with transaction.atomic():
         # One launch of a user at a time, so that neither a double click nor a burst slips through.
-        if connection.features.has_select_for_update:  # SQLite has one writer anyway
-            User.objects.select_for_update().values("pk").get(pk=user.pk)
-        if first := row_with(Session, "id", plan.session_id):
+        User.objects.select_for_update().values("pk").get(pk=user.pk)
+        if first := Session.objects.filter(pk=plan.session_id).first():
             if first.user_id != user.pk:
                 raise _refusal("session-id", "This form is someone else's.", "Open it again.")
             return first
@@ -51,7 +49,7 @@ def launch(
         _check_limits(user)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
         masking = Masking(plan, files_of(version))
-        session = Session(
+        session = Session.objects.create(
             id=UUID(plan.session_id),
             user=user,
             version=_frozen(version, plan),
@@ -67,7 +65,6 @@ def launch(
             choices=[_choice(f) for f in form.fields if f.display and f.name not in secret],
             has_notes=notes.exist(engine_app(version, user)),
         )
-        insert(session)
         waiting_plans.keep(session, plan)
         states.record_event(session, session.state, f"Launched {version.label}.")
         transaction.on_commit(partial(send, tasks.submit, cluster))
@@ -79,10 +76,10 @@ def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
     began = time.monotonic()
     with thread_for(wait_for_outcome, session.cluster, _WAITING_THREADS) as may_wait:
         while may_wait and (waited := time.monotonic() - began) < seconds:
-            if column_with(Session, "state", id=session.pk) != [State.SUBMITTING]:
+            if not Session.objects.filter(pk=session.pk, state=State.SUBMITTING).exists():
                 break
             time.sleep(_SHORTEST_PAUSE_SECONDS + waited / 50)
-    return row_with(Session, "id", session.pk) or session
+    return Session.objects.filter(pk=session.pk).first() or session
 
 
 def cancel(session: Session, actor: User | None = None) -> Session:
@@ -128,10 +125,10 @@ def _launchable(plan: Plan) -> tuple[Form, str]:
 def _check_limits(user: User) -> None:
     limits = current_site().limits
     minute_ago = timezone.now() - timedelta(minutes=1)
-    own = partial(column_with, Session, user=user.pk)  # the limits keep these few
-    if len(own("state", state__in=LIVE)) >= limits.live_sessions:
+    own = Session.objects.filter(user=user)
+    if own.live().count() >= limits.live_sessions:
         raise Refused(limits.exceeded("live_sessions", "The number of your live sessions"))
-    if len(own("created_at", created_at__gt=minute_ago)) >= limits.launches_per_minute:
+    if own.filter(created_at__gt=minute_ago).count() >= limits.launches_per_minute:
         what = "The number of your launches in the last minute"
         raise Refused(limits.exceeded("launches_per_minute", what))
 

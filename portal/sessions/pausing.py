@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from apps_catalog.access.lookup import column_with
 from apps_catalog.versions import audit
 from portal.accounts.models import User
 from portal.sessions.models import Pause
@@ -10,7 +9,7 @@ from portal.sessions.models import Pause
 
 def message_for(cluster: str) -> str | None:
     """None unless the cluster is paused."""
-    return next(iter(column_with(Pause, "message", cluster=cluster)), None)
+    return Pause.objects.filter(cluster=cluster).values_list("message", flat=True).first()
 
 
 @transaction.atomic

@@ -8,10 +8,6 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from apps_catalog.access.lookup import column_with, insert, rows_with, update_with, values_with
-from apps_catalog.models import AppVersion
-from portal.accounts.models import User
-from portal.sessions.flushing import unflushed
 from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
@@ -89,39 +85,33 @@ def _write(rows: list[Session], names: set[str]) -> None:
         Session.objects.bulk_update(rows, sorted(differing), batch_size=500)
 
 
-@unflushed()  # `record_attempt` is what must last
 def claim_next(cluster: str) -> Session | None:
     """The session that has waited longest for a worker. Each is given out once, ever."""
-    waiting = {"cluster": cluster, "state": State.SUBMITTING, "claimed_at": None}
-    while queue := values_with(Session, ("created_at", "id"), waiting):
-        _, oldest = min(queue)
-        if update_with(Session, {**waiting, "id": oldest}, claimed_at=timezone.now()):
-            [session] = rows_with(Session, id=oldest)
-            [session.user] = rows_with(User, id=session.user_id)
-            [session.version] = rows_with(AppVersion, id=session.version_id)
-            return session
+    waiting = Session.objects.filter(cluster=cluster, state=State.SUBMITTING, claimed_at=None)
+    while oldest := waiting.order_by("created_at").values_list("pk", flat=True).first():
+        if waiting.filter(pk=oldest).update(claimed_at=timezone.now()):
+            return Session.objects.select_related("user", "version").get(pk=oldest)
     return None
 
 
 def record_attempt(session: Session) -> bool:
     """Whether the scheduler may be called now. This is true at most once for a session."""
     now = timezone.now()
-    fresh = {"id": session.pk, "state": State.SUBMITTING, "attempted_at": None}
-    if recorded := update_with(Session, fresh, attempted_at=now):
+    fresh = Session.objects.filter(pk=session.pk, state=State.SUBMITTING, attempted_at=None)
+    if recorded := fresh.update(attempted_at=now):
         session.attempted_at = now
     return bool(recorded)
 
 
-@unflushed()  # a poll would find the job again
 @transaction.atomic
 def record_job(session: Session, job_id: str) -> None:
     """In any state: the job of a session that was given up is then cancelled."""
-    job_id, jobless = storable_id(job_id), {"id": session.pk, "job_id": ""}
-    awaited = {**jobless, "state": State.SUBMITTING}
-    if update_with(Session, awaited, job_id=job_id, state=State.QUEUED, reason=""):
+    job_id, jobless = storable_id(job_id), Session.objects.filter(pk=session.pk, job_id="")
+    awaited = jobless.filter(state=State.SUBMITTING)
+    if awaited.update(job_id=job_id, state=State.QUEUED, reason=""):
         record_event(session, State.QUEUED, f"Submitted as job {job_id}.")
-    elif update_with(Session, jobless, job_id=job_id):
-        [state] = column_with(Session, "state", id=session.pk)
+    elif jobless.update(job_id=job_id):
+        state = Session.objects.values_list("state", flat=True).get(pk=session.pk)
         record_event(session, state, f"Job {job_id} turned up late, and is being cancelled.")
     else:
         return
@@ -129,7 +119,7 @@ def record_job(session: Session, job_id: str) -> None:
 
 
 def record_event(session: Session, state: str, text: str) -> None:
-    insert(SessionEvent(session_id=session.pk, state=state, text=text))
+    SessionEvent.objects.create(session_id=session.pk, state=state, text=text)
 
 
 def refuse(session: Session, reason: str) -> None:

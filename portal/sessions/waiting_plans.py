@@ -3,7 +3,6 @@
 from django.db import connection
 
 from portal.core import sealed
-from portal.sessions.flushing import unflushed
 from portal.sessions.models import Session, State, WaitingPlan
 from slipway.plan import Plan
 
@@ -16,7 +15,6 @@ def seal(plan: Plan) -> bytes:
     return sealed.seal(_purpose(plan.session_id), plan)
 
 
-@unflushed()  # the record of the attempt follows, and takes this to the disk
 def take(session: Session) -> Plan | None:
     """For the worker that has claimed the session. None if this secret key does not open it."""
     waiting = WaitingPlan.objects.filter(pk=session.pk)
