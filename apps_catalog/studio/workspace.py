@@ -17,7 +17,7 @@ from slipway.model.form import WIDGETS
 from slipway.model.limits import Limits
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.option_sources import SOURCES
-from slipway.planning.jobscript.settings import KEYS
+from slipway.planning.jobscript.batch_connect import KEYS
 from slipway.planning.submit.resources import RESOURCE_KEYS
 from slipway.planning.submit.script_keys import SCRIPT_KEYS
 

@@ -12,7 +12,7 @@ from portal.launch.chosen_app import ChosenApp
 from slipway.model.diagnostics import Diagnostic, nearest
 from slipway.model.form import Form
 from slipway.plan import Plan
-from slipway.planning.form.filling import given_text
+from slipway.planning.form.fill import given_text
 
 _UNUSED = "unused-value"
 

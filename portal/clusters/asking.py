@@ -14,7 +14,7 @@ from portal.core.threads import thread_for
 from portal.sessions.access import TROUBLE
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command
-from slipway.plan.masking import mask
+from slipway.plan.mask import mask
 from slipway.schedulers.registry import scheduler_for
 
 PATIENCE_SECONDS = 45

@@ -15,7 +15,7 @@ from portal.clusters.models import Question
 from portal.clusters.overview import node_row, overviews_for
 from portal.core.task_queue import send
 from portal.launch.plans import latest_plan
-from slipway.plan.masking import Masking
+from slipway.plan.mask import Masking
 
 _GROUPS_ON_A_PAGE = 50
 

@@ -19,7 +19,7 @@ from slipway.model.diagnostics import Refused
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.planning.form.changes import after_change
-from slipway.planning.form.filling import Filled, fill_form
+from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
 

@@ -11,9 +11,9 @@ from portal.launch.chosen_app import ChosenApp
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.form import Field
 from slipway.planning.exposure.allowance import Allowance
-from slipway.planning.exposure.fields import allowances
+from slipway.planning.exposure.field_allowances import allowances
 from slipway.planning.form.definition import Definition
-from slipway.planning.form.filling import Filled
+from slipway.planning.form.fill import Filled
 
 PREFIX = "fill."
 _LONGEST_LINK = 8000  # what common web servers accept

@@ -16,7 +16,7 @@ from slipway.model.form import Field, Form
 from slipway.plan import Plan
 from slipway.planning.form.definition import Definition
 from slipway.planning.form.fields import as_number
-from slipway.planning.form.filling import given_text
+from slipway.planning.form.fill import given_text
 from slipway.planning.form.replaced import in_words
 from slipway.planning.form.validation import in_quotes, validate
 

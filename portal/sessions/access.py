@@ -10,7 +10,7 @@ from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
 from slipway.model.diagnostics import Refused
-from slipway.plan.masking import mask
+from slipway.plan.mask import mask
 from slipway.runners.base import Runner
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for

@@ -21,7 +21,7 @@ from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
-from slipway.plan.masking import Masking
+from slipway.plan.mask import Masking
 
 _WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
 _SHORTEST_PAUSE_SECONDS = 0.002

@@ -15,7 +15,7 @@ from slipway.model import session_files
 from slipway.model.app import App
 from slipway.model.diagnostics import errors_in
 from slipway.model.form import Form
-from slipway.planning.form.values import erb_values, jinja_values
+from slipway.planning.form.template_values import erb_values, jinja_values
 from slipway.planning.jobscript.connection import MAX_BYTES, read_connection
 from slipway.render.rendered import Rendered, Scope
 

@@ -8,7 +8,7 @@ from portal.sessions import passwords
 from slipway.model import session_files
 from slipway.model.app import AppFile
 from slipway.plan import Plan
-from slipway.plan.masking import Masking
+from slipway.plan.mask import Masking
 from slipway.runners.agent import ANY_CONTENT, LINK
 
 _VNC_PASSWORD_SETTING = re.compile(r'^vnc_passwd="(.+)"$', re.MULTILINE)

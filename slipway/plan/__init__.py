@@ -28,7 +28,7 @@ class StagedFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class GivenValue:
     """A value as the submit template received it."""
 
     name: str
@@ -46,7 +46,7 @@ class Plan:
     cluster: str | None = None
     scheduler: str | None = None
     form: Form | None = None
-    given: tuple[Given, ...] = ()
+    given: tuple[GivenValue, ...] = ()
     submit_file: str | None = None
     submit_yaml: str | None = None
     native: Any = None  # a list of strings, or a mapping
@@ -92,6 +92,6 @@ class Plan:
 
     def masked(self) -> "Plan":
         """This Plan for anyone but its user: no password, and no file that could hold one."""
-        from slipway.plan.masking import Masking
+        from slipway.plan.mask import Masking
 
         return Masking(self).plan

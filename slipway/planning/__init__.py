@@ -14,15 +14,15 @@ from slipway.model.job import Job
 from slipway.model.request import Verdict
 from slipway.plan import Plan
 from slipway.planning.form.built_in import built_in_settings
-from slipway.planning.form.filling import Filled, fill_form
+from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
-from slipway.planning.form.values import erb_values, given_values, jinja_values
+from slipway.planning.form.template_values import erb_values, given_values, jinja_values
 from slipway.planning.jobscript.build import job_script
 from slipway.planning.review.forms import review_form
+from slipway.planning.review.ignore_comments import is_silenced
 from slipway.planning.review.rules.submit import field_overridden
-from slipway.planning.review.silencing import is_silenced
 from slipway.planning.review.templates import fields_named, review_template
-from slipway.planning.submit import own_keys, staging
+from slipway.planning.submit import own_keys, staged_files
 from slipway.planning.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
 from slipway.planning.submit.script_keys import ScriptKeys
 from slipway.planning.submit.submit_file import read_submit, submit_paths
@@ -123,7 +123,7 @@ class Planning:
     def _make_job(self, filled: Filled, asked_cluster: object) -> None:
         form = filled.form
         paths = submit_paths(self._app, filled.definition.root)
-        templates = list(staging.template_folder(self._app).templates)
+        templates = list(staged_files.template_folder(self._app).templates)
         roles: dict[str, Role] = {
             p: "submit" if p in paths else "template" for p in paths + templates
         }
@@ -230,7 +230,7 @@ class Planning:
         native = [word.text for word in job.native] if isinstance(job.native, tuple) else job.native
         if native is not None:
             options["native"] = native
-        folder = staging.template_folder(self._app)
+        folder = staged_files.template_folder(self._app)
         self._parts |= {
             "native": [] if native is None else native,
             "command": submission.command,
@@ -241,9 +241,9 @@ class Planning:
             "script": script.text,
             "files": (
                 *folder.copies,
-                *staging.rendered_files(
+                *staged_files.rendered_files(
                     self._app, map(self.rendered.__getitem__, folder.templates)
                 ),
-                *staging.records(filled.form, script.text or "", options),
+                *staged_files.records(filled.form, script.text or "", options),
             ),
         }

@@ -14,7 +14,7 @@ from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
 from slipway.model.diagnostics import Refused, errors_in
-from slipway.planning.form.filling import Filled
+from slipway.planning.form.fill import Filled
 
 
 def presets_context(chosen: ChosenApp) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.db import migrations
 from portal.sessions import own_files, waiting_plans
 from slipway.model.app import AppFile
 from slipway.plan import Plan
-from slipway.plan.masking import Masking, mask
+from slipway.plan.mask import Masking, mask
 
 
 def take_passwords_out(apps: Any, schema_editor: Any) -> None:

@@ -12,7 +12,7 @@ from portal.sessions.passwords import Secrets
 from portal.sessions.states import Change
 from slipway.model.command import CommandError, NoAnswer
 from slipway.plan import Plan, StagedFile
-from slipway.plan.masking import Masking, mask
+from slipway.plan.mask import Masking, mask
 
 _OTHER_KEY = (
     "The launch could not be read, since the portal's secret key is not the one that it was "

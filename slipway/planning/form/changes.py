@@ -7,7 +7,7 @@ from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.form import CHOICE_WIDGETS, Field
 from slipway.planning.form.dynamics import active_effects, clamped
-from slipway.planning.form.filling import Filled, fill_form, given_text
+from slipway.planning.form.fill import Filled, fill_form, given_text
 from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
 

@@ -36,34 +36,50 @@ class Definition:
 
 
 def _key(
-    app: App, source: FormSource, offered: tuple[str, ...], cluster: str | None, at: Surroundings
+    app: App,
+    source: FormSource,
+    offered: tuple[str, ...],
+    cluster: str | None,
+    surroundings: Surroundings,
 ) -> object:
-    inventory = at.inventory(cluster) if cluster else None
-    return app.digest, source, offered, cluster, at.site, at.user, inventory and inventory.taken_at
+    inventory = surroundings.inventory(cluster) if cluster else None
+    return (
+        app.digest,
+        source,
+        offered,
+        cluster,
+        surroundings.site,
+        surroundings.user,
+        inventory and inventory.taken_at,
+    )
 
 
 # Entries expire because a date field starts at today, and module lists change on disk.
 @cached(TTLCache(512, ttl=300), key=_key, lock=Lock())
 def define(
-    app: App, source: FormSource, offered: tuple[str, ...], cluster: str | None, at: Surroundings
+    app: App,
+    source: FormSource,
+    offered: tuple[str, ...],
+    cluster: str | None,
+    surroundings: Surroundings,
 ) -> Definition:
     """Raises `Refused` for a form of the wrong shape or past a limit."""
     root = source.root or Node({})
-    listed = _listed(root, at.site.limits)
+    listed = _listed(root, surroundings.site.limits)
     attributes = {name.lower(): node for name, node in root.get("attributes").entries.items()}
-    scheduler = _scheduler_type(cluster, at)
+    scheduler = _scheduler_type(cluster, surroundings)
 
     nodes: dict[str, Node] = {}
     rows = []
     for row in listed:
-        named = dict(_described(item, attributes, scheduler, at) for item in row)
+        named = dict(_described(item, attributes, scheduler, surroundings) for item in row)
         rows.append(tuple(name for name in named if name not in nodes))
         nodes = named | nodes
     if "cluster" not in nodes:
         rows.insert(0, ("cluster",))
     own = attributes.get("cluster", Node(None))
     own = own if own.value is None else _as_mapping(own)
-    clusters = [at.site.clusters[name] for name in offered]
+    clusters = [surroundings.site.clusters[name] for name in offered]
     if CLUSTER_LIST in nodes:
         nodes[CLUSTER_LIST] = cluster_list_attributes(nodes[CLUSTER_LIST], clusters, cluster)
         nodes["cluster"] = Node.of({"fixed": True, "value": cluster or ""})
@@ -71,10 +87,10 @@ def define(
         nodes["cluster"] = cluster_attributes(own, clusters)
 
     sources = OptionSources(
-        at.site,
-        at.user,
+        surroundings.site,
+        surroundings.user,
         cluster or "",
-        at.inventory(cluster) if cluster else None,
+        surroundings.inventory(cluster) if cluster else None,
         _field_for("queues", "bc_queue", nodes),
         _field_for("accounts", None, nodes),
     )
@@ -82,9 +98,11 @@ def define(
     fields = []
     for name in (name for row in rows for name in row):
         nodes[name] = sources.fill(nodes[name])
-        if len(option_entries(nodes[name])) > at.site.limits.field_options:
+        if len(option_entries(nodes[name])) > surroundings.site.limits.field_options:
             what = f"The number of options of {name}"
-            raise Refused(at.site.limits.exceeded("field_options", what, nodes[name].origin))
+            raise Refused(
+                surroundings.site.limits.exceeded("field_options", what, nodes[name].origin)
+            )
         fields.append(read_field(name, nodes[name], cacheable))
 
     directives = read_directives(fields, nodes)
@@ -124,9 +142,9 @@ def _listed(root: Node, limits: Limits) -> list[list[Node]]:
     return rows
 
 
-def _scheduler_type(cluster: str | None, at: Surroundings) -> type[Scheduler]:
+def _scheduler_type(cluster: str | None, surroundings: Surroundings) -> type[Scheduler]:
     try:
-        return type(scheduler_for(at.site.clusters[cluster or ""]))
+        return type(scheduler_for(surroundings.site.clusters[cluster or ""]))
     except (KeyError, Refused):
         return Scheduler  # only its words are used
 
@@ -138,13 +156,13 @@ def _as_mapping(said: Node) -> Node:
 
 
 def _described(
-    item: Node, attributes: dict[str, Node], scheduler: type[Scheduler], at: Surroundings
+    item: Node, attributes: dict[str, Node], scheduler: type[Scheduler], surroundings: Surroundings
 ) -> tuple[str, Node]:
     """A listed field's name, and all that the app, the site and Slipway say of it."""
     name = item.text.lower()
     node = _as_mapping(attributes[name]) if name in attributes else Node({}, item.origin)
     if name.startswith("global_"):
-        shared = (at.site.settings.get("global_bc_form_items") or {}).get(name) or {}
+        shared = (surroundings.site.settings.get("global_bc_form_items") or {}).get(name) or {}
         node = Node.of(shared, item.origin).merged(node)
         if name.startswith("global_bc_") and name.removeprefix("global_") in BUILT_IN:
             name = name.removeprefix("global_")
@@ -153,8 +171,8 @@ def _described(
         ours = {"label": f"{module.title()} version", "options_from": {"module": module}}
         return re.sub("[-/]", "_", name), Node.of(ours, item.origin).merged(node)
     if name == "auto_primary_group":
-        node = Node.of({"fixed": True, "value": at.user.groups[0]}, item.origin)
-    if name == "bc_vnc_resolution" and not at.site.environment.get("ENABLE_NATIVE_VNC"):
+        node = Node.of({"fixed": True, "value": surroundings.user.groups[0]}, item.origin)
+    if name == "bc_vnc_resolution" and not surroundings.site.environment.get("ENABLE_NATIVE_VNC"):
         node = Node.of({"fixed": True}, item.origin)
     return name, with_built_in(name, node, scheduler)
 

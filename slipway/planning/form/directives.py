@@ -31,7 +31,7 @@ class Effect:
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
+class OptionCondition:
     """An option is offered only for these values of a field, or for all but these."""
 
     field: str
@@ -52,7 +52,7 @@ class Stray:
 class Directives:
     # By field, then by the option's position; a check box has 0 for unticked and 1 for ticked.
     effects: dict[str, dict[int, list[Effect]]] = field(default_factory=dict)
-    conditions: dict[str, dict[int, list[Condition]]] = field(default_factory=dict)
+    conditions: dict[str, dict[int, list[OptionCondition]]] = field(default_factory=dict)
     strays: list[Stray] = field(default_factory=list)
 
     @cached_property
@@ -112,7 +112,7 @@ class _Reader:
                     self.directives.strays.append(Stray(key, condition[2], option.origin))
             if wanted:
                 self.directives.conditions.setdefault(source.name, {})[position] = [
-                    Condition(name, frozenset(spellings), is_exclusive)
+                    OptionCondition(name, frozenset(spellings), is_exclusive)
                     for (name, is_exclusive), spellings in wanted.items()
                 ]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from slipway.model.form import Field
 from slipway.planning.form.definition import Definition
-from slipway.planning.form.directives import Condition, Effect, spelling
+from slipway.planning.form.directives import Effect, OptionCondition, spelling
 from slipway.planning.form.fields import as_number
 
 _LONGEST_REMEMBERED = 2000  # characters of values that are not yet validated
@@ -152,7 +152,7 @@ class _State:
         return next(iter(offered), "")
 
 
-def holds(condition: Condition, value: str, narrowed: Field) -> bool:
+def holds(condition: OptionCondition, value: str, narrowed: Field) -> bool:
     """Whether this value of the condition's field lets `narrowed` offer an option."""
     # A job may name several queues, and then has the hardware of any of them.
     parts = re.split("[,\n]", value) if narrowed.open_ended else [value]

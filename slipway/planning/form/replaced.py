@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from slipway.model.form import CHOICE_WIDGETS, NUMBER_WIDGETS, Field, Form
 from slipway.model.wording import listed
 from slipway.planning.form.fields import as_number
-from slipway.planning.form.filling import given_text
+from slipway.planning.form.fill import given_text
 from slipway.planning.form.validation import in_quotes
 
 

@@ -40,8 +40,16 @@ def form_source(app: App, surroundings: Surroundings, session_id: str) -> FormSo
     return _rendered(app, found, surroundings, session_id if any(map(language_of, found)) else "")
 
 
-def _key(app: App, files: tuple[str, ...], around: Surroundings, session_id: str) -> object:
-    return app.name, app.digest, app.site_access, files, around.site, around.user, session_id
+def _key(app: App, files: tuple[str, ...], surroundings: Surroundings, session_id: str) -> object:
+    return (
+        app.name,
+        app.digest,
+        app.site_access,
+        files,
+        surroundings.site,
+        surroundings.user,
+        session_id,
+    )
 
 
 def _expiry(key: object, source: FormSource, now: float) -> float:
@@ -52,17 +60,21 @@ def _expiry(key: object, source: FormSource, now: float) -> float:
 
 @cached(TLRUCache(512, _expiry), key=_key, lock=Lock())
 def _rendered(
-    app: App, files: tuple[str, ...], around: Surroundings, session_id: str
+    app: App, files: tuple[str, ...], surroundings: Surroundings, session_id: str
 ) -> FormSource:
     if app.site_access and session_id:
-        around.renderer.forget(app, around.user)
-    return _parsed(tuple(_render(app, file, around) for file in files), around.site.limits)
+        surroundings.renderer.forget(app, surroundings.user)
+    return _parsed(
+        tuple(_render(app, file, surroundings) for file in files), surroundings.site.limits
+    )
 
 
-def _render(app: App, file: str, around: Surroundings) -> Rendered:
+def _render(app: App, file: str, surroundings: Surroundings) -> Rendered:
     if not language_of(file):
-        return plain_file(app, file, around.site.limits)
-    return around.renderer.render(app, [(file, "form")], Scope(), around.user, around.runner)[0]
+        return plain_file(app, file, surroundings.site.limits)
+    return surroundings.renderer.render(
+        app, [(file, "form")], Scope(), surroundings.user, surroundings.runner
+    )[0]
 
 
 @cached(LRUCache(128), lock=Lock())

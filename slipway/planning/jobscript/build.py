@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Diagnostic, Origin
-from slipway.planning.jobscript.settings import TEMPLATES, Settings
+from slipway.planning.jobscript.batch_connect import TEMPLATES, BatchConnect
 from slipway.schedulers.registry import ADAPTERS, scheduler_for
 
 _LAST_PORT = 65535
@@ -48,14 +48,14 @@ def job_script(
     with _lock:
         script = _recent.get(key)
     if script is None:
-        script = _built(Settings(settings, origins, cluster), cluster, folder, shell_path)
+        script = _built(BatchConnect(settings, origins, cluster), cluster, folder, shell_path)
         if len(written) + len(shell_path or "") <= _LONGEST_REMEMBERED:
             with _lock:
                 _recent[key] = script
     return script
 
 
-def _built(keys: Settings, cluster: Cluster, folder: str, shell_path: str | None) -> JobScript:
+def _built(keys: BatchConnect, cluster: Cluster, folder: str, shell_path: str | None) -> JobScript:
     text = None
     if keys.template in TEMPLATES:
         markers = _fill("markers", folder=quote(folder), ended=session_files.ENDED)
@@ -77,7 +77,7 @@ def _directives(cluster: Cluster) -> str:
     return scheduler_for(cluster).directives if cluster.adapter in ADAPTERS else ""
 
 
-def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
+def _body(keys: BatchConnect, cluster: Cluster, markers: str) -> str:
     """It stands alone, since a script_wrapper may hand it to a shell in a container."""
     is_vnc, is_local = keys.template == "vnc", cluster.adapter == "local"
     params = [*keys.shell_names("conn_params"), "host", "port", "password"]
@@ -108,7 +108,7 @@ def _body(keys: Settings, cluster: Cluster, markers: str) -> str:
     )
 
 
-def _functions(keys: Settings) -> str:
+def _functions(keys: BatchConnect) -> str:
     lowest = keys.number("min_port", 2000, _LAST_PORT)
     highest = keys.number("max_port", _LAST_PORT, _LAST_PORT)
     if lowest > highest:
@@ -118,18 +118,18 @@ def _functions(keys: Settings) -> str:
     return _fill("functions", min_port=str(lowest), max_port=str(highest), password_size=str(size))
 
 
-def _hook(keys: Settings, name: str) -> str:
+def _hook(keys: BatchConnect, name: str) -> str:
     path = f'"$session_folder/{name}.sh"'
     return keys.text(f"{name}_script", f"if [[ -e {path} ]]; then source {path}; fi")
 
 
-def _run_file(keys: Settings) -> str:
+def _run_file(keys: BatchConnect) -> str:
     path, timeout = "$session_folder/script.sh", keys.text("timeout").strip()
     limit = f"timeout {timeout} " if timeout else ""
     return f'make_runnable "{path}" && exec {limit}"{path}"'
 
 
-def _vnc(keys: Settings) -> str:
+def _vnc(keys: BatchConnect) -> str:
     return "\n".join(
         [
             _fill(
@@ -156,7 +156,7 @@ def _vnc(keys: Settings) -> str:
     )
 
 
-def _vnc_arguments(keys: Settings) -> str:
+def _vnc_arguments(keys: BatchConnect) -> str:
     """As TurboVNC spells them. Form fields set the geometry and idle time, so those are quoted."""
     words = []
     for key, option in (("name", "-name"), ("dpi", "-dpi"), ("fonts", "-fp")):
@@ -168,7 +168,7 @@ def _vnc_arguments(keys: Settings) -> str:
     return " ".join([*words, keys.text("extra_args")])
 
 
-def _wrapped(body: str, keys: Settings) -> str:
+def _wrapped(body: str, keys: BatchConnect) -> str:
     """The wrapper is a format string: its first %s is the script, and %% is a percent sign."""
     wrapper = keys.text("script_wrapper").strip() or "%s"
     unplaced = [f"{body}\n"]

@@ -19,7 +19,7 @@ from slipway.planning.review.rules.ruby import (
     text_compared_with_number,
     unknown_name,
 )
-from slipway.planning.submit.staging import template_folder
+from slipway.planning.submit.staged_files import template_folder
 from slipway.planning.submit.submit_file import submit_paths
 from slipway.render.outline import Branch, Outline
 from slipway.render.rendered import Role, Scope

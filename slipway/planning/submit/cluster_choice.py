@@ -7,7 +7,7 @@ from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin, Refused, foun
 from slipway.model.form import CHOICE_WIDGETS
 from slipway.model.site import Site
 from slipway.planning.form.clusters import named_clusters
-from slipway.planning.form.filling import Filled
+from slipway.planning.form.fill import Filled
 from slipway.render.yaml.document import Node
 from slipway.surroundings import Surroundings
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from slipway.model.form import Field, Form
 from slipway.plan import MASK, Plan
-from slipway.plan.masking import Masking, mask
+from slipway.plan.mask import Masking, mask
 from tests.services.planning import app_of
 
 FILES = {

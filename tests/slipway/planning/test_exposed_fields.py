@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slipway.planning.exposure.allowance import Allowance
-from slipway.planning.exposure.fields import allowances
-from slipway.planning.form.filling import fill_form
+from slipway.planning.exposure.field_allowances import allowances
+from slipway.planning.form.fill import fill_form
 from slipway.planning.form.source import form_source
 from tests.services.planning import app_of
 
@@ -20,9 +20,9 @@ SUBMIT, JINJA_SUBMIT = "submit.yml.erb", "submit.yml.j2"
 
 def allowed(engine, files):
     app = app_of({"form.yml": "form: [note, other, partition]", **files})
-    around = engine.surroundings
-    filled = fill_form(app, form_source(app, around, str(uuid.uuid4())), {}, around)
-    return allowances(app, filled.definition, around)
+    surroundings = engine.surroundings
+    filled = fill_form(app, form_source(app, surroundings, str(uuid.uuid4())), {}, surroundings)
+    return allowances(app, filled.definition, surroundings)
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,10 @@ def test_several_queues_offer_the_hardware_of_each(engine):
 
 def test_another_cluster_takes_its_own_default_for_a_queue_that_it_lacks(engine):
     inventories = {"slurm": INVENTORY, "pbspro": Inventory(1.0, (Queue("workq", default=True),))}
-    around = dataclasses.replace(engine.surroundings, inventory=inventories.get)
+    surroundings = dataclasses.replace(engine.surroundings, inventory=inventories.get)
     files, values = {"form.yml": "form: [auto_queues]"}, {"cluster": "pbspro", "auto_queues": "old"}
-    kept = after_change(app_of(files), values, "cluster", around)
-    assert Engine(around).plan(files, kept, cluster=None).request.queue == "workq"
+    kept = after_change(app_of(files), values, "cluster", surroundings)
+    assert Engine(surroundings).plan(files, kept, cluster=None).request.queue == "workq"
 
 
 def test_a_job_with_a_refused_value_is_not_said_to_fit(engine):

@@ -8,10 +8,14 @@ from tests.services.waiting import wait_for
 
 
 def test_an_open_form_recovers_once_there_is_room_to_render_it(engine):
-    app, around = app_of({"form.yml.j2": "form: [{{ 'note' }}]"}), engine.surroundings
-    full = replace(around, renderer=Renderer(replace(around.site, limits=Limits(sandboxes=0))))
+    app, surroundings = app_of({"form.yml.j2": "form: [{{ 'note' }}]"}), engine.surroundings
+    full = replace(
+        surroundings, renderer=Renderer(replace(surroundings.site, limits=Limits(sandboxes=0)))
+    )
     assert only(make_plan(app, {}, full, session_id="open").diagnostics, "limit")
-    assert "note" in wait_for(lambda: make_plan(app, {}, around, session_id="open").form).by_name
+    assert (
+        "note" in wait_for(lambda: make_plan(app, {}, surroundings, session_id="open").form).by_name
+    )
 
 
 def test_more_values_than_a_form_can_have_fields_are_refused(engine):

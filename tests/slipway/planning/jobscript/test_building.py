@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Origin
+from slipway.planning.jobscript.batch_connect import KEYS
 from slipway.planning.jobscript.build import job_script
-from slipway.planning.jobscript.settings import KEYS
 
 SLURM = Cluster("slurm", {"job": {"adapter": "slurm"}})
 

@@ -6,7 +6,7 @@ from slipway.model.diagnostics import Diagnostic, Origin, Replacement, nearest
 from slipway.model.form import Field, Option
 from slipway.model.rule import Rule
 from slipway.planning.form.definition import Definition
-from slipway.planning.form.directives import Condition, Effect, spelling
+from slipway.planning.form.directives import Effect, OptionCondition, spelling
 from slipway.planning.form.fields import as_number
 from slipway.planning.review.reviewed import options_can_vary, possible_values
 
@@ -74,7 +74,7 @@ def _effect(
             yield RULE.at(origin, "warning", message, "Set both limits on this option.")
 
 
-def _condition(condition: Condition, other: Field, origin: Origin) -> Iterator[Diagnostic]:
+def _condition(condition: OptionCondition, other: Field, origin: Origin) -> Iterator[Diagnostic]:
     values = [spelling(value) for value in possible_values(other)]
     labels = {spelling(option.label): spelling(option.value) for option in other.options}
     for named in sorted(condition.spellings - set(values)):

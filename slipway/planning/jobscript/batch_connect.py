@@ -35,7 +35,7 @@ KEYS = frozenset(
 )
 
 
-class Settings:
+class BatchConnect:
     """Gives each key's value, and collects what is wrong with those that were asked for."""
 
     def __init__(

@@ -13,10 +13,10 @@ from functools import cached_property
 from slipway.model.app import App, language_of
 from slipway.planning.exposure import shell_text
 from slipway.planning.exposure.allowance import Allowance
-from slipway.planning.exposure.submit_text import in_submit_file
+from slipway.planning.exposure.submit_yaml import in_submit_file
 from slipway.planning.form.definition import Definition
 from slipway.planning.review.templates import outline_of, template_roles
-from slipway.planning.submit import staging
+from slipway.planning.submit import staged_files
 from slipway.render.jinja import shell_quoting
 from slipway.render.outline import ANY_FIELD, Flow, Outline, Step
 from slipway.render.rendered import Role
@@ -30,10 +30,12 @@ _ONLY_READS = re.compile(r"""\s*(#.*|(cat|head|tail|wc|echo|ls)\s[^|;&>`(]*)""")
 _SAFE_FILTER = re.compile(r"""(\||filter)\s*safe\b|["']safe["']""")
 
 
-def allowances(app: App, definition: Definition, at: Surroundings) -> dict[str, Allowance]:
+def allowances(
+    app: App, definition: Definition, surroundings: Surroundings
+) -> dict[str, Allowance]:
     """By field. Only free text needs one: the form's own checks confine the other fields."""
     templates = [
-        _Template(app, file, role, outline_of(app, file, role, at) or _UNREADABLE)
+        _Template(app, file, role, outline_of(app, file, role, surroundings) or _UNREADABLE)
         for file, role in template_roles(app, definition).items()
     ]
     form = definition.form
@@ -140,7 +142,7 @@ class _Template:
 
     def _in_other_file(self, text: _Text) -> Allowance:
         """It may be a program in another language, or settings that name a command."""
-        name = staging.staged_name(self.file).rpartition("/")[2]
+        name = staged_files.staged_name(self.file).rpartition("/")[2]
         if not name.lower().endswith(_DATA_ENDINGS):
             return _UNKNOWN
         if name.lower().endswith(".json"):
@@ -183,7 +185,7 @@ class _Template:
     @cached_property
     def _is_shell_script(self) -> bool:
         content = self.app.files[self.file].content
-        return staging.is_shell_script(staging.staged_name(self.file), content)
+        return staged_files.is_shell_script(staged_files.staged_name(self.file), content)
 
     @cached_property
     def _quotes_values(self) -> bool:
@@ -212,5 +214,5 @@ class _Template:
             path: file.content.decode(errors="replace")
             for path, file in self.app.files.items()
             if path.lower().startswith("template/")
-            and staging.is_shell_script(staging.staged_name(path), file.content)
+            and staged_files.is_shell_script(staged_files.staged_name(path), file.content)
         }

@@ -5,7 +5,7 @@ from typing import Any
 
 from slipway.model.app import Language
 from slipway.model.form import NUMBER_WIDGETS, Field, Form
-from slipway.plan import MASK, Given
+from slipway.plan import MASK, GivenValue
 from slipway.planning.form.fields import as_number
 from slipway.render.yaml.scalars import inspected
 
@@ -33,7 +33,7 @@ def jinja_values(form: Form) -> dict[str, Any]:
     return {each.name: _typed(each) for each in form.fields}
 
 
-def given_values(form: Form, language: Language | None) -> tuple[Given, ...]:
+def given_values(form: Form, language: Language | None) -> tuple[GivenValue, ...]:
     """The values with their types, for an author who wonders what the template was given."""
     is_jinja = language == "jinja"
     values = jinja_values(form) if is_jinja else erb_values(form)
@@ -41,7 +41,9 @@ def given_values(form: Form, language: Language | None) -> tuple[Given, ...]:
     for each in form.fields:
         value = values[each.name]
         shown = MASK if value and each.widget == "password_field" else _written(value)
-        given.append(Given(each.name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String"))
+        given.append(
+            GivenValue(each.name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String")
+        )
     return tuple(given)
 
 
