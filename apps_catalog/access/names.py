@@ -11,6 +11,11 @@ from slipway.model.app import AppFile
 _LONGEST_PATH = 1000
 _DEEPEST_PATH = 40
 _LONGEST_NAME = 255
+_FORM = re.compile(r"form\.ya?ml(\.erb|\.j2)?", re.IGNORECASE)
+
+
+def is_form(path: str) -> bool:
+    return bool(_FORM.fullmatch(path))
 
 
 def slug_for(name: str) -> str:

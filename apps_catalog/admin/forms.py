@@ -1,6 +1,6 @@
 """The forms of Django's admin."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from django import forms
 from django.db import transaction
@@ -8,7 +8,7 @@ from django.db import transaction
 from apps_catalog import builder
 from apps_catalog.access import launch_groups
 from apps_catalog.models import AppFile, AppVersion
-from apps_catalog.versions import draft_files
+from apps_catalog.versions import draft_files, field_rows
 from apps_catalog.versions.engine import files_of
 from slipway.model.app import decode
 from slipway.model.diagnostics import Refused
@@ -52,8 +52,6 @@ class _DraftForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class FieldForm(_DraftForm):
-    _KEYS: ClassVar = {"widget": "widget", "label": "label", "default": "value", "help": "help"}
-
     class Meta:
         widgets = dict.fromkeys(["name", "widget", "label", "default"], forms.TextInput)
 
@@ -71,7 +69,7 @@ class FieldForm(_DraftForm):
     def apply(self, draft: AppVersion, revision: int) -> None:
         name, said, old = self.initial["name"], self.cleaned_data, self.initial["attributes"]
         with builder.editing(draft, revision) as app:
-            for column, key in self._KEYS.items():
+            for key, column in field_rows.COLUMNS.items():
                 if (text := said[column].replace("\r\n", "\n")) != self.initial[column].strip():
                     is_number = key == "value" and text == str(typed(text))
                     app.form.set_attribute(name, key, typed(text) if is_number else text or None)

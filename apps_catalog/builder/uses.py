@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from apps_catalog.access.names import is_form
 from apps_catalog.text.blanked_code import CODE
 from apps_catalog.text.yaml_edit.outline import Entry, Part, outline
 from apps_catalog.text.yaml_edit.yaml_text import YamlText
-from apps_catalog.versions.field_rows import is_form
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Refused
 

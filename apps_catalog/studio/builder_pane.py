@@ -12,13 +12,14 @@ from apps_catalog.builder import AppText, Connection, Rule, supporting_lines, vi
 from apps_catalog.builder.connections_read import Found
 from apps_catalog.models import AppVersion
 from apps_catalog.studio import option_lines
-from apps_catalog.studio.palette import KINDS, OFFERS, OPTION_SOURCES, PALETTE
+from apps_catalog.studio.palette import KINDS, OFFERS, PALETTE
 from apps_catalog.versions.engine import engine_app
 from slipway.app_folder import read_manifest
 from slipway.model.diagnostics import Refused
 from slipway.model.form import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.clusters import named_clusters
+from slipway.planning.form.vocabulary import OPTION_SOURCES
 from slipway.render.yaml.document import Node
 from slipway.render.yaml.scalars import as_text
 

@@ -23,15 +23,6 @@ KINDS = {
     "resolution_field": ("Screen size", "aspect-ratio"),
     "hidden_field": ("Hidden value", "eye-slash"),
 }
-OPTION_SOURCES = {
-    "queues": "The cluster's queues",
-    "accounts": "The user's accounts",
-    "qos": "The user's QoS",
-    "gpu_types": "The cluster's GPU types",
-    "features": "The cluster's node features",
-    "groups": "The user's Unix groups",
-    "clusters": "The user's clusters",
-}
 
 
 @dataclass(frozen=True)

@@ -15,20 +15,24 @@ from slipway.model.app import App
 from slipway.model.diagnostics import Refused
 from slipway.model.form import WIDGETS
 from slipway.model.limits import Limits
+from slipway.planning.form import vocabulary
 from slipway.planning.form.built_in import BUILT_IN
-from slipway.planning.form.option_sources import SOURCES
 from slipway.planning.jobscript.batch_connect import KEYS
 from slipway.planning.submit.resources import RESOURCE_KEYS
 from slipway.planning.submit.script_keys import SCRIPT_KEYS
 
-# What the file editor completes, by the key that it stands under or after.
+# What the file editor completes. Each word has its meaning, or a blank.
 VOCABULARY = {
-    "script": SCRIPT_KEYS,
-    "resources": RESOURCE_KEYS,
-    "batch_connect": sorted(KEYS),
-    "form": list(BUILT_IN),
-    "widget": WIDGETS,
-    "options_from": SOURCES,
+    "formKeys": vocabulary.FORM_KEYS,
+    "fieldKeys": vocabulary.FIELD_KEYS,
+    "submitKeys": vocabulary.SUBMIT_KEYS,
+    "builtIn": dict.fromkeys(BUILT_IN, "built in"),
+    "keysUnder": {
+        "script": dict.fromkeys(SCRIPT_KEYS, ""),
+        "resources": dict.fromkeys(RESOURCE_KEYS, ""),
+        "batch_connect": dict.fromkeys(sorted(KEYS), ""),
+    },
+    "valuesOf": {"widget": dict.fromkeys(WIDGETS, ""), "options_from": vocabulary.OPTION_SOURCES},
 }
 
 

@@ -1,4 +1,4 @@
-"""The Field rows that a form's text describes."""
+"""The Field rows of a version, as the engine reads them from the text of its form."""
 
 import math
 import re
@@ -9,17 +9,20 @@ from apps_catalog.text.blanked_code import FILLER, masked
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
+from slipway.planning.form.fields import (
+    as_mapping,
+    attributes_of,
+    check_option_count,
+    listed_rows,
+    read_field,
+)
 from slipway.render.yaml.document import NULL, Node
 from slipway.render.yaml.scalars import as_text
 from slipway.render.yaml.source_map import SourceMap
 from slipway.render.yaml.yaml_files import plain_file, read_document, read_plain
 
-_FORM = re.compile(r"form\.ya?ml(\.erb|\.j2)?", re.IGNORECASE)
-_COLUMNS = {"widget": "widget", "label": "label", "value": "default", "help": "help"}
-
-
-def is_form(path: str) -> bool:
-    return bool(_FORM.fullmatch(path))
+# The keys of a field that have a column of their own.
+COLUMNS = {"widget": "widget", "label": "label", "value": "default", "help": "help"}
 
 
 def describe(problem: Diagnostic) -> str:
@@ -33,15 +36,14 @@ def read(app: App) -> list[Field]:
         return []
     limits = Limits.from_environment()
     root = _root(app, path, limits)
-    attributes = {name.lower(): node for name, node in root.get("attributes").entries.items()}
+    attributes = attributes_of(root)
     rows: dict[str, Field] = {}
-    for row, entry in enumerate(root.get("form").items):
-        for name in (_storable(item.text) for item in entry.items if item.is_scalar):
+    for row, items in enumerate(listed_rows(root, limits)):
+        for name in (_storable(item.text) for item in items if item.is_scalar):
             if name not in rows:
-                rows[name] = Field(name=name, position=len(rows), row=row)
-                _fill(rows[name], attributes.get(name.lower()), limits)
-            if len(rows) > limits.form_fields:
-                raise Refused(limits.exceeded("form_fields", f"The number of {app.name}'s fields"))
+                node = attributes.get(name.lower(), Node({}))
+                check_option_count(name, node, limits)
+                rows[name] = Field(name=name, position=len(rows), row=row, **_columns(name, node))
     return list(rows.values())
 
 
@@ -57,20 +59,18 @@ def _root(app: App, path: str, limits: Limits) -> Node:
         return NULL  # only its output has to be YAML
 
 
-def _fill(field: Field, node: Node | None, limits: Limits) -> None:
-    if node is None:
-        return
-    plain = _storable(node.plain())
-    if not isinstance(plain, dict):
-        field.fixed, field.default = True, as_text(plain)
-        return
-    for key, column in _COLUMNS.items():
-        setattr(field, column, as_text(plain.pop(key, None)))
-    if isinstance(plain.get("options"), list):
-        if len(plain["options"]) > limits.field_options:
-            raise Refused(limits.exceeded("field_options", f"The number of {field.name}'s options"))
-        field.options = [plain_option(each) for each in plain.pop("options")]
-    field.attributes = plain
+def _columns(name: str, node: Node) -> dict[str, Any]:
+    """They hold what is written, without defaults, since Django's admin edits the text by them."""
+    written = _storable(node.plain())
+    if not isinstance(written, dict):
+        written = {"value": written}
+    columns = {column: as_text(written.pop(key, None)) for key, column in COLUMNS.items()}
+    options = written.pop("options") if isinstance(written.get("options"), list) else []
+    return columns | {
+        "fixed": read_field(name, as_mapping(node)).fixed,
+        "options": [plain_option(each) for each in options],
+        "attributes": written,
+    }
 
 
 def plain_option(written: Any) -> list[Any]:

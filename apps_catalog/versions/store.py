@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from apps_catalog.access.names import check_tree
+from apps_catalog.access.names import check_tree, is_form
 from apps_catalog.models import App, AppFile, AppVersion, Content, Field
 from apps_catalog.versions import field_rows
 from apps_catalog.versions.engine import files_of
@@ -42,7 +42,7 @@ def change_files(draft: AppVersion, changes: Changes, **columns: Any) -> None:
     draft.save()
     draft.files.filter(path__in=list(changes)).delete()
     _add_files(draft, {path: file for path, file in changes.items() if file})
-    if rows is not None and any(map(field_rows.is_form, changes)):
+    if rows is not None and any(map(is_form, changes)):
         _replace_rows(draft, rows)
 
 

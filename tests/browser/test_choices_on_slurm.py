@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from playwright.sync_api import expect
 
 from slipway.planning.form.built_in import BUILT_IN
-from slipway.planning.form.option_sources import SOURCES
+from slipway.planning.form.vocabulary import OPTION_SOURCES
 from tests.services.browser import assert_accessible
 from tests.services.folders import write_files
 from tests.services.slurm import running_slurm
@@ -175,7 +175,7 @@ def test_each_built_in_field_reaches_slurm_when_it_stands_alone(portal, page, sl
 
 
 def test_each_list_from_the_site_reaches_slurm_when_it_stands_alone(portal, page, slurm):
-    assert set(SOURCES) <= LISTED_CHOICES.keys()
+    assert set(OPTION_SOURCES) <= LISTED_CHOICES.keys()
     form = "form: [alone]\nattributes:\n  alone:\n    options_from: {}"
     forms = {slugify(each): (form.format(each), in_comment("alone")) for each in LISTED_CHOICES}
     import_alone(portal, "lists", forms)

@@ -153,6 +153,9 @@ def test_the_editor_completes_script_keys_and_field_names(portal, page):
     page.keyboard.type("<%= gp")
     page.get_by_role("option", name="gpu_switch").click()
     expect(text).to_contain_text("queue_name: <%= gpu_switch")
+    type_at_end(open_file(page, "form.yml"), "\n")
+    page.keyboard.type("form_h")
+    expect(page.get_by_role("option", name="form_header")).to_contain_text("above the fields")
 
 
 def test_a_new_file_keeps_its_text_and_run_bit_under_a_new_name(portal, page):

@@ -9,7 +9,7 @@ from portal.sessions.models import State
 from slipway.model.form import WIDGETS
 from slipway.plan import Plan
 from slipway.planning.form.built_in import BUILT_IN
-from slipway.planning.form.option_sources import SOURCES
+from slipway.planning.form.vocabulary import OPTION_SOURCES
 from slipway.planning.submit.resources import RESOURCE_KEYS
 from slipway.schedulers.lsf.settings import Settings as LsfSettings
 from slipway.schedulers.registry import ADAPTERS
@@ -17,7 +17,7 @@ from slipway.schedulers.sge.settings import Settings as GridEngineSettings
 from tests.docs.manual import page_named, table_rows
 
 NAMES = {
-    "app-files.md": [*WIDGETS, *BUILT_IN, *SOURCES, *RESOURCE_KEYS],
+    "app-files.md": [*WIDGETS, *BUILT_IN, *OPTION_SOURCES, *RESOURCE_KEYS],
     "command-line.md": list(Plan("", "", "").as_json()),
     "performance.md": [*USUAL, *ON_REQUEST],
     "researchers.md": State.values,

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from apps_catalog.access.names import is_form
 from apps_catalog.access.people import Account
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import App, AppVersion
 from apps_catalog.transfer.export.files import tree_of
 from apps_catalog.transfer.git import git
-from apps_catalog.versions.field_rows import is_form
 from slipway.model.limits import Limits
 
 _TRAILER = "Slipway-Version"

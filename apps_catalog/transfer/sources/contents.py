@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from apps_catalog.access.names import check_path
-from apps_catalog.versions.field_rows import is_form
+from apps_catalog.access.names import check_path, is_form
 from slipway.model.diagnostics import Refused
 from slipway.model.limits import Limits
 

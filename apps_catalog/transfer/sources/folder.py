@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from apps_catalog.access.names import link_leaves, slug_for
+from apps_catalog.access.names import is_form, link_leaves, slug_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.transfer.sources import contents
 from apps_catalog.transfer.sources.readers import groups_of
-from apps_catalog.versions.field_rows import is_form
 from slipway.app_folder import read_app
 from slipway.model.app import App, is_litter
 from slipway.model.diagnostics import Refused

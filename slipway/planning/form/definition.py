@@ -15,7 +15,14 @@ from slipway.model.limits import Limits
 from slipway.planning.form.built_in import BUILT_IN, with_built_in
 from slipway.planning.form.clusters import cluster_attributes, cluster_list_attributes
 from slipway.planning.form.directives import Directives, read_directives
-from slipway.planning.form.fields import is_on, option_entries, read_field
+from slipway.planning.form.fields import (
+    as_mapping,
+    attributes_of,
+    check_option_count,
+    is_on,
+    listed_rows,
+    read_field,
+)
 from slipway.planning.form.option_sources import OptionSources
 from slipway.planning.form.source import FormSource
 from slipway.render.yaml.document import Node
@@ -66,7 +73,7 @@ def define(
     """Raises `Refused` for a form of the wrong shape or past a limit."""
     root = source.root or Node({})
     listed = _listed(root, surroundings.site.limits)
-    attributes = {name.lower(): node for name, node in root.get("attributes").entries.items()}
+    attributes = attributes_of(root)
     scheduler = _scheduler_type(cluster, surroundings)
 
     nodes: dict[str, Node] = {}
@@ -78,7 +85,7 @@ def define(
     if "cluster" not in nodes:
         rows.insert(0, ("cluster",))
     own = attributes.get("cluster", Node(None))
-    own = own if own.value is None else _as_mapping(own)
+    own = own if own.value is None else as_mapping(own)
     clusters = [surroundings.site.clusters[name] for name in offered]
     if CLUSTER_LIST in nodes:
         nodes[CLUSTER_LIST] = cluster_list_attributes(nodes[CLUSTER_LIST], clusters, cluster)
@@ -98,11 +105,7 @@ def define(
     fields = []
     for name in (name for row in rows for name in row):
         nodes[name] = sources.fill(nodes[name])
-        if len(option_entries(nodes[name])) > surroundings.site.limits.field_options:
-            what = f"The number of options of {name}"
-            raise Refused(
-                surroundings.site.limits.exceeded("field_options", what, nodes[name].origin)
-            )
+        check_option_count(name, nodes[name], surroundings.site.limits)
         fields.append(read_field(name, nodes[name], cacheable))
 
     directives = read_directives(fields, nodes)
@@ -130,10 +133,7 @@ def _listed(root: Node, limits: Limits) -> list[list[Node]]:
             message = f"`{key}` must be {shape}."
             fix = "Check the indentation and the dashes of the lines under it."
             raise Refused(found_at(root.get(key).origin, "wrong-shape", "error", message, fix))
-    rows = [row.items for row in root.get("form").items]
-    if sum(map(len, rows)) > limits.form_fields:
-        origin = root.get("form").origin
-        raise Refused(limits.exceeded("form_fields", "The number of fields", origin))
+    rows = listed_rows(root, limits)
     for item in (item for row in rows for item in row):
         if not item.is_scalar:
             message = "`form` lists only names, or rows of names."
@@ -149,18 +149,12 @@ def _scheduler_type(cluster: str | None, surroundings: Surroundings) -> type[Sch
         return Scheduler  # only its words are used
 
 
-def _as_mapping(said: Node) -> Node:
-    if isinstance(said.value, dict):
-        return said
-    return Node({"value": said, "fixed": Node(True)}, said.origin)
-
-
 def _described(
     item: Node, attributes: dict[str, Node], scheduler: type[Scheduler], surroundings: Surroundings
 ) -> tuple[str, Node]:
     """A listed field's name, and all that the app, the site and Slipway say of it."""
     name = item.text.lower()
-    node = _as_mapping(attributes[name]) if name in attributes else Node({}, item.origin)
+    node = as_mapping(attributes[name]) if name in attributes else Node({}, item.origin)
     if name.startswith("global_"):
         shared = (surroundings.site.settings.get("global_bc_form_items") or {}).get(name) or {}
         node = Node.of(shared, item.origin).merged(node)

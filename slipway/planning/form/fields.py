@@ -1,11 +1,13 @@
-"""One entry of `attributes`, as a field with its default value."""
+"""Reading a form's YAML: which fields it lists, and each as a field with its default value."""
 
 import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from slipway.model.diagnostics import Refused
 from slipway.model.form import CHOICE_WIDGETS, WIDGETS, Field, Number, Option
+from slipway.model.limits import Limits
 from slipway.render.yaml.document import NULL, Node
 
 NUMBER = re.compile(r"-?([0-9]{1,18}(\.[0-9]{1,18})?|\.[0-9]{1,18})")
@@ -19,13 +21,6 @@ OTHER_WIDGETS = {
     **dict.fromkeys(("month_field", "week_field", "color_field"), "text_field"),
 }
 
-FIELD_KEYS = (
-    *("widget", "label", "help", "header", "value", "options", "options_from", "exclude_options"),
-    *("min", "max", "step", "pattern", "required", "readonly", "fixed", "multiple", "display"),
-    *("checked", "checked_value", "unchecked_value", "selected", "include_blank", "cacheable"),
-    *("hide_by_default", "hide_when_empty", "html_options", "placeholder"),
-)
-
 
 def as_number(text: str) -> Number | None:
     if not NUMBER.fullmatch(text := text.strip()):
@@ -37,6 +32,33 @@ def is_on(node: Node, default: bool = False) -> bool:
     if node.value is None:
         return default
     return node.text.strip().lower() not in ("", "0", "f", "false", "off", "no")
+
+
+def listed_rows(root: Node, limits: Limits) -> list[list[Node]]:
+    """The entries of `form`, row by row."""
+    rows = [row.items for row in root.get("form").items]
+    if sum(map(len, rows)) > limits.form_fields:
+        origin = root.get("form").origin
+        raise Refused(limits.exceeded("form_fields", "The number of fields", origin))
+    return rows
+
+
+def attributes_of(root: Node) -> dict[str, Node]:
+    """The entries of `attributes`, by name in lower case."""
+    return {name.lower(): node for name, node in root.get("attributes").entries.items()}
+
+
+def as_mapping(written: Node) -> Node:
+    """An entry of `attributes` that is no mapping is a fixed value."""
+    if isinstance(written.value, dict):
+        return written
+    return Node({"value": written, "fixed": Node(True)}, written.origin)
+
+
+def check_option_count(name: str, node: Node, limits: Limits) -> None:
+    if len(option_entries(node)) > limits.field_options:
+        what = f"The number of options of {name}"
+        raise Refused(limits.exceeded("field_options", what, node.origin))
 
 
 def read_field(name: str, node: Node, cacheable: bool = True) -> Field:

@@ -11,12 +11,13 @@ from slipway.model.site import Site
 from slipway.planning.form.clusters import local_last
 from slipway.planning.form.modules import module_versions
 from slipway.planning.form.patterns import search
+from slipway.planning.form.vocabulary import OPTION_SOURCES
 from slipway.render.yaml.document import Node
 from slipway.user import User
 
-SOURCES = ("queues", "accounts", "qos", "gpu_types", "features", "groups", "clusters")
 _NAMED_SOURCES = ("attribute", "module")  # written as {attribute: NAME}
 _ONLY_FOR = "data-exclusive-option-for-"
+_NO_INVENTORY = "The cluster has not reported its choices yet, so there is no list to pick from."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +35,10 @@ class OptionSources:
         if source.value is None:
             return field
         kind, name = next(((k, v.text) for k, v in source.entries.items()), (source.text, ""))
-        if kind not in (_NAMED_SOURCES if source.entries else SOURCES):
-            near = nearest(kind, SOURCES)
-            fix = f"Write {near or ', '.join(SOURCES) + ', {attribute: NAME} or {module: NAME}'}."
+        if kind not in (_NAMED_SOURCES if source.entries else OPTION_SOURCES):
+            near = nearest(kind, OPTION_SOURCES)
+            known = ", ".join(OPTION_SOURCES) + ", {attribute: NAME} or {module: NAME}"
+            fix = f"Write {near or known}."
             message = f"options_from does not know {kind}."
             raise Refused(found_at(source.origin, "options-from", "error", message, fix))
         is_from_inventory = kind not in ("groups", "clusters", "module")
@@ -46,6 +48,8 @@ class OptionSources:
             added["widget"] = "text_field"  # with nothing to offer, let the user type it
         elif field.get("widget").text not in ("select", "radio_button"):
             added["widget"] = "select"
+        if is_from_inventory and self.cluster and self.inventory is None:
+            added["help"] = f"{field.get('help').text}\n\n{_NO_INVENTORY}".lstrip()
         if kind == "queues" and field.get("value").value is None and self.inventory:
             added["value"] = next((each.name for each in self.inventory.queues if each.default), "")
         return Node(field.entries | Node.of(added, source.origin).entries, field.origin)

@@ -7,6 +7,7 @@ from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Refused, found_at
 from slipway.model.form import Field
 from slipway.model.limits import Limits
+from slipway.planning.form.vocabulary import SUBMIT_KEYS
 from slipway.planning.submit.script_keys import SCRIPT_KEYS
 from slipway.render.rendered import Rendered
 from slipway.render.yaml.document import Node
@@ -55,7 +56,7 @@ def read_submit(
             continue
         submit.texts.append(shown)
         submit.findings += review_document(document, "error")
-        known = (*_SECTIONS, "cluster")
+        known = tuple(SUBMIT_KEYS)
         submit.findings += ignored_key.find(document.root, known, "a submit file", _CURES)
         submit.root = submit.root and submit.root.merged(document.root)
     return submit

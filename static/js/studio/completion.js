@@ -4,9 +4,6 @@ import { studio } from "./saving.js";
 
 const OPEN_TAG = /(\{\{|\{%|<%)(?!.*(\}\}|%\}|%>))/;
 const KEY_LINE = /^( *)([\w-]+):/;
-const SUBMIT_KEYS = ["script", "batch_connect", "cluster"];
-const FORM_KEYS = ["cluster", "form", "attributes", "title", "description"];
-const ATTRIBUTES = ["widget", "label", "value", "help", "min", "max", "step", "required", "options", "options_from", "display", "pattern", "html_options"];
 
 export const completion = (path) => autocompletion({ override: [(context) => complete(path, context)], icons: false });
 
@@ -21,25 +18,26 @@ function complete(path, context) {
 
 function optionsFor(path, before, parents) {
   const { vocabulary } = studio;
-  const fields = studio.workspace.fieldNames;
-  const words = (names = [], detail = "") => names.map((label) => ({ label, detail }));
-  const keys = (names = []) => names.map((label) => ({ label, apply: `${label}: ` }));
+  const fields = Object.fromEntries(studio.workspace.fieldNames.map((name) => [name, "field"]));
+  const words = (meanings = {}, prefix = "", suffix = "") =>
+    Object.entries(meanings).map(([label, detail]) => ({ label, detail, apply: prefix + label + suffix }));
+  const keys = (meanings) => words(meanings, "", ": ");
 
   if (/\.(erb|j2)$/.test(path) && OPEN_TAG.test(before)) {
-    if (before.endsWith(".")) return before.endsWith("context.") ? words(fields, "field") : [];
+    if (before.endsWith(".")) return before.endsWith("context.") ? words(fields) : [];
     // In ERB, only a submit file has the fields as bare names.
     const prefix = path.endsWith(".erb") && path.startsWith("template/") ? "context." : "";
-    return fields.map((label) => ({ label, detail: "field", apply: prefix + label }));
+    return words(fields, prefix);
   }
-  if (/^(local\/)?submit|\/submit/.test(path)) return before.trim() ? [] : keys(before ? vocabulary[parents()[0]] : SUBMIT_KEYS);
+  if (/^(local\/)?submit|\/submit/.test(path)) return before.trim() ? [] : keys(before ? vocabulary.keysUnder[parents()[0]] : vocabulary.submitKeys);
   if (!/^(form\.y|local\/)/.test(path)) return [];
   const [, key] = /^ *(widget|options_from): *["']?$/.exec(before) ?? [];
-  if (key) return words(vocabulary[key]);
+  if (key) return words(vocabulary.valuesOf[key]);
   const [parent, grandparent] = parents();
-  if (parent === "form") return words(vocabulary.form, "built in");
+  if (parent === "form") return words(vocabulary.builtIn);
   if (before.trim()) return [];
   if (parent === "attributes") return keys(fields);
-  return keys(grandparent === "attributes" ? ATTRIBUTES : parent ? [] : FORM_KEYS);
+  return keys(grandparent === "attributes" ? vocabulary.fieldKeys : parent ? {} : vocabulary.formKeys);
 }
 
 /** The keys that a line of this indentation stands under, nearest first. */

@@ -98,3 +98,13 @@ def test_a_global_field_comes_from_the_sites_settings_under_the_apps_own(engine)
     plan = engine.at(settings=shared).plan({"form.yml": form})
 
     assert (plan.request.seconds, plan.form.by_name["bc_num_hours"].max) == (4 * 3600, 6)
+
+
+def test_until_the_first_inventory_a_field_says_why_it_offers_nothing(engine):
+    form = "form: [auto_queues, auto_groups]\nattributes: {auto_queues: {help: Ask us.}}"
+    before = engine.plan({"form.yml": form}).form.by_name
+    after = engine.at(INVENTORY).plan({"form.yml": form}).form.by_name
+
+    assert before["auto_queues"].widget == "text_field"
+    assert before["auto_queues"].help.startswith("Ask us.\n\nThe cluster has not reported")
+    assert (after["auto_queues"].help, before["auto_groups"].help) == ("Ask us.", "")

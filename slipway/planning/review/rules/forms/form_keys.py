@@ -6,14 +6,11 @@ from dataclasses import replace
 from slipway.model.diagnostics import Diagnostic, nearest
 from slipway.model.form import NUMBER_WIDGETS
 from slipway.planning.form.definition import Definition
-from slipway.planning.form.fields import FIELD_KEYS, option_entries
+from slipway.planning.form.fields import option_entries
+from slipway.planning.form.vocabulary import FIELD_KEYS, FORM_KEYS
 from slipway.render.yaml.document import Node
 from slipway.render.yaml.rules import ignored_key, retyped_value
 
-_FORM_KEYS = (
-    *("cluster", "form", "attributes", "title", "description", "form_header", "cacheable"),
-    *("submit", "view", "icon", "caption", "category", "subcategory", "metadata", "tile"),
-)
 _MEANT = {
     **dict.fromkeys(("default", "default_value"), "value"),
     **dict.fromkeys(("choices", "values"), "options"),
@@ -25,9 +22,9 @@ _MEANT = {
 def ignored(definition: Definition) -> Iterator[Diagnostic]:
     listed = definition.form.by_name
     for key, node in definition.root.entries.items():
-        if key not in _FORM_KEYS:
+        if key not in FORM_KEYS:
             cure = "Indent it under `attributes`." if key.lower() in listed else None
-            found = ignored_key.finding(key, node, "a form", near := _near(key, _FORM_KEYS), cure)
+            found = ignored_key.finding(key, node, "a form", near := _near(key, FORM_KEYS), cure)
             yield found if near or cure else replace(found, severity="note")
     for name, field in definition.nodes.items():
         for key, node in field.entries.items():

@@ -6,7 +6,7 @@ from slipway.model.form import Field
 from slipway.model.rule import Rule
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.definition import Definition
-from slipway.planning.form.fields import FIELD_KEYS
+from slipway.planning.form.vocabulary import FIELD_KEYS
 
 _FORM = "form: [hpc_project, hpc_cores, hpc_time]\n"
 RULE = Rule(
