@@ -14,7 +14,7 @@ from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppVersion
 from apps_catalog.versions.engine import engine_app
 from slipway.checks.comparison import Comparison, compare
-from slipway.checks.report import Report
+from slipway.checks.report import CheckReport
 from slipway.checks.whole_app import check_app
 from slipway.model.app import App
 
@@ -34,7 +34,7 @@ class _Overtaken(Exception):
 class Progress:
     done: int = 0  # sets of values
     total: int | None = None
-    report: Report | None = None
+    report: CheckReport | None = None
     comparisons: tuple[tuple[str, Comparison], ...] | None = None  # by sub-app
     has_failed: bool = False
 

@@ -2,11 +2,11 @@ import json
 
 from django import template
 
-from slipway.checks.report import Found
+from slipway.checks.report import Occurrence
 
 register = template.Library()
 
 
 @register.filter
-def as_json(found: Found) -> str:
+def as_json(found: Occurrence) -> str:
     return json.dumps(found.as_json())

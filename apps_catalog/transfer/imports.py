@@ -20,7 +20,7 @@ from apps_catalog.transfer.proposals import Proposal, proposal_for
 from apps_catalog.transfer.sources.repository import is_url
 from apps_catalog.versions import audit, drafts, listing, publishing
 from slipway.checks.launchability import Launchability
-from slipway.checks.report import Found
+from slipway.checks.report import Occurrence
 from slipway.model import app as engine
 from slipway.model.wording import listed
 
@@ -199,7 +199,7 @@ def _left_alone(proposal: Proposal, decision: Decision) -> Outcome:
     )
 
 
-def _lines(found: Collection[Found]) -> tuple[str, ...]:
+def _lines(found: Collection[Occurrence]) -> tuple[str, ...]:
     lines = [each.in_one_line for each in found]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"`slipway check` shows {len(lines) - _MOST_LINES} more."]

@@ -12,10 +12,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from slipway.checks.arguments import all_that_is_asked
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
-from slipway.model import session_files as files
+from slipway.checks.plan_arguments import all_that_is_asked
+from slipway.model import session_files
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, errors_in
 from slipway.model.form import Field
@@ -211,7 +211,7 @@ def _outcome(app: App, plan: Plan) -> _Outcome:
             (app.files[file.source].content if file.source else file.content, file.link)
         )
         for file in plan.files
-        if file.path not in (files.CONTEXT, files.JOB_OPTIONS)
+        if file.path not in (session_files.CONTEXT, session_files.JOB_OPTIONS)
     }
     error = next((found.message for found in errors_in(plan.diagnostics)), None)
     return _Outcome(plan.form.context if plan.form else {}, all_that_is_asked(plan), staged, error)
@@ -236,7 +236,7 @@ def _changes(was: _Outcome, now: _Outcome) -> Iterator[tuple[_Kind, str]]:
     for path in sorted(was.files.keys() | now.files.keys()):
         if was.files.get(path) != now.files.get(path):
             verb = "adds" if path not in was.files else "changes" if path in now.files else "drops"
-            name = "the job script" if path == files.JOB_SCRIPT else f"the file {path}"
+            name = "the job script" if path == session_files.JOB_SCRIPT else f"the file {path}"
             yield (verb, path), f"{verb} {name}"
 
 

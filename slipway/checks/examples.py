@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from slipway.checks.arguments import app_arguments
-from slipway.checks.report import Found
+from slipway.checks.plan_arguments import app_arguments
+from slipway.checks.report import Occurrence
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Refused, Severity, errors_in, found_at
 from slipway.model.limits import Limits
@@ -59,22 +59,22 @@ def example_values(example: Node) -> dict[str, str]:
     return {name: node.written for name, node in example.get("values").entries.items()}
 
 
-def check(app: App, surroundings: Surroundings, cluster: str | None) -> Iterator[Found]:
+def check(app: App, surroundings: Surroundings, cluster: str | None) -> Iterator[Occurrence]:
     try:
         examples = read_examples(app, surroundings.site.limits)
     except Refused as refusal:
-        yield Found(refusal.diagnostic)
+        yield Occurrence(refusal.diagnostic)
         return
     usable = surroundings.site.clusters_for(surroundings.user)
     for example in examples:
         own, values = example.get("cluster").text or None, example_values(example)
         if own and (own not in usable or cluster not in (None, own)):
             message = f"{_title(example)} was not run, as it is for the cluster {own}."
-            yield Found(found_at(example.origin, "example-not-run", "note", message))
+            yield Occurrence(found_at(example.origin, "example-not-run", "note", message))
             continue
         plan = make_plan(app, values, surroundings, cluster=own or cluster)
         if found := _difference(example, plan):
-            yield Found(found, values | ({"cluster": own} if own else {}))
+            yield Occurrence(found, values | ({"cluster": own} if own else {}))
 
 
 def _title(example: Node) -> str:

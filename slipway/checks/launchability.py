@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
-from slipway.checks.report import GRANTS, Found
+from slipway.checks.report import GRANTS, Occurrence
 from slipway.checks.rules import shell_syntax
 from slipway.checks.whole_app import check_app
 from slipway.model.app import App, language_of
@@ -32,10 +32,12 @@ _MOST_RENDER_SECONDS = 10
 
 @dataclass(frozen=True)
 class Launchability:
-    blocking: tuple[Found, ...] = ()  # the errors that the untouched form meets
-    others: tuple[Found, ...] = ()  # what the site lacks, and errors that need other values
+    blocking: tuple[Occurrence, ...] = ()  # the errors that the untouched form meets
+    others: tuple[Occurrence, ...] = ()  # what the site lacks, and errors that need other values
     is_complete: bool = True  # False where the other values took too long to try
-    to_change: tuple[Found, ...] = ()  # fields that cannot stay as they are, such as required ones
+    to_change: tuple[
+        Occurrence, ...
+    ] = ()  # fields that cannot stay as they are, such as required ones
 
 
 class Tester:
@@ -72,13 +74,15 @@ class Tester:
         untouched = _diagnostics(trials, {})
         if limits := [each for each in errors_in(untouched) if each.rule == "limit"]:
             # Exploring would wait for it again and again.
-            found = tuple(Found(each, sub_app=app.sub_app) for each in limits[:1])
+            found = tuple(Occurrence(each, sub_app=app.sub_app) for each in limits[:1])
             is_unsure = self._is_impatient and "RENDER_SECONDS" in (limits[0].fix or "")
             return Launchability((), found, False) if is_unsure else Launchability(found)
         report = check_app(app, self._around)
         certain = list(self._certain(trials, untouched, report.found))
         said = {each.diagnostic for each in certain}
-        to_change = [Found(each) for each in errors_in(untouched) if each.rule == "invalid-value"]
+        to_change = [
+            Occurrence(each) for each in errors_in(untouched) if each.rule == "invalid-value"
+        ]
         others = [
             each
             for each in report.found
@@ -89,8 +93,8 @@ class Tester:
         return Launchability(tuple(certain), tuple(others), is_complete, tuple(to_change))
 
     def _certain(
-        self, trials: Trials, untouched: list[Diagnostic], checked: tuple[Found, ...]
-    ) -> Iterator[Found]:
+        self, trials: Trials, untouched: list[Diagnostic], checked: tuple[Occurrence, ...]
+    ) -> Iterator[Occurrence]:
         # The check has left out what only a blank in a required field brings about. Such a blank
         # may also hide a later error, which then shows with any text at all.
         paths: list[Values] = [{}]
@@ -107,7 +111,7 @@ class Tester:
         if any(each.rule == "no-cluster" for each in untouched):
             for found in errors_in(self._in_scripts(trials)):
                 if _is_the_apps_fault(found, trials.app, untouched):
-                    yield Found(found, sub_app=trials.app.sub_app)
+                    yield Occurrence(found, sub_app=trials.app.sub_app)
 
     def _in_scripts(self, trials: Trials) -> Iterator[Diagnostic]:
         """A Plan gets as far as the scripts only on a cluster, so one stands in for the unknown."""

@@ -18,7 +18,7 @@ _LACKING = ("not-supported", "unsupported", "unknown-adapter")
 
 
 @dataclass(frozen=True)
-class Found:
+class Occurrence:
     diagnostic: Diagnostic
     values: Mapping[str, str] = field(default_factory=dict)  # the fewest that show it
     sub_app: str | None = None
@@ -36,11 +36,11 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckReport:
     app: str
     explored: int  # sets of values
     coverage: Coverage
-    found: tuple[Found, ...]
+    found: tuple[Occurrence, ...]
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

@@ -10,7 +10,7 @@ from slipway.checks import examples
 from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
 from slipway.checks.exploring.trials import Trials, smallest
-from slipway.checks.report import GRANTS, Coverage, Found, Report
+from slipway.checks.report import GRANTS, CheckReport, Coverage, Occurrence
 from slipway.checks.rules import (
     field_affects_nothing,
     shell_syntax,
@@ -37,20 +37,20 @@ def check_app(
     *,
     cluster: str | None = None,
     progress: Progress = lambda done, total: None,
-) -> Report:
+) -> CheckReport:
     """Each finding comes once, with the fewest values that show it."""
     deadline = time.monotonic() + surroundings.site.limits.check_seconds
-    found = [Found(each) for each in read_manifest(app, surroundings.site.limits).diagnostics]
+    found = [Occurrence(each) for each in read_manifest(app, surroundings.site.limits).diagnostics]
     checks = []
     for sub_app in [app.sub_app] if app.sub_app else app.sub_apps or [None]:
         trials = Trials(dataclasses.replace(app, sub_app=sub_app), surroundings, cluster)
         checks.append(_Check(trials, deadline))
         found += checks[-1].run(progress)
-    found += map(Found, unreadable_pages(app, surroundings))
-    found += map(Found, _undecodable_for_browsers(app))
+    found += map(Occurrence, unreadable_pages(app, surroundings))
+    found += map(Occurrence, _undecodable_for_browsers(app))
     found += examples.check(app, surroundings, cluster)
 
-    once: dict[Diagnostic, Found] = {}
+    once: dict[Diagnostic, Occurrence] = {}
     for each in found:
         once.setdefault(each.diagnostic, each)
     heard = [
@@ -62,7 +62,7 @@ def check_app(
     coverages: list[Coverage] = ["some", "pairs", "all"]
     coverage = min((check.coverage for check in checks), key=coverages.index)
     explored = sum(check.explored for check in checks)
-    return Report(app.name, explored, coverage, tuple(sorted(heard, key=_order)))
+    return CheckReport(app.name, explored, coverage, tuple(sorted(heard, key=_order)))
 
 
 def _undecodable_for_browsers(app: App) -> Iterator[Diagnostic]:
@@ -74,7 +74,7 @@ def _undecodable_for_browsers(app: App) -> Iterator[Diagnostic]:
             yield refusal.diagnostic
 
 
-def _order(found: Found) -> tuple[int, str, int]:
+def _order(found: Occurrence) -> tuple[int, str, int]:
     each = found.diagnostic
     return SEVERITIES.index(each.severity), each.file or "", each.line or 0
 
@@ -87,7 +87,7 @@ class _Check:
     def __init__(self, trials: Trials, deadline: float) -> None:
         self._trials = trials
         self._deadline = deadline
-        self._found: dict[_Key, list[Found]] = {}
+        self._found: dict[_Key, list[Occurrence]] = {}
         self._tried = unreached_branch.Tried()
         self._whole_form: list[Diagnostic] = []
         self._definition: Definition | None = None
@@ -95,7 +95,7 @@ class _Check:
         self.explored = 0
         self.coverage: Coverage = "all"
 
-    def run(self, progress: Progress) -> list[Found]:
+    def run(self, progress: Progress) -> list[Occurrence]:
         spaces = self._trials.spaces()
         if not spaces:
             self.explored = 1
@@ -169,7 +169,7 @@ class _Check:
         line = self._trials.app.line(found.file, found.line)
         return "raise" in line or "fail" in line
 
-    def _as_found(self, found: Diagnostic, values: Values) -> Found:
+    def _as_found(self, found: Diagnostic, values: Values) -> Occurrence:
         if self._is_deliberate(found) and (values or self._lacks_a_grant):
             fix = "If the form cannot allow these values, say so with limits or dynamic rules."
             found = dataclasses.replace(found, severity="warning", fix=fix)
@@ -180,9 +180,9 @@ class _Check:
                 fix=f"Make {blank} required, or allow for a blank in the template.",
                 replacement=None,
             )
-        return Found(found, values, self._trials.app.sub_app)
+        return Occurrence(found, values, self._trials.app.sub_app)
 
-    def _about_the_whole_form(self, found: list[Found]) -> Iterator[Diagnostic]:
+    def _about_the_whole_form(self, found: list[Occurrence]) -> Iterator[Diagnostic]:
         if not self._definition:
             return
         app, around = self._trials.app, self._trials.surroundings

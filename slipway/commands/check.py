@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from slipway.checks.report import Found, Report
+from slipway.checks.report import CheckReport, Occurrence
 from slipway.commands import opening, options
 from slipway.model.app import App
 from slipway.model.diagnostics import Refused, has_errors
@@ -59,11 +59,15 @@ def _with_progress_bar(folders: list[Path]) -> Iterator[Path]:
     yield from track(folders, "Checking apps", console=Console(stderr=True), transient=True)
 
 
-def _check(folder: Path, args: argparse.Namespace, at: Surroundings) -> tuple[App | None, Report]:
+def _check(
+    folder: Path, args: argparse.Namespace, at: Surroundings
+) -> tuple[App | None, CheckReport]:
     try:
         app = opening.open_app(folder, args, at.site)
     except Refused as refusal:
-        return None, Report(folder.resolve().name, 0, "some", (Found(refusal.diagnostic),))
+        return None, CheckReport(
+            folder.resolve().name, 0, "some", (Occurrence(refusal.diagnostic),)
+        )
     opening.warm_for(app, at)
     from slipway.checks.whole_app import check_app
 
@@ -73,7 +77,7 @@ def _check(folder: Path, args: argparse.Namespace, at: Surroundings) -> tuple[Ap
     return app, report
 
 
-def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Found]:
+def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Occurrence]:
     """One question for each cluster, with the defaults, to spare a busy scheduler."""
     from slipway.checks.exploring.trials import Trials
     from slipway.commands.live import ask_scheduler
@@ -85,4 +89,4 @@ def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Found]:
         if plan.cluster and (answer := ask_scheduler(plan, at.site.clusters[plan.cluster])):
             if answer.severity == "error" and space.made_up & values.keys():
                 answer = dataclasses.replace(answer, severity="note")  # it may be our own text
-            yield Found(answer, values)
+            yield Occurrence(answer, values)

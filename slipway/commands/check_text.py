@@ -6,13 +6,13 @@ from pathlib import Path
 
 from rich.text import Text
 
-from slipway.checks.report import Report
+from slipway.checks.report import CheckReport
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.model.app import App
 from slipway.model.diagnostics import SEVERITIES, Diagnostic
 from slipway.model.wording import counted
 
-Results = Sequence[tuple[Path, App | None, Report]]
+Results = Sequence[tuple[Path, App | None, CheckReport]]
 _STATUSES = {
     "ready": ("ready", "green"),
     "needs-grant": ("needs", "yellow"),

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.model.app import App
-from slipway.model.command_lines import one_option_to_a_line
 from slipway.model.diagnostics import Origin
+from slipway.model.job import one_option_to_a_line
 from slipway.plan import Plan
 from slipway.schedulers.matching.summary import sentence
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Use(Struct, frozen=True):
+class NameUse(Struct, frozen=True):
     """One place where a name is used as it was given, or through a variable that only holds it."""
 
     # read: anywhere. guarded: in a way that expects it to be missing. condition: alone, as a test.
@@ -57,14 +57,14 @@ class Flow(Struct, frozen=True):
     unless_field: str | None = None  # a method reads them all, unless a field has taken its name
 
 
-class Output(Struct, frozen=True):
+class TemplateOutput(Struct, frozen=True):
     text: str | None  # None for the result of an expression
     blocks: tuple[int, ...] = ()  # numbers for the branches and loops around it, outermost first
 
 
 class Outline(Struct, frozen=True):
-    uses: tuple[Use, ...] = ()
+    uses: tuple[NameUse, ...] = ()
     dynamic: bool = False  # it may read fields that it does not name
     branches: tuple[Branch, ...] = ()
     flows: tuple[Flow, ...] = ()
-    outputs: tuple[Output, ...] = ()  # those of all branches, in the order of the text
+    outputs: tuple[TemplateOutput, ...] = ()  # those of all branches, in the order of the text

@@ -13,12 +13,11 @@ from slipway.render.failures import explain, explain_stop
 from slipway.render.outline import Outline
 from slipway.render.rendered import Piece, Rendered, Role, Scope
 from slipway.render.workers import sandbox
-from slipway.render.workers.briefing import briefing
-from slipway.render.workers.pool import Key, Pool
+from slipway.render.workers.pool import Key, WorkerPool
 from slipway.render.workers.process import Process, Stopped
 from slipway.render.workers.programs import Program, program_for, ruby_missing, ruby_program_as_user
 from slipway.render.workers.protocol import Answer, Task
-from slipway.render.workers.worker import Worker
+from slipway.render.workers.worker import Worker, setup_for
 from slipway.user import User
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class Renderer:
     def __init__(self, site: Site, *, spares: int = 0, idle_seconds: float = 600) -> None:
         self._site = site
         self._spares = spares
-        self._pool = Pool(site.limits, idle_seconds)
+        self._pool = WorkerPool(site.limits, idle_seconds)
         self._why_unconfined = None if shutil.which("bwrap") else sandbox.why_unavailable()
 
     def render(
@@ -113,18 +112,18 @@ class Renderer:
         answers: list[Answer | Diagnostic] = []
         key = _key(user, app, language)
         try:
-            with self._pool.berth(key) as berth:
+            with self._pool.hold(key) as entry:
                 try:
-                    if not (berth.worker and berth.worker.process.is_alive):
-                        berth.clear()
-                        berth.worker = self._start(key, app, user, runner)
-                    for answer in berth.worker.ask(task, app, templates, scope):
+                    if not (entry.worker and entry.worker.process.is_alive):
+                        entry.clear()
+                        entry.worker = self._start(key, app, user, runner)
+                    for answer in entry.worker.ask(task, app, templates, scope):
                         answers.append(answer)
                 except BaseException:
-                    berth.clear()
+                    entry.clear()
                     raise
                 if any(map(_hit_a_limit, answers)):
-                    berth.clear()
+                    entry.clear()
             return answers
         except Stopped as stop:
             reason = explain_stop(stop, templates[len(answers)][0], self._site.limits)
@@ -133,7 +132,7 @@ class Renderer:
         return answers + [reason] * (len(templates) - len(answers))
 
     def _start(self, key: Key, app: App, user: User, runner: "Runner") -> Worker:
-        setup = briefing(self._site, user, app, key.language)
+        setup = setup_for(self._site, user, app, key.language)
         complaint = ""
         try:
             for process in self._candidates(key, runner):

@@ -32,7 +32,7 @@ ANY_CONTENT = "any"
 LINK = "link:"
 
 
-class Failure(Exception):
+class AgentError(Exception):
     """The text names the cause in words fit for a user."""
 
 
@@ -41,7 +41,7 @@ def run(
 ) -> "dict[str, Any] | None":
     """None if it was stopped for taking too long."""
     if not Path(folder).is_dir():
-        raise Failure(f"The folder {folder} does not exist.")
+        raise AgentError(f"The folder {folder} does not exist.")
     # Files, not pipes: a daemon that the command leaves behind would hold a pipe open for ever.
     with _scratch() as given, _scratch() as stdout, _scratch() as stderr:
         given.write(stdin.encode())
@@ -57,11 +57,11 @@ def run(
                 start_new_session=True,
             )
         except FileNotFoundError:
-            raise Failure(
+            raise AgentError(
                 f"{argv[0]} was not found. Install it, or name its folder in the cluster file."
             ) from None
         except ValueError as error:
-            raise Failure(f"{argv[0]} cannot be given these arguments: {error}.") from None
+            raise AgentError(f"{argv[0]} cannot be given these arguments: {error}.") from None
         if not _wait_or_kill(process, seconds):
             return None
         return {"status": process.returncode, "stdout": _text(stdout), "stderr": _text(stderr)}
@@ -87,7 +87,7 @@ def _scratch() -> "IO[bytes]":
 
 def _text(output: "IO[bytes]") -> str:
     if output.seek(0, os.SEEK_END) > _MAX_OUTPUT_BYTES:
-        raise Failure("The command printed more than the limit of 256 MB.")
+        raise AgentError("The command printed more than the limit of 256 MB.")
     output.seek(0)
     return output.read().decode(errors="replace")
 
@@ -106,7 +106,7 @@ def _read_one(path: str, start: int, limit: int, inside: "str | None") -> "dict[
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
-            raise Failure(f"{path} is not an ordinary file.")
+            raise AgentError(f"{path} is not an ordinary file.")
         offset = start if start >= 0 else max(0, status.st_size + start)
         content = os.pread(descriptor, limit, offset)
         return {"content": base64.b64encode(content).decode(), "size": status.st_size}
@@ -128,7 +128,7 @@ def _confined(path: str, inside: "str | None") -> Path:
         return _local(path)
     real, root = Path(os.path.realpath(_local(path))), Path(os.path.realpath(_local(inside)))
     if real != root and root not in real.parents:
-        raise Failure(f"{path} lies outside {inside}.")
+        raise AgentError(f"{path} lies outside {inside}.")
     return real
 
 
@@ -159,7 +159,7 @@ def _entry(entry: "os.DirEntry[str]") -> "dict[str, Any]":
 def stage(folder: str, home: str, files: "list[dict[str, Any]]") -> None:
     root = _local(folder)
     if _local(home) in root.parents and not _local(home).is_dir():
-        raise Failure(f"Your home folder {home} does not exist. Ask an admin to create it.")
+        raise AgentError(f"Your home folder {home} does not exist. Ask an admin to create it.")
     root.mkdir(mode=0o700, parents=True)
     try:
         root.chmod(0o700)  # a default ACL may have widened it
@@ -275,7 +275,7 @@ def remove(folder: str) -> None:
 def _attempt(operation: Any, *arguments: Any, **named: Any) -> "dict[str, Any]":
     try:
         return {"value": operation(*arguments, **named)}
-    except Failure as failure:
+    except AgentError as failure:
         return {"failure": str(failure)}
     except ValueError as error:
         return {"failure": f"That is not a usable path: {error}."}

@@ -30,7 +30,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class FolderEntry:
     name: str
     kind: Literal["folder", "file", "other"]  # of a link: its target's
     size: int
@@ -39,13 +39,13 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
-    entries: Sequence[Entry]
+class FolderListing:
+    entries: Sequence[FolderEntry]
     total: int  # in the whole folder
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class FolderUsage:
     """What a folder holds, at any depth."""
 
     files: int
@@ -133,28 +133,30 @@ class Runner(ABC):
 
     def listing(
         self, folder: str, limit: int, *, start: int = 0, inside: str | None = None
-    ) -> Listing:
+    ) -> FolderListing:
         """A stretch of the folder's entries, which are in order: folders first, then by name."""
         found = self._do(
             "entries", _FILE_SECONDS, folder=folder, start=start, limit=limit, inside=inside
         )
         entries = [
-            Entry(**{**each, "name": readable(each["name"]), "exact_name": each["name"]})
+            FolderEntry(**{**each, "name": readable(each["name"]), "exact_name": each["name"]})
             for each in found["entries"]
         ]
-        return Listing(entries, found["total"])
+        return FolderListing(entries, found["total"])
 
-    def list(self, folder: str, limit: int = 2000, *, inside: str | None = None) -> Sequence[Entry]:
+    def list(
+        self, folder: str, limit: int = 2000, *, inside: str | None = None
+    ) -> Sequence[FolderEntry]:
         return self.listing(folder, limit, inside=inside).entries
 
     def unstage(self, folder: str, files: Mapping[str, str]) -> None:
         """Deletes the files that still match, by `agent`'s fingerprints, and emptied folders."""
         self._do("unstage", _STAGE_SECONDS, folder=folder, files=dict(files))
 
-    def usage(self, folder: str) -> Usage | None:
+    def usage(self, folder: str) -> FolderUsage | None:
         """None if the folder is gone."""
         found = self._do("usage", _STAGE_SECONDS, folder=folder)
-        return Usage(**found) if found else None
+        return FolderUsage(**found) if found else None
 
     def remove(self, folder: str) -> None:
         """A folder that is already gone is no error."""

@@ -8,7 +8,7 @@ from typing import Any
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command, CommandError, NoAnswer, Result
 from slipway.runners.base import Runner
-from slipway.runners.environment import inherited_environment
+from slipway.runners.inherited_environment import inherited_environment
 from slipway.runners.remote import Remote, self_contained
 from slipway.user import User
 

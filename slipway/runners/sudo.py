@@ -1,7 +1,7 @@
 """The runner that becomes the user on this machine, by sudo."""
 
 from slipway.model.command import Command, CommandError, NoAnswer, Result
-from slipway.runners.environment import inherited_environment
+from slipway.runners.inherited_environment import inherited_environment
 from slipway.runners.remote import Remote, self_contained
 from slipway.user import User
 

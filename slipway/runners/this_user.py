@@ -6,7 +6,7 @@ from typing import Any
 from slipway.model.command import Command
 from slipway.runners import agent
 from slipway.runners.base import Runner
-from slipway.runners.environment import inherited_environment
+from slipway.runners.inherited_environment import inherited_environment
 from slipway.user import User
 
 

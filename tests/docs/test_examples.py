@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from slipway.checks.arguments import app_arguments
+from slipway.checks.plan_arguments import app_arguments
 from slipway.schedulers.registry import ADAPTERS
 from slipway.site_files import load_site
 from tests.docs.manual import PAGES, ROOT, page_named

@@ -11,9 +11,9 @@ from slipway.plan import Plan
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.vocabulary import OPTION_SOURCES
 from slipway.planning.submit.resources import RESOURCE_KEYS
-from slipway.schedulers.lsf.settings import Settings as LsfSettings
+from slipway.schedulers.lsf.settings import LsfSettings as LsfSettings
 from slipway.schedulers.registry import ADAPTERS
-from slipway.schedulers.sge.settings import Settings as GridEngineSettings
+from slipway.schedulers.sge.settings import SgeSettings as GridEngineSettings
 from tests.docs.manual import page_named, table_rows
 
 NAMES = {

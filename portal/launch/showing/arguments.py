@@ -8,9 +8,8 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from portal.launch.showing.frames import framed
-from slipway.model.command_lines import one_option_to_a_line
 from slipway.model.form import Field
-from slipway.model.job import Word
+from slipway.model.job import Word, one_option_to_a_line
 from slipway.plan import Plan
 
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from portal.core.site import current_site
 from portal.sessions.models import Session
 from slipway.model.wording import duration_in_words
-from slipway.runners.base import Usage
+from slipway.runners.base import FolderUsage
 
 register = template.Library()
 
@@ -24,7 +24,7 @@ def cluster_title(name: str) -> str:
 
 
 @register.filter
-def amount(usage: Usage) -> str:
+def amount(usage: FolderUsage) -> str:
     text = f"{usage.files:,} file{pluralize(usage.files)} ({filesizeformat(usage.size)})"
     return text if usage.is_whole else f"at least {text}"
 

@@ -12,7 +12,7 @@ from portal.sessions.models import Session, State
 from portal.sessions.states import Change, storable
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.matching.summary import sentence
-from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output import why_it_failed
 
 # An interactive session normally lasts until its time is up, so that is no failure.
 _ENDINGS = {

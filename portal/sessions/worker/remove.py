@@ -13,12 +13,12 @@ from portal.sessions.access import TROUBLE, owner_runner
 from portal.sessions.models import OPEN, Session, State
 from slipway.model import session_files
 from slipway.model.command import CommandError
-from slipway.runners.base import Usage
+from slipway.runners.base import FolderUsage
 
 logger = logging.getLogger(__name__)
 
 
-def remove(session: Session) -> Usage | None:
+def remove(session: Session) -> FolderUsage | None:
     """What stays in its folder, if anything does.
 
     The row stays until it is old: its id must not launch again, and a late job must be known.

@@ -3,7 +3,7 @@
 import re
 
 from slipway.planning.exposure.allowance import Allowance
-from slipway.render.jinja.shell_places import SLOT, Place, places
+from slipway.render.jinja.shell_places import SLOT, ShellPlace, places
 
 OTHER_VALUE = "x"  # stands for the results of other expressions
 # Commands that read their arguments, or their input, as shell text once more.
@@ -51,7 +51,7 @@ def in_script(before: str, after: str, *, is_escaped: bool, is_quoted: bool) -> 
     return Allowance.WORDS if is_argument or is_inside_quotes else Allowance.ONE_WORD
 
 
-def place_after(text: str) -> Place:
+def place_after(text: str) -> ShellPlace:
     return places(text.replace(SLOT, " ") + SLOT)[-1]
 
 

@@ -11,9 +11,8 @@ from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
 from slipway.render.rendered import Rendered, Scope
 from slipway.render.yaml.document import Node
-from slipway.render.yaml.document_review import review_document
 from slipway.render.yaml.source_map import SourceMap
-from slipway.render.yaml.yaml_files import plain_file, read_document
+from slipway.render.yaml.yaml_files import plain_file, read_document, review_document
 from slipway.surroundings import Surroundings
 
 _FAILURE_SECONDS = 1  # long enough that one request does not wait for an endless form twice

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Origin, Replacement
 from slipway.model.form import CHOICE_WIDGETS, Field, Form
-from slipway.render.outline import Outline, Use
+from slipway.render.outline import NameUse, Outline
 from slipway.render.rendered import Role
 
 NEGATIONS = ("!=", "not in")
@@ -22,13 +22,13 @@ class Reviewed:
     form: Form
     outline: Outline
 
-    def uses(self, kind: str) -> Iterator[tuple[Use, Field]]:
+    def uses(self, kind: str) -> Iterator[tuple[NameUse, Field]]:
         """The uses of this kind that name a field of the form."""
         for use in self.outline.uses:
             if use.kind == kind and (field := self.form.by_name.get(use.name)):
                 yield use, field
 
-    def alternatives(self, use: Use) -> list[object]:
+    def alternatives(self, use: NameUse) -> list[object]:
         """All that the field is compared with on this line, as in `x == 1 || x == "1"`."""
         same = (
             each for each in self.outline.uses if (each.name, each.line) == (use.name, use.line)
@@ -37,10 +37,10 @@ class Reviewed:
             each.literal for each in same if each.operator in EQUALITIES and each.kind == use.kind
         ]
 
-    def origin(self, use: Use) -> Origin:
+    def origin(self, use: NameUse) -> Origin:
         return Origin(self.file, use.line, (use.name,))
 
-    def replacement(self, use: Use, old: str, new: str) -> Replacement | None:
+    def replacement(self, use: NameUse, old: str, new: str) -> Replacement | None:
         """Only where `old` stands exactly once on the line, so that a click cannot miss."""
         line = self.app.line(self.file, use.line)
         if not old:
@@ -90,7 +90,7 @@ def is_number(literal: object) -> bool:
     return isinstance(literal, int | float) and not isinstance(literal, bool)
 
 
-def outcome(use: Use) -> str:
+def outcome(use: NameUse) -> str:
     """What comes of comparing two things that are never equal."""
     if use.operator == "when":
         return "this `when` never matches it"

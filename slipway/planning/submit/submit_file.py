@@ -11,10 +11,9 @@ from slipway.planning.form.vocabulary import SUBMIT_KEYS
 from slipway.planning.submit.script_keys import SCRIPT_KEYS
 from slipway.render.rendered import Rendered
 from slipway.render.yaml.document import Node
-from slipway.render.yaml.document_review import review_document
 from slipway.render.yaml.rules import ignored_key
 from slipway.render.yaml.source_map import SourceMap
-from slipway.render.yaml.yaml_files import read_document
+from slipway.render.yaml.yaml_files import read_document, review_document
 
 _SECTIONS = ("script", "batch_connect")
 _CURES = {

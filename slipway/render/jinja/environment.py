@@ -13,14 +13,14 @@ from markupsafe import Markup
 
 from slipway.render.jinja import filters, traced
 from slipway.render.jinja.instrument import Instrumenter
-from slipway.render.jinja.traced import Part, Traced
+from slipway.render.jinja.traced import Fragment, Traced
 
 # Jinja would take the start of the shell's ${#list[@]} for the start of a comment.
 _LENGTH_OF, _LENGTH_OF_IN_DISGUISE = "${#", "${\ue000"
 
 
 @dataclass
-class Record:
+class RenderState:
     """What one render has done so far."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Environment(SandboxedEnvironment):
             autoescape=is_html,
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         )
-        self.record = Record()
+        self.record = RenderState()
         self.concat = lambda texts: traced.join(texts, output_bytes)  # type: ignore[method-assign]
         steps: dict[str, Callable[..., Any]] = {
             "_step": self._step,
@@ -113,16 +113,16 @@ class Environment(SandboxedEnvironment):
     def _text(self, text: str, number: int, line: int, names: tuple[str, ...]) -> Traced:
         fields = self._fields(number, names)
         return traced.traced(
-            [Part(text, line or self.record.line, "text" if line else "markup", fields)]
+            [Fragment(text, line or self.record.line, "text" if line else "markup", fields)]
         )
 
     def _value(self, value: Any, number: int, line: int, names: tuple[str, ...]) -> Traced:
         fields, line = self._fields(number, names), line or self.record.line
         if not isinstance(value, Traced):
             text, kind, bare = self._shown(value)
-            return traced.traced([Part(text, line, kind, fields, bare)])
+            return traced.traced([Fragment(text, line, kind, fields, bare)])
         parts = [
-            Part(text, at or line, kind, tuple(dict.fromkeys(own + fields)), bare)
+            Fragment(text, at or line, kind, tuple(dict.fromkeys(own + fields)), bare)
             for text, at, kind, own, bare in traced.parts_of(value)
         ]
         return traced.traced(parts)

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Undefined, pass_environment
 from jinja2.filters import do_indent, do_trim
 
-from slipway.render.jinja.traced import Part, Traced, indented, markup, stripped, traced
+from slipway.render.jinja.traced import Fragment, Traced, indented, markup, stripped, traced
 
 # JSON leaves these as they are; YAML takes them for line breaks, or refuses them.
 _NOT_FOR_YAML = {
@@ -43,7 +43,7 @@ def _tojson(environment: Any, value: Any, indent: int | None = None) -> str:
 def _quote(value: Any) -> Traced:
     """It stays a value: inside quotes, as in `bash -c "…"`, it is quoted once more."""
     words = as_words(value)
-    return traced([Part(words, 0, "value", bare=words)])
+    return traced([Fragment(words, 0, "value", bare=words)])
 
 
 def _indent(text: str, width: int | str = 4, first: bool = False, blank: bool = False) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jinja2 import nodes
 
 from slipway.render.jinja.instrument import CONTEXT, OTHER_FILES, field_of, walk
-from slipway.render.outline import ANY_FIELD, Flow, Output, Step
+from slipway.render.outline import ANY_FIELD, Flow, Step, TemplateOutput
 
 # What these print can be captured, and used elsewhere.
 _CAPTURING = (nodes.Macro, nodes.CallBlock, nodes.FilterBlock, nodes.AssignBlock, nodes.Block)
@@ -22,14 +22,14 @@ class Flows:
 
     def __init__(self, tree: nodes.Template) -> None:
         self.all: list[Flow] = []
-        self.outputs: list[Output] = []
+        self.outputs: list[TemplateOutput] = []
         self._blocks = 0
         self._visit(tree, [], ())
 
     def _visit(self, node: nodes.Node, outer: list[nodes.Node], blocks: tuple[int, ...]) -> None:
         if outer and isinstance(outer[-1], nodes.Output):
             text = node.data if isinstance(node, nodes.TemplateData) else None
-            self.outputs.append(Output(text, blocks))
+            self.outputs.append(TemplateOutput(text, blocks))
         name = field_of(node)
         if isinstance(node, OTHER_FILES) or (name == CONTEXT and not _names_a_field(outer[-1])):
             self.all.append(Flow(ANY_FIELD))

@@ -12,7 +12,7 @@ Quoting = Literal[
 ]
 
 
-class Place(NamedTuple):
+class ShellPlace(NamedTuple):
     quoting: Quoting
     delimiters: tuple[str, ...] = ()  # of the here-documents around it
 
@@ -37,16 +37,16 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @lru_cache(maxsize=64)
-def places(script: str) -> tuple[Place, ...]:
+def places(script: str) -> tuple[ShellPlace, ...]:
     """One for each SLOT in the script."""
-    reader = _Reader(script, ())
+    reader = _ShellReader(script, ())
     reader.commands(is_nested=False)
     return tuple(reader.places)
 
 
-class _Reader:
+class _ShellReader:
     def __init__(self, text: str, delimiters: tuple[str, ...]) -> None:
-        self.places: list[Place] = []
+        self.places: list[ShellPlace] = []
         self._text = text
         self._at = 0
         self._delimiters = delimiters
@@ -82,7 +82,7 @@ class _Reader:
         return found[0] if found else ""
 
     def _add(self, quoting: Quoting, text: str) -> None:
-        self.places += [Place(quoting, self._delimiters)] * text.count(SLOT)
+        self.places += [ShellPlace(quoting, self._delimiters)] * text.count(SLOT)
 
     def _literal(self, opener: str, quoting: Quoting) -> None:
         found = _UNTIL[opener].match(self._text, self._at)
@@ -141,7 +141,7 @@ class _Reader:
             end = last_line.search(self._text, self._at)
             body = self._text[self._at : end.start() if end else None]
             self._at = end.end() if end else len(self._text)
-            inner = _Reader(body, (*self._delimiters, delimiter))
+            inner = _ShellReader(body, (*self._delimiters, delimiter))
             if delimiter == word:
                 inner._expanding(_IN_DOCUMENT, "document")
             else:

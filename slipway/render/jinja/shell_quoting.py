@@ -4,8 +4,8 @@ import re
 import shlex
 from collections.abc import Callable
 
-from slipway.render.jinja.shell_places import SLOT, Place, Quoting, places
-from slipway.render.jinja.traced import Part
+from slipway.render.jinja.shell_places import SLOT, Quoting, ShellPlace, places
+from slipway.render.jinja.traced import Fragment
 
 _SHELL_FILE = re.compile(r"\.(ba|k|z)?sh\.j2$", re.I)
 _SHELL_SHEBANG = re.compile(r"#![^\n]*\b(ba|da|k|z)?sh\b")
@@ -28,7 +28,7 @@ _ONLY = {
 
 
 class Unquotable(Exception):
-    def __init__(self, part: Part, reason: str) -> None:
+    def __init__(self, part: Fragment, reason: str) -> None:
         subject = f"The value of {part.fields[0]}" if part.fields else "A value"
         super().__init__(f"{subject} cannot be put into the script safely: {reason}.")
         self.part = part
@@ -38,7 +38,7 @@ def is_shell_script(path: str, text: str) -> bool:
     return bool(_SHELL_FILE.search(path) or _SHELL_SHEBANG.match(text))
 
 
-def quoted(parts: list[Part]) -> list[Part]:
+def quoted(parts: list[Fragment]) -> list[Fragment]:
     if nul := next((part for part in parts if SLOT in part.text), None):
         raise Unquotable(nul, "it holds a NUL character")
     found = iter(places("".join([SLOT if part.kind == "value" else part.text for part in parts])))
@@ -46,7 +46,7 @@ def quoted(parts: list[Part]) -> list[Part]:
     for part in parts:
         if part.kind == "value":
             place = next(found)
-            part = Part(_quote(part, place), part.line, part.kind, part.fields)
+            part = Fragment(_quote(part, place), part.line, part.kind, part.fields)
             if place.delimiters:
                 in_documents.append((part, start, place))
         result.append(part)
@@ -57,7 +57,7 @@ def quoted(parts: list[Part]) -> list[Part]:
     return result
 
 
-def _quote(part: Part, place: Place) -> str:
+def _quote(part: Fragment, place: ShellPlace) -> str:
     if place.quoting == "bare" and part.bare is not None:
         return part.bare
     if place.quoting not in _ONLY:
@@ -72,7 +72,7 @@ def _quote(part: Part, place: Place) -> str:
     return part.text
 
 
-def _keep_inside_document(script: str, part: Part, start: int, place: Place) -> None:
+def _keep_inside_document(script: str, part: Fragment, start: int, place: ShellPlace) -> None:
     end = script.find("\n", start + len(part.text))
     lines = script[script.rfind("\n", 0, start) + 1 : end if end >= 0 else None].split("\n")
     for delimiter in place.delimiters:

@@ -8,7 +8,7 @@ class OutputLimit(Exception):
     """The template made more text than it may."""
 
 
-class Part(NamedTuple):
+class Fragment(NamedTuple):
     text: str
     line: int  # 0 until the text is output
     kind: Literal["text", "value", "markup"]
@@ -19,13 +19,13 @@ class Part(NamedTuple):
 class Traced(str):
     """A str to the template. What is done to it as a str gives plain text: a value again."""
 
-    _parts: list[Part]
+    _parts: list[Fragment]
 
     def __str__(self) -> str:
         return self
 
 
-def traced(parts: list[Part]) -> Traced:
+def traced(parts: list[Fragment]) -> Traced:
     text = Traced(parts[0].text if len(parts) == 1 else "".join([part.text for part in parts]))
     text._parts = parts
     return text
@@ -33,15 +33,15 @@ def traced(parts: list[Part]) -> Traced:
 
 def markup(text: object) -> Traced:
     """Text that is meant as YAML or shell, and is left as it is."""
-    return traced([Part(str(text), 0, "markup")])
+    return traced([Fragment(str(text), 0, "markup")])
 
 
-def parts_of(text: str) -> list[Part]:
-    return text._parts if isinstance(text, Traced) else [Part(text, 0, "value")]
+def parts_of(text: str) -> list[Fragment]:
+    return text._parts if isinstance(text, Traced) else [Fragment(text, 0, "value")]
 
 
 def join(texts: Iterable[str], limit: int) -> Traced:
-    parts: list[Part] = []
+    parts: list[Fragment] = []
     size = 0
     for text in texts:
         if (size := size + len(text)) > limit:
@@ -52,14 +52,14 @@ def join(texts: Iterable[str], limit: int) -> Traced:
 
 def indented(text: Traced, padding: str, first: bool, blank: bool) -> Traced:
     """Indents the template's own lines. The lines inside a value are the user's, and stay."""
-    parts: list[Part] = []
+    parts: list[Fragment] = []
     at_start = first
     for part in text._parts:
         lines = [part.text] if part.kind == "value" else part.text.splitlines(keepends=True)
         for offset, line in enumerate(lines):
             number = part.line + offset if part.kind == "text" else part.line
             if at_start and (blank or line != "\n"):
-                parts.append(Part(padding, number, "markup"))
+                parts.append(Fragment(padding, number, "markup"))
             parts.append(part._replace(text=line, line=number))
             at_start = part.kind != "value" and line.endswith("\n")
     return traced(parts)

@@ -41,7 +41,7 @@ class Key(NamedTuple):
 
 
 @dataclass(eq=False)
-class Berth:
+class PoolEntry:
     """The place of one worker. Only who holds the lock may use or replace it."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -62,14 +62,14 @@ class Berth:
 
 @dataclass(eq=False, slots=True)
 class _Call:
-    berth: Berth
+    entry: PoolEntry
 
 
-_pools: "weakref.WeakSet[Pool]" = weakref.WeakSet()
+_pools: "weakref.WeakSet[WorkerPool]" = weakref.WeakSet()
 _Order = tuple[Program, Future[Process]]
 
 
-class Pool:
+class WorkerPool:
     def __init__(self, limits: Limits, idle_seconds: float) -> None:
         self._limits = limits
         self._idle_seconds = idle_seconds
@@ -78,7 +78,7 @@ class Pool:
 
     def _reset(self) -> None:
         self._lock = threading.Lock()
-        self._berths: dict[Key, Berth] = {}
+        self._entries: dict[Key, PoolEntry] = {}
         self._spares: dict[Language, list[Future[Process]]] = {"erb": [], "jinja": []}
         self._calls: dict[User, list[_Call]] = {}  # oldest first
         self._orders: SimpleQueue[_Order | None] | None = None
@@ -101,30 +101,30 @@ class Pool:
         return spare.result() if spare else None
 
     def worker_at(self, key: Key) -> Worker | None:
-        berth = self._berths.get(key)
-        return berth.worker if berth else None
+        entry = self._entries.get(key)
+        return entry.worker if entry else None
 
     @contextmanager
-    def berth(self, key: Key) -> Iterator[Berth]:
-        """The berth for this key, held for the caller alone. Raises `Refused` at a limit."""
+    def hold(self, key: Key) -> Iterator[PoolEntry]:
+        """The entry for this key, held for the caller alone. Raises `Refused` at a limit."""
         call = self._enter(key)
         try:
             self._await_turn(key.user, call)
             try:
-                yield call.berth
+                yield call.entry
             finally:
-                call.berth.lock.release()
+                call.entry.lock.release()
         finally:
             self._leave(key.user, call)
 
     def close(self) -> None:
         with self._lock:
-            berths, self._berths = self._berths, {}
+            entries, self._entries = self._entries, {}
             spares, self._spares = self._spares, {"erb": [], "jinja": []}
             orders, self._orders = self._orders, None
-        for berth in berths.values():
-            with berth.lock:
-                berth.clear()
+        for entry in entries.values():
+            with entry.lock:
+                entry.clear()
         for spare in (*spares["erb"], *spares["jinja"]):
             with suppress(OSError):
                 spare.result().kill()
@@ -133,10 +133,10 @@ class Pool:
 
     def _enter(self, key: Key) -> _Call:
         with self._lock:
-            is_full = key not in self._berths and len(self._berths) >= self._limits.sandboxes
+            is_full = key not in self._entries and len(self._entries) >= self._limits.sandboxes
             evicted = self._evict() if is_full else None
-            call = _Call(self._berths.get(key) or self._berths.setdefault(key, Berth()))
-            call.berth.callers += 1
+            call = _Call(self._entries.get(key) or self._entries.setdefault(key, PoolEntry()))
+            call.entry.callers += 1
             self._calls.setdefault(key.user, []).append(call)
         if evicted:
             evicted.clear()
@@ -146,26 +146,26 @@ class Pool:
         while True:
             with self._lock:
                 ahead = self._calls[user][: self._calls[user].index(call)]
-            if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(c.berth.is_slow for c in ahead):
+            if len(ahead) >= _RENDERS_BESIDE_A_SLOW_ONE and any(c.entry.is_slow for c in ahead):
                 raise Refused(_BUSY)
             if len(ahead) >= _RENDERS_OF_ONE_USER:
                 raise Refused(_BUSY)
-            if call.berth.lock.acquire(timeout=0.1):
+            if call.entry.lock.acquire(timeout=0.1):
                 return
 
     def _leave(self, user: User, call: _Call) -> None:
         with self._lock:
-            call.berth.callers -= 1
-            call.berth.last_used = time.monotonic()
+            call.entry.callers -= 1
+            call.entry.last_used = time.monotonic()
             self._calls[user].remove(call)
             if not self._calls[user]:
                 del self._calls[user]
 
-    def _evict(self) -> Berth:
-        idle = [key for key, berth in self._berths.items() if not berth.callers]
+    def _evict(self) -> PoolEntry:
+        idle = [key for key, entry in self._entries.items() if not entry.callers]
         if not idle:
             raise Refused(self._limits.exceeded("sandboxes", "The number of templates running"))
-        return self._berths.pop(min(idle, key=lambda key: self._berths[key].last_used))
+        return self._entries.pop(min(idle, key=lambda key: self._entries[key].last_used))
 
     def _order(self, program: Program) -> Future[Process]:
         if self._orders is None:
@@ -193,15 +193,15 @@ class Pool:
     def _end_idle(self) -> None:
         long_ago = time.monotonic() - self._idle_seconds
         with self._lock:
-            keys = [k for k, b in self._berths.items() if not b.callers and b.last_used < long_ago]
-            idle = [self._berths.pop(key) for key in keys]
-        for berth in idle:
-            berth.clear()
+            keys = [k for k, b in self._entries.items() if not b.callers and b.last_used < long_ago]
+            idle = [self._entries.pop(key) for key in keys]
+        for entry in idle:
+            entry.clear()
 
     def _leave_to_parent(self) -> None:
-        for berth in self._berths.values():
-            if berth.worker:
-                berth.worker.process.abandon()
+        for entry in self._entries.values():
+            if entry.worker:
+                entry.worker.process.abandon()
         for spare in (*self._spares["erb"], *self._spares["jinja"]):
             if spare.done() and not spare.exception():
                 spare.result().abandon()

@@ -24,7 +24,7 @@ _PYTHON_PACKAGES = ("slipway", "jinja2", "markupsafe", "msgspec")
 _PACKAGES_INSIDE = "/opt/slipway-packages"
 _DEBIAN_GEMS = "/var/lib/gems"
 _PYTHON_START = (
-    "import sys; sys.path += sys.argv[3:]; from slipway.render.jinja.serving import serve; "
+    "import sys; sys.path += sys.argv[3:]; from slipway.render.jinja.main import serve; "
     "serve(int(sys.argv[1]), int(sys.argv[2]))"
 )
 # Ruby reads its program from its input, so that it needs no file of ours on a login node.

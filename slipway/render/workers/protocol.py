@@ -36,7 +36,7 @@ class Setup(Struct):
     site_access: bool
 
 
-class Request(Struct, omit_defaults=True):
+class WorkerRequest(Struct, omit_defaults=True):
     serial: int
     task: Task
     seconds: int

@@ -95,14 +95,14 @@ class Document:
 
 def parse(source: SourceMap, limits: Limits) -> Document:
     """Raises yaml.YAMLError for bad syntax, and `Refused` at a limit."""
-    return _Reader(source, limits).read()
+    return _YamlReader(source, limits).read()
 
 
 def _end(event: Any) -> int:
     return int(event.end_mark.index)
 
 
-class _Reader:
+class _YamlReader:
     """Works from libyaml's events, so it can stop at a limit before the harm is done."""
 
     def __init__(self, source: SourceMap, limits: Limits) -> None:

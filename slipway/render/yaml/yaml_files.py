@@ -1,17 +1,18 @@
 """An app's YAML files, plain or rendered, as documents."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import yaml
 
 from slipway.model.app import App, language_of
-from slipway.model.diagnostics import Origin, Refused, found_at
+from slipway.model.diagnostics import Diagnostic, Origin, Refused, Severity, found_at
 from slipway.model.form import Field
 from slipway.model.limits import Limits
 from slipway.render.rendered import Rendered
 from slipway.render.yaml import erb_text, jinja_text
 from slipway.render.yaml.document import Document, Node, parse
 from slipway.render.yaml.errors import explain, pasted_space
+from slipway.render.yaml.rules import ignored_key, list_indentation, repeated_key
 from slipway.render.yaml.source_map import SourceMap
 
 
@@ -56,3 +57,9 @@ def read_document(
         message = f"{source.file} must hold `key: value` lines, not a list or a single value."
         raise Refused(found_at(document.root.origin, "wrong-shape", "error", message))
     return document, shown
+
+
+def review_document(document: Document, folding: Severity) -> Iterator[Diagnostic]:
+    yield from list_indentation.folded(document, folding)
+    yield from repeated_key.find(document)
+    yield from ignored_key.in_later_documents(document)

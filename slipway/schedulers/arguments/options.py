@@ -23,7 +23,7 @@ class BadValue(ValueError):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Option:
+class CommandOption:
     spellings: tuple[str, ...]  # with their dashes; the first is its name
     takes: Literal["value", "nothing", "attached"] = "value"  # attached: optional, after =
     read: Callable[[str], Any] = str  # raises BadValue
@@ -42,7 +42,7 @@ class Argument:
 
     words: tuple[Word, ...]
     spelling: str  # "" for a word that is no option
-    option: Option | None = None
+    option: CommandOption | None = None
     text: str | None = None  # its value as written
     value: Any = None  # as `read` gave it
     fault: BadValue | None = None
@@ -63,7 +63,7 @@ class OptionTable:
         self,
         program: str,
         style: Literal["getopt_long", "getopt", "words"],
-        options: Iterable[Option],
+        options: Iterable[CommandOption],
         exclusive: Sequence[tuple[str, ...]] = (),  # names that the program refuses together
     ) -> None:
         self.program = program
@@ -78,13 +78,13 @@ class OptionTable:
             arguments += self._read(word, rest)
         return CommandLine(self, tuple(arguments))
 
-    def find(self, spelling: str) -> Option | None:
+    def find(self, spelling: str) -> CommandOption | None:
         if spelling in self.options:
             return self.options[spelling]
         candidates = self.abbreviated_by(spelling)
         return candidates[0] if len(candidates) == 1 else None
 
-    def abbreviated_by(self, spelling: str) -> list[Option]:
+    def abbreviated_by(self, spelling: str) -> list[CommandOption]:
         if self.style != "getopt_long" or not spelling.startswith("--") or spelling == "--":
             return []
         found = (each for name, each in self.options.items() if name.startswith(spelling))
@@ -133,7 +133,7 @@ class OptionTable:
             return Argument(words, spelling, option, text, fault.value, fault)
 
 
-def _value(option: Option, spelling: str, text: str | None) -> Any:
+def _value(option: CommandOption, spelling: str, text: str | None) -> Any:
     if option.takes == "nothing":
         raise BadValue("takes no value", f"Write {spelling} alone.")
     if text is None:
@@ -145,7 +145,7 @@ def _value(option: Option, spelling: str, text: str | None) -> Any:
 class CommandLine:
     table: OptionTable
     arguments: tuple[Argument, ...]
-    _last: dict[Option | None, Argument] = field(init=False, repr=False, compare=False)
+    _last: dict[CommandOption | None, Argument] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_last", {each.option: each for each in self.arguments})
@@ -164,9 +164,9 @@ class CommandLine:
         return found.value if found else None
 
 
-def single_dashed(names: str, **traits: Any) -> Iterator[Option]:
+def single_dashed(names: str, **traits: Any) -> Iterator[CommandOption]:
     """Options that are alike: "cwd V" gives -cwd and -V."""
-    return (Option((f"-{name}",), **traits) for name in names.split())
+    return (CommandOption((f"-{name}",), **traits) for name in names.split())
 
 
 def whole_number(text: str) -> int:

@@ -14,7 +14,7 @@ _STATEMENTS = {"queue", "include", "if", "elif", "else", "endif", "use", "warnin
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class SubmitLine:
     key: str
     value: str
     origin: Origin
@@ -44,11 +44,11 @@ class Description:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.lines: dict[str, Line] = {}
+        self.lines: dict[str, SubmitLine] = {}
 
     def put(self, key: str, value: object, origin: Origin) -> None:
         self.lines.pop(name_of(key), None)
-        self.lines[name_of(key)] = Line(key, _spelled(value), origin)
+        self.lines[name_of(key)] = SubmitLine(key, _spelled(value), origin)
 
     def made_by(self, path: str, key: str, value: object) -> None:
         """Nothing for None. Macros in what a user typed stay text."""
@@ -72,7 +72,7 @@ class Description:
         return "\n".join([*settings, queue, ""])
 
 
-def _with_reason(line: Line) -> str:
+def _with_reason(line: SubmitLine) -> str:
     """A Plan keeps only the text, where nothing else tells Slipway's lines from an app's."""
     is_marked = line.name in ("batch_name", "erase_output_and_error_on_restart")
     because = line.origin.added_because if is_marked else None

@@ -9,7 +9,7 @@ from slipway.schedulers.base import Finding
 from slipway.schedulers.htcondor.description import name_of
 from slipway.schedulers.htcondor.expressions import references
 from slipway.schedulers.htcondor.macros import slot_macros
-from slipway.schedulers.htcondor.pool import Pool
+from slipway.schedulers.htcondor.slot_pool import SlotPool
 
 
 def attributes_read_by(description: str) -> tuple[str, ...]:
@@ -31,7 +31,7 @@ def _is_the_jobs(name: str, values: Mapping[str, str]) -> bool:
     return f"+{name}" in values or name.startswith("request") or name in ("owner", "acctgroup")
 
 
-def advertising(name: str, pool: Pool) -> Finding:
+def advertising(name: str, pool: SlotPool) -> Finding:
     if pool.advertises(name):
         return Finding(True, f"Slots advertise {name}.")
     prefixed = re.compile(rf"slot\d+_{re.escape(name)}", re.IGNORECASE)

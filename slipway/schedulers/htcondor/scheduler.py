@@ -13,11 +13,11 @@ from slipway.schedulers.arguments.rules import bad_value, native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.htcondor import slots
-from slipway.schedulers.htcondor.describing import describe
+from slipway.schedulers.htcondor.arguments import describe
+from slipway.schedulers.htcondor.asked import Asked
 from slipway.schedulers.htcondor.evaluation import INSTALL, library
 from slipway.schedulers.htcondor.expressions import quoted
 from slipway.schedulers.htcondor.findings import advertising, attributes_read_by
-from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import (
     bad_expression,
     bad_line,
@@ -27,11 +27,11 @@ from slipway.schedulers.htcondor.rules import (
     slot_attribute,
     slot_macro,
 )
+from slipway.schedulers.htcondor.slot_pool import SlotPool
 from slipway.schedulers.htcondor.states import ATTRIBUTES, SESSION, read_jobs
 from slipway.schedulers.htcondor.verdict import verdict_on
-from slipway.schedulers.htcondor.wishes import Wishes
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import complaint, output_of, program
+from slipway.schedulers.output import complaint, output_of, program
 
 _JOB_ID = re.compile(r"^(\d+)\.\d+ - |submitted to cluster (\d+)", re.MULTILINE)
 _IN_DOUBT = re.compile(r"Failed to commit job submission into the queue\.\s*\Z|timed? ?out|CEDAR")
@@ -47,30 +47,30 @@ class HTCondor(Scheduler):
         release = inventory.settings.get(slots.VERSION) if inventory else None
         version = tuple(map(int, release.split("."))) if release else None
         description, found = describe(job, self.cluster, version)
-        wishes, pool = Wishes(description), Pool(inventory) if inventory else None
+        asked, pool = Asked(description), SlotPool(inventory) if inventory else None
         queue, wrong_array = _queue_statement(job)
         found += [
             *native_shape.find(job, self.title, "mapping"),
             *wrong_array,
             *queue_is_a_schedd.find(job),
             *bad_line.find(description),
-            *bad_expression.find(wishes),
-            *misspelt_command.find(wishes),
-            *slot_macro.find(wishes),
-            *single_quotes.find(wishes, pool),
+            *bad_expression.find(asked),
+            *misspelt_command.find(asked),
+            *slot_macro.find(asked),
+            *single_quotes.find(asked, pool),
         ]
         verdict = None
         if not has_errors(found):
-            verdict = verdict_on(wishes, pool) if pool else None
+            verdict = verdict_on(asked, pool) if pool else None
             requirements = description.lines.get("requirements")
-            found += slot_attribute.find(wishes, pool)
+            found += slot_attribute.find(asked, pool)
             found += cannot_run(verdict, requirements.origin if requirements else NOWHERE)
         words = Words(job, program(self.cluster, "condor_submit"))
         words.option("-name", "queue_name")
         words.added("Slipway reads the job's id from the answer.", "-terse")
         words.added("The submit description comes as standard input.", "-")
         command = Command(words.argv, stdin=description.text(queue), folder=job.folder)
-        return Submission(command, tuple(words), wishes.request, verdict, tuple(found))
+        return Submission(command, tuple(words), asked.request, verdict, tuple(found))
 
     def job_id(self, answer: Result) -> str:
         if answer.status == 0 and (found := _JOB_ID.search(answer.stdout)):
@@ -125,7 +125,7 @@ class HTCondor(Scheduler):
 
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
         self.jobs(run, [user])
-        pool = Pool(self.inventory(run))
+        pool = SlotPool(self.inventory(run))
         evaluates = (
             Finding(True, "HTCondor's library is installed, so previews evaluate requirements.")
             if library()

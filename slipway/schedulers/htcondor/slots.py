@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from slipway.model.inventory import Inventory
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 
 Ad = dict[str, str]  # expressions by the names of their attributes
 
@@ -72,7 +72,7 @@ def _own_domains(ads: list[Ad]) -> set[str]:
     }
 
 
-def _slot(ad: Ad, kept: set[str], texts: set[str]) -> Node:
+def _slot(ad: Ad, kept: set[str], texts: set[str]) -> ComputeNode:
     # A partitionable slot advertises only what is left of it.
     is_divided = ad.get("PartitionableSlot") == "true"
     left = {name: _amount(ad, name) for name in ("Cpus", "Memory", "GPUs")}
@@ -86,7 +86,7 @@ def _slot(ad: Ad, kept: set[str], texts: set[str]) -> Node:
     if "AvailableGPUs" in attributes:
         attributes["AvailableGPUs"] = f"{{ {', '.join(gpus)} }}"
     kinds = Counter(_device_name(each) for each in gpus)
-    return Node(
+    return ComputeNode(
         text_of(ad["Name"]),
         whole["Cpus"],
         whole["Memory"],

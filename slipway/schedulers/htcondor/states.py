@@ -8,8 +8,7 @@ from typing import Any
 from slipway.model.command import CommandError
 from slipway.model.request import Request
 from slipway.schedulers.base import JobState, JobStatus
-from slipway.schedulers.output.arrays import one_for_each_job
-from slipway.schedulers.output.endings import why_it_failed
+from slipway.schedulers.output import one_for_each_job, why_it_failed
 
 SESSION = "SlipwaySession"
 OVER_TIME_CODE = 47  # the HoldReasonCode for allowed_execute_duration

@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 
 from slipway.schedulers.arguments.amounts import read_clock
-from slipway.schedulers.local.records import CANCEL, DEFAULT_FOLDER, Record, Records
-from slipway.schedulers.local.supervisor import Supervisor, end_unsupervised
+from slipway.schedulers.local.job_supervisor import Supervisor, end_unsupervised
+from slipway.schedulers.local.records import CANCEL, DEFAULT_FOLDER, JobRecord, Records
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 
@@ -54,7 +54,7 @@ def _list(records: Records, args: argparse.Namespace) -> None:
     print(json.dumps([asdict(_settled(records, record)) for record in listed]))
 
 
-def _settled(records: Records, record: Record) -> Record:
+def _settled(records: Records, record: JobRecord) -> JobRecord:
     if record.ending or record.host != socket.gethostname() or records.tell(record.id):
         return record
     latest = records.read(record.id) or record  # it may have ended since it was read

@@ -21,7 +21,7 @@ Ending = Literal["completed", "failed", "cancelled", "time", "node"]
 
 
 @dataclass(frozen=True)
-class Record:
+class JobRecord:
     id: str
     script: str
     seconds: int
@@ -36,7 +36,7 @@ class Records:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def create(self, script: str, seconds: int) -> tuple[Record, int]:
+    def create(self, script: str, seconds: int) -> tuple[JobRecord, int]:
         """A record with the next free id, and its open pipe. It is not saved yet."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         number = max(self._numbers(), default=0) + 1
@@ -48,25 +48,25 @@ class Records:
                 number += 1
         pipe = os.open(self._pipe(str(number)), os.O_RDWR | os.O_NONBLOCK)
         host, token = socket.gethostname(), os.urandom(16).hex()
-        return Record(str(number), script, seconds, time.time(), host, token), pipe
+        return JobRecord(str(number), script, seconds, time.time(), host, token), pipe
 
-    def save(self, record: Record) -> None:
+    def save(self, record: JobRecord) -> None:
         unfinished = self.folder / f"{record.id}.{os.getpid()}"
         unfinished.write_text(json.dumps(asdict(record)))
         unfinished.replace(self._file(record.id))
 
-    def end(self, record: Record, ending: Ending, exit_code: int | None = None) -> Record:
+    def end(self, record: JobRecord, ending: Ending, exit_code: int | None = None) -> JobRecord:
         ended = replace(record, ending=ending, exit_code=exit_code)
         self.save(ended)
         return ended
 
-    def read(self, job_id: str) -> Record | None:
+    def read(self, job_id: str) -> JobRecord | None:
         try:
-            return Record(**json.loads(self._file(job_id).read_bytes()))
+            return JobRecord(**json.loads(self._file(job_id).read_bytes()))
         except (FileNotFoundError, ValueError):  # a power cut can leave the file empty
             return None
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[JobRecord]:
         return filter(None, (self.read(str(number)) for number in sorted(self._numbers())))
 
     def tell(self, job_id: str, message: bytes = b"") -> bool:

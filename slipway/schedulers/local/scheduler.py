@@ -15,13 +15,11 @@ from slipway.model.request import Request
 from slipway.schedulers.arguments.amounts import clock
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import JobStatus, Scheduler, Submission
-from slipway.schedulers.local.records import DEFAULT_FOLDER, Record
+from slipway.schedulers.local.records import DEFAULT_FOLDER, JobRecord
 from slipway.schedulers.local.rules import ignored_locally
 from slipway.schedulers.local.verdict import verdict_on
-from slipway.schedulers.matching.nodes import Node, group_nodes
-from slipway.schedulers.output.endings import why_it_failed
-from slipway.schedulers.output.programs import complaint, output_of
-from slipway.schedulers.output.session_id import session_of
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
+from slipway.schedulers.output import complaint, output_of, session_of, why_it_failed
 
 DEFAULT_SECONDS = 8 * 3600
 _LONGEST_SECONDS = 366 * 24 * 3600
@@ -92,12 +90,12 @@ class Local(Scheduler):
         return False
 
     def inventory(self, run: Run) -> Inventory:
-        machine = Node(**json.loads(output_of(run, Command(self._argv("machine")))))
+        machine = ComputeNode(**json.loads(output_of(run, Command(self._argv("machine")))))
         return Inventory(time.time(), node_groups=group_nodes([machine]))
 
     def _list(self, run: Run, *ids: str) -> list[JobStatus]:
         listing = output_of(run, Command(self._argv("list", *ids)))
-        return [_status(Record(**each)) for each in json.loads(listing)]
+        return [_status(JobRecord(**each)) for each in json.loads(listing)]
 
     @property
     def _records(self) -> tuple[str, ...]:
@@ -108,7 +106,7 @@ class Local(Scheduler):
         return (sys.executable, *_MODULE, *self._records, *arguments)
 
 
-def _status(record: Record) -> JobStatus:
+def _status(record: JobRecord) -> JobStatus:
     known = JobStatus(
         record.id, "unknown", session_of(record.script), hosts=(record.host, "localhost")
     )

@@ -10,11 +10,11 @@ from slipway.schedulers.arguments.hardware import Hardware
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import BSUB
-from slipway.schedulers.lsf.settings import Settings
+from slipway.schedulers.lsf.settings import LsfSettings
 from slipway.schedulers.lsf.values import Gpus, spell_size
 
 
-def options_for(job: Job, settings: Settings) -> tuple[Words, list[Diagnostic]]:
+def options_for(job: Job, settings: LsfSettings) -> tuple[Words, list[Diagnostic]]:
     """With the conflicts between `resources` and `native`."""
     words, native = _script_keys(job), Words(job)
     native.native()

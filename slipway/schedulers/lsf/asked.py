@@ -6,14 +6,14 @@ from slipway.model.request import Request
 from slipway.schedulers.arguments.amounts import read_megabytes
 from slipway.schedulers.arguments.options import Argument, CommandLine, lenient, whole_number
 from slipway.schedulers.lsf.requirement import Requirement, reserved_memory
-from slipway.schedulers.lsf.settings import Settings
+from slipway.schedulers.lsf.settings import LsfSettings
 from slipway.schedulers.lsf.values import Gpus
 
 _NOT_FEATURES = ("mem", "swp", "tmp", "maxmem", "ncpus", "type")
 
 
 class Asked:
-    def __init__(self, line: CommandLine, settings: Settings) -> None:
+    def __init__(self, line: CommandLine, settings: LsfSettings) -> None:
         self.line, self.settings = line, settings
         self.requirements = [each for each in line.every("-R") if each.value]
         self.select = [choice for each in self.requirements for choice in each.value.select]

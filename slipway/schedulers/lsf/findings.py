@@ -4,7 +4,7 @@ import re
 
 from slipway.model.inventory import Inventory
 from slipway.schedulers.base import Finding
-from slipway.schedulers.lsf.settings import Settings
+from slipway.schedulers.lsf.settings import LsfSettings
 from slipway.schedulers.lsf.verdict import has_model
 
 GPU = "gpu:"  # marks a GPU, with any model after it, among the resources that apps want
@@ -19,7 +19,7 @@ def secrecy_level(listing: str) -> str:
     return _parameters(listing).get("SECURE_JOB_INFO_LEVEL") or "0"
 
 
-def about_parameters(listing: str, user: str, settings: Settings) -> list[Finding]:
+def about_parameters(listing: str, user: str, settings: LsfSettings) -> list[Finding]:
     """`listing` is the answer of `bparams -a`."""
     values, level = _parameters(listing), secrecy_level(listing)
     if level == "0":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from slipway.model.inventory import Inventory, Queue
 from slipway.schedulers.arguments.amounts import read_megabytes
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 
 _TAKES_JOBS = ("ok", "closed_Full", "closed_Busy", "closed_Excl")  # now, or once others end
 
@@ -99,11 +99,11 @@ def _gpus(table: str) -> dict[str, Counter[str]]:
 
 def _node(
     slots: list[str], host: list[str], gpus: Mapping[str, int], queues: tuple[str, ...]
-) -> Node:
+) -> ComputeNode:
     name, status, _, most, used = slots[:5]
     _, kind, model, _, processors, memory = host[:6]
     cores = _count(most) or _count(processors)
-    return Node(
+    return ComputeNode(
         name,
         cores,
         read_megabytes(memory) or 0,

@@ -15,7 +15,7 @@ _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ResourceTest:
     """`avx`, `!avx` or `model == Gold`."""
 
     name: str
@@ -28,7 +28,7 @@ class Comparison:
         )
 
 
-Choice = tuple[Comparison, ...]  # any of them will do
+Choice = tuple[ResourceTest, ...]  # any of them will do
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,5 +130,5 @@ def _choices(text: str) -> Iterator[Choice]:
         tests = [_TEST.fullmatch(each.strip("() \t")) for each in clause.split("||")]
         if all(tests) and not any(each and each[1] and each[3] for each in tests):
             yield tuple(
-                Comparison(each[2], each[3] or each[1], each[4] or "") for each in tests if each
+                ResourceTest(each[2], each[3] or each[1], each[4] or "") for each in tests if each
             )

@@ -20,11 +20,11 @@ from slipway.schedulers.lsf.asked import Asked
 from slipway.schedulers.lsf.bsub import BSUB
 from slipway.schedulers.lsf.inventory import Listings, read_inventory
 from slipway.schedulers.lsf.mistakes import lsf_mistakes
-from slipway.schedulers.lsf.settings import UNITS, Settings
+from slipway.schedulers.lsf.settings import UNITS, LsfSettings
 from slipway.schedulers.lsf.states import FIELDS, Record, read_jobs, read_records
 from slipway.schedulers.lsf.verdict import verdict_on
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.output import complaint, output_of, program, without_job_id
 from slipway.schedulers.site_settings import read_settings, wrong_setting
 
 _JOB_ID = re.compile(r"^Job <(\d+)> is submitted", re.MULTILINE)
@@ -45,7 +45,7 @@ class Lsf(Scheduler):
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
-        self._settings, self._wrong_settings = read_settings(cluster, Settings)
+        self._settings, self._wrong_settings = read_settings(cluster, LsfSettings)
         if not self._settings.unit_letter:
             wanted = f"one of {', '.join(UNITS)}"
             self._wrong_settings.append(wrong_setting(cluster, "memory_unit", wanted))

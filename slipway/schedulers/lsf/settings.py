@@ -6,7 +6,7 @@ UNITS = ("KB", "MB", "GB", "TB")
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class LsfSettings:
     memory_unit: str = "MB"  # of a bare number: LSF_UNIT_FOR_LIMITS in lsf.conf
     memory_per_core: bool = False  # RESOURCE_RESERVE_PER_TASK in lsb.params
 

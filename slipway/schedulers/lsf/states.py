@@ -8,9 +8,7 @@ from dataclasses import replace
 from slipway.model.command import CommandError
 from slipway.model.request import Request
 from slipway.schedulers.base import Ending, JobStatus
-from slipway.schedulers.output.arrays import one_for_each_job
-from slipway.schedulers.output.endings import why_it_failed
-from slipway.schedulers.output.session_id import session_of
+from slipway.schedulers.output import one_for_each_job, session_of, why_it_failed
 
 FIELDS = "jobid stat user exec_host pend_reason exit_code exit_reason time_left command"
 Record = Mapping[str, str]

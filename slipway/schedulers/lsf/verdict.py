@@ -7,8 +7,8 @@ from dataclasses import replace
 from slipway.model.inventory import Inventory, NodeGroup
 from slipway.model.request import Request, Verdict
 from slipway.schedulers.lsf.asked import Asked
-from slipway.schedulers.lsf.requirement import Choice, Comparison
-from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.lsf.requirement import Choice, ResourceTest
+from slipway.schedulers.matching.needs import Need, NodeCondition
 from slipway.schedulers.matching.nodes import split_group
 from slipway.schedulers.matching.queues import in_any_queue, match
 from slipway.schedulers.matching.summary import hardware
@@ -49,7 +49,7 @@ def _hosts_named(asked: Asked, inventory: Inventory) -> Iterator[str]:
 def _need(asked: Asked, inventory: Inventory) -> Need:
     conditions = [_condition(choice, asked, inventory) for choice in asked.select]
     if (gpus := asked.gpus) and (model := gpus.model):
-        typed = Condition(f"{model} GPUs", lambda g: has_model(g, model), lambda g: g.gpus)
+        typed = NodeCondition(f"{model} GPUs", lambda g: has_model(g, model), lambda g: g.gpus)
         conditions.append(typed)
     tasks = asked.tasks_per_host
     need = Need(
@@ -70,7 +70,7 @@ def _spread(need: Need, asked: Asked) -> Need:
         cores=0, memory_mb=need.memory_mb * memory_is_shared, gpus=need.gpus * gpus_are_shared
     )
     wanted = hardware(Request(memory_mb=once.memory_mb, gpus=once.gpus))
-    room = (Condition(wanted, lambda group: once.pieces_on(group) > 0),) if wanted else ()
+    room = (NodeCondition(wanted, lambda group: once.pieces_on(group) > 0),) if wanted else ()
     return replace(
         need,
         memory_mb=need.memory_mb - once.memory_mb,
@@ -80,20 +80,20 @@ def _spread(need: Need, asked: Asked) -> Need:
     )
 
 
-def _condition(choice: Choice, asked: Asked, inventory: Inventory) -> Condition:
+def _condition(choice: Choice, asked: Asked, inventory: Inventory) -> NodeCondition:
     def offered(group: NodeGroup) -> tuple[str, ...]:
         if not choice[0].relation:
             return group.features
         return (group.attributes.get(choice[0].name, ""),)
 
-    return Condition(
+    return NodeCondition(
         " or ".join(map(str, choice)),
         lambda group: any(_may_hold(test, group, asked, inventory) for test in choice),
         offered,
     )
 
 
-def _may_hold(test: Comparison, group: NodeGroup, asked: Asked, inventory: Inventory) -> bool:
+def _may_hold(test: ResourceTest, group: NodeGroup, asked: Asked, inventory: Inventory) -> bool:
     """True also where the inventory cannot tell, as for a load."""
     if not test.value:
         if inventory.settings.get(test.name, "Boolean") != "Boolean":

@@ -8,7 +8,7 @@ from slipway.model.wording import counted, listed, size_in_words
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
+class NodeCondition:
     text: str  # follows "no node has": "switch=40gBE", "the feature c12"
     holds: Callable[[NodeGroup], bool]
     offered: Callable[[NodeGroup], Iterable[str]] = lambda group: ()  # what a group has instead
@@ -23,7 +23,7 @@ class Need:
     memory_mb: int = 0
     gpus: int = 0
     gpu_type: str | None = None
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[NodeCondition, ...] = ()
     shared: bool = False  # whether several pieces may sit on one node
 
     def gpus_of(self, group: NodeGroup) -> int:
@@ -42,19 +42,19 @@ class Need:
         return self.pieces_in(group.cores, group.memory_mb, self.gpus_of(group))
 
 
-def has_feature(name: str) -> Condition:
-    return Condition(
+def has_feature(name: str) -> NodeCondition:
+    return NodeCondition(
         f"the feature {name}", lambda group: name in group.features, lambda group: group.features
     )
 
 
-def has_attribute(name: str, value: str) -> Condition:
+def has_attribute(name: str, value: str) -> NodeCondition:
     """An attribute may hold several values, separated by commas."""
 
     def offered(group: NodeGroup) -> list[str]:
         return group.attributes[name].split(",") if name in group.attributes else []
 
-    return Condition(f"{name}={value}", lambda group: value in offered(group), offered)
+    return NodeCondition(f"{name}={value}", lambda group: value in offered(group), offered)
 
 
 def shortfall(need: Need, groups: Sequence[NodeGroup], nodes: str) -> str:
@@ -85,16 +85,16 @@ def _memory(megabytes: int) -> str:
     return f"{size_in_words(megabytes)} of memory"
 
 
-def _conditions_of(need: Need) -> tuple[Condition, ...]:
+def _conditions_of(need: Need) -> tuple[NodeCondition, ...]:
     if not (need.gpus and need.gpu_type):
         return need.conditions
-    typed = Condition(
+    typed = NodeCondition(
         f"{need.gpu_type} GPUs", lambda group: need.gpus_of(group) > 0, lambda group: group.gpus
     )
     return (*need.conditions, typed)
 
 
-def _instead(condition: Condition, groups: Sequence[NodeGroup]) -> str:
+def _instead(condition: NodeCondition, groups: Sequence[NodeGroup]) -> str:
     offered = {each for group in groups for each in condition.offered(group) if each}
     if not offered:
         return ""

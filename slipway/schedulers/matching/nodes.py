@@ -10,7 +10,7 @@ _EXACT_VACANCIES = 48
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class ComputeNode:
     """A node or slot. Leave what is unique to it, such as its host name, out of `attributes`."""
 
     name: str
@@ -27,9 +27,9 @@ class Node:
     used_gpus: int = 0
 
 
-def group_nodes(nodes: Iterable[Node]) -> tuple[NodeGroup, ...]:
+def group_nodes(nodes: Iterable[ComputeNode]) -> tuple[NodeGroup, ...]:
     """Highest priority first, and otherwise in the scheduler's order."""
-    alike: dict[Hashable, list[Node]] = defaultdict(list)
+    alike: dict[Hashable, list[ComputeNode]] = defaultdict(list)
     for node in nodes:
         hardware = (node.cores, node.memory_mb, frozenset(node.gpus.items()))
         labels = (frozenset(node.features), frozenset(node.attributes.items()))
@@ -53,7 +53,7 @@ def split_group(group: NodeGroup, names: Collection[str]) -> list[NodeGroup]:
     return [each for each in (part(True), part(False)) if each.names]
 
 
-def _group(nodes: list[Node]) -> NodeGroup:
+def _group(nodes: list[ComputeNode]) -> NodeGroup:
     first = nodes[0]
     vacancies = _vacancies(nodes, exact=True)
     if len(vacancies) > _EXACT_VACANCIES:
@@ -71,7 +71,7 @@ def _group(nodes: list[Node]) -> NodeGroup:
     )
 
 
-def _vacancies(nodes: list[Node], *, exact: bool) -> tuple[Vacancy, ...]:
+def _vacancies(nodes: list[ComputeNode], *, exact: bool) -> tuple[Vacancy, ...]:
     """Inexact ones round down to a power of two, which bounds their number."""
 
     def unused(total: int, used: int) -> int:

@@ -7,7 +7,7 @@ from slipway.model.job import Job, Resources
 from slipway.schedulers.arguments.amounts import clock, spell_start
 from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.arguments.words import Words
-from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
+from slipway.schedulers.pbs.chunk_edits import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.qsub import QSUB, plain_name
 from slipway.schedulers.pbs.selection import asked_of_pbs

@@ -12,7 +12,7 @@ from slipway.schedulers.pbs.resource_list import Resource
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class GivenResource:
     """One resource, and the -l that gave it."""
 
     resource: Resource
@@ -37,8 +37,10 @@ class Given:
 @dataclass
 class Asked:
     line: CommandLine
-    every: list[Given] = field(default_factory=list)
-    last: dict[str, Given] = field(default_factory=dict)  # of two, the server keeps the last
+    every: list[GivenResource] = field(default_factory=list)
+    last: dict[str, GivenResource] = field(
+        default_factory=dict
+    )  # of two, the server keeps the last
     values: dict[str, Any] = field(default_factory=dict)
     faults: dict[str, BadValue] = field(default_factory=dict)
 
@@ -70,9 +72,9 @@ def read_asked(line: CommandLine, readers: Mapping[str, Callable[[str], Any]]) -
     return asked
 
 
-def _given(line: CommandLine) -> Iterator[Given]:
+def _given(line: CommandLine) -> Iterator[GivenResource]:
     for argument in line.every("-l"):
-        yield from (Given(resource, argument) for resource in argument.value or ())
+        yield from (GivenResource(resource, argument) for resource in argument.value or ())
 
 
 def repeated(asked: Asked) -> Iterator[Diagnostic]:

@@ -7,8 +7,8 @@ from typing import Any
 from slipway.model.cluster import Cluster
 from slipway.model.wording import listed
 from slipway.schedulers.arguments.words import Words
-from slipway.schedulers.pbs.adding import rewrite
 from slipway.schedulers.pbs.asked import Asked
+from slipway.schedulers.pbs.chunk_edits import rewrite
 from slipway.schedulers.pbs.definitions import BUILT_IN
 
 

@@ -8,13 +8,13 @@ SETTING = "resource."  # an inventory's settings hold "resource.switch": "string
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class ResourceDefinition:
     type: str
     in_chunk: bool  # host-level, which PBS marks with the flag h
 
 
-def _each(names: str, type: str, *, in_chunk: bool) -> dict[str, Definition]:
-    return dict.fromkeys(names.split(), Definition(type, in_chunk))
+def _each(names: str, type: str, *, in_chunk: bool) -> dict[str, ResourceDefinition]:
+    return dict.fromkeys(names.split(), ResourceDefinition(type, in_chunk))
 
 
 BUILT_IN = {
@@ -32,7 +32,7 @@ BUILT_IN = {
 }
 
 
-def of_the_site(inventory: Inventory | None) -> dict[str, Definition] | None:
+def of_the_site(inventory: Inventory | None) -> dict[str, ResourceDefinition] | None:
     """None where the inventory does not tell."""
     if inventory is None or SETTING not in inventory.settings:
         return None
@@ -40,4 +40,6 @@ def of_the_site(inventory: Inventory | None) -> dict[str, Definition] | None:
         name: inventory.settings[SETTING + name].partition(" ")
         for name in inventory.settings[SETTING].split()
     }
-    return {name: Definition(type, "h" in flags) for name, (type, _, flags) in described.items()}
+    return {
+        name: ResourceDefinition(type, "h" in flags) for name, (type, _, flags) in described.items()
+    }

@@ -10,8 +10,8 @@ from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.model.job import Job, Word
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
-from slipway.schedulers.output.programs import complaint, output_of
-from slipway.schedulers.pbs.listing import read_listing
+from slipway.schedulers.output import complaint, output_of
+from slipway.schedulers.pbs.listings import read_listing
 from slipway.schedulers.pbs.states import Endings, owner, read_status
 
 _JOB_ID = re.compile(r"^\d+(?:\[\d*\])?(?:\.\S+)?$", re.MULTILINE)

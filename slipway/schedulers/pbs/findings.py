@@ -3,7 +3,7 @@
 from slipway.model.inventory import Inventory
 from slipway.model.wording import counted
 from slipway.schedulers.base import Finding
-from slipway.schedulers.pbs.definitions import BUILT_IN, Definition, of_the_site
+from slipway.schedulers.pbs.definitions import BUILT_IN, ResourceDefinition, of_the_site
 
 _ON_EVERY_NODE = {"ncpus", "mem", "vmem", "host", "vnode", "mpiprocs", "ompthreads"}
 
@@ -31,7 +31,7 @@ def examine_resource(wanted: str, inventory: Inventory) -> Finding:
 
 
 def _lacking(
-    text: str, name: str, value: str, verb: str | None, definition: Definition | None = None
+    text: str, name: str, value: str, verb: str | None, definition: ResourceDefinition | None = None
 ) -> Finding:
     guess = "long" if name == "ngpus" else "boolean" if value == "True" else "string"
     kind = definition.type if definition else guess

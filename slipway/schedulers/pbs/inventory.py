@@ -10,9 +10,9 @@ from typing import Any
 from slipway.model.command import CommandError
 from slipway.model.inventory import Inventory, Queue
 from slipway.schedulers.arguments.options import lenient, whole_number
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.pbs.definitions import SETTING
-from slipway.schedulers.pbs.listing import read_listing
+from slipway.schedulers.pbs.listings import read_listing
 from slipway.schedulers.pbs.values import read_size, read_time
 
 Entry = Mapping[str, str]  # by dotted name, as in the text listings: "resources_max.walltime"
@@ -134,12 +134,12 @@ def _hosts(available: Mapping[str, Entry]) -> tuple[dict[str, str], dict[str, st
 
 def _node(
     name: str, vnode: Entry, has: Entry, queues: tuple[str, ...] | None, gpu_type_resource: str
-) -> Node:
+) -> ComputeNode:
     used = under(vnode, "resources_assigned.")
     cores, gpus = (lenient(whole_number, has.get(each)) or 0 for each in ("ncpus", "ngpus"))
     state = vnode.get("state", "")
     is_taken = "exclusive" in state or "busy" in state
-    return Node(
+    return ComputeNode(
         name,
         cores,
         lenient(read_size, has.get("mem")) or 0,

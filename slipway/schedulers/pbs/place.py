@@ -13,7 +13,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PlaceSpec:
     arrangement: str | None = None
     sharing: str | None = None
     group: str | None = None  # the resource whose value all of the job's nodes share
@@ -28,7 +28,7 @@ class ValueInPlace(BadValue):
         self.wanted = value
 
 
-def read_place(text: str) -> Place:
+def read_place(text: str) -> PlaceSpec:
     """`scatter:excl:group=switch`. Raises BadValue."""
     parts: dict[str, str] = {}
     for part in text.split(":"):
@@ -36,7 +36,7 @@ def read_place(text: str) -> Place:
         if kind in parts and kind != "group":
             raise BadValue(f"has both {parts[kind]} and {word}", "Keep only one of them.")
         parts[kind] = word
-    return Place(**parts)
+    return PlaceSpec(**parts)
 
 
 def _read_part(part: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 
 from slipway.schedulers.arguments.options import (
     BadValue,
-    Option,
+    CommandOption,
     OptionTable,
     matching,
     single_dashed,
@@ -40,12 +40,12 @@ COMMON = [
     *single_dashed("f h I V X z", takes="nothing"),
     *single_dashed("a A c C k M P q u"),
     *single_dashed("e o S v", free_text=True),
-    Option(("-l",), read=read_resource_list, repeats=True),
-    Option(("-W",), repeats=True),
-    Option(("-p",), read=_priority, may_be_empty=False),
-    Option(("-r",), read=matching("[yn]", "is neither y nor n", "Write y or n.")),
-    Option(("-j",), read=matching("oe|eo|n", "joins no streams", "Write oe, eo or n.")),
-    Option(
+    CommandOption(("-l",), read=read_resource_list, repeats=True),
+    CommandOption(("-W",), repeats=True),
+    CommandOption(("-p",), read=_priority, may_be_empty=False),
+    CommandOption(("-r",), read=matching("[yn]", "is neither y nor n", "Write y or n.")),
+    CommandOption(("-j",), read=matching("oe|eo|n", "joins no streams", "Write oe, eo or n.")),
+    CommandOption(
         ("-m",),
         read=matching("[abefjp]+|n", "names no mail events", "Write n, or any of a, b and e."),
     ),
@@ -58,8 +58,8 @@ QSUB = OptionTable(
         *COMMON,
         *single_dashed("G", takes="nothing"),
         *single_dashed("R"),
-        Option(("-N",), read=_job_name, may_be_empty=False),
-        Option(
+        CommandOption(("-N",), read=_job_name, may_be_empty=False),
+        CommandOption(
             ("-J",),
             read=matching(r"\d+-\d+(:\d+)?(%\d+)?", "is no range", "Write FIRST-LAST, as in 1-4."),
         ),

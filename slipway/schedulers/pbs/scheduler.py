@@ -13,7 +13,7 @@ from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, Submission
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import output_of, program
+from slipway.schedulers.output import output_of, program
 from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
 from slipway.schedulers.pbs.asked import repeated

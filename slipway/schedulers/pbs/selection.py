@@ -10,11 +10,13 @@ from slipway.model.request import Request
 from slipway.schedulers.arguments.options import CommandLine, lenient, whole_number
 from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import NAME, Chunk, read_nodes, read_select
-from slipway.schedulers.pbs.definitions import BUILT_IN, Definition, of_the_site
-from slipway.schedulers.pbs.place import Place, read_place
+from slipway.schedulers.pbs.definitions import BUILT_IN, ResourceDefinition, of_the_site
+from slipway.schedulers.pbs.place import PlaceSpec, read_place
 from slipway.schedulers.pbs.values import read_size, read_time
 
-_GPUS = Definition("long", in_chunk=True)  # each site defines ngpus itself, and all do so alike
+_GPUS = ResourceDefinition(
+    "long", in_chunk=True
+)  # each site defines ngpus itself, and all do so alike
 _TIME = re.compile(r"\b(\w*walltime|p?cput)=(\d+(?::\d+)+)")
 SIZES = ("ncpus", "mem", "ngpus")
 _NO_FEATURE = {*SIZES, "mpiprocs", "ompthreads", "vmem", "nchunk"}
@@ -30,10 +32,10 @@ class Selection:
     inventory: Inventory | None
 
     @cached_property
-    def of_the_site(self) -> dict[str, Definition] | None:
+    def of_the_site(self) -> dict[str, ResourceDefinition] | None:
         return of_the_site(self.inventory)
 
-    def definition(self, name: str) -> Definition | None:
+    def definition(self, name: str) -> ResourceDefinition | None:
         site = {"ngpus": _GPUS} if self.of_the_site is None else self.of_the_site
         return BUILT_IN.get(name) or site.get(name)
 
@@ -52,8 +54,8 @@ class Selection:
         return "error" if name in BUILT_IN or name == "ngpus" else "warning"
 
     @property
-    def place(self) -> Place:
-        return self.asked.values.get("place") or Place()
+    def place(self) -> PlaceSpec:
+        return self.asked.values.get("place") or PlaceSpec()
 
     @cached_property
     def in_select(self) -> dict[str, str]:

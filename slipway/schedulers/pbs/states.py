@@ -7,8 +7,7 @@ from dataclasses import replace
 from slipway.model.request import Request
 from slipway.schedulers.arguments.options import lenient, whole_number
 from slipway.schedulers.base import Ending, JobState, JobStatus
-from slipway.schedulers.output.endings import why_it_failed
-from slipway.schedulers.output.session_id import session_of
+from slipway.schedulers.output import session_of, why_it_failed
 from slipway.schedulers.pbs.values import read_size, read_time
 
 Endings = Mapping[int, tuple[Ending, str]]  # by the exit status that the server gives itself

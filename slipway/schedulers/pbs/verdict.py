@@ -8,7 +8,7 @@ from slipway.model.inventory import Inventory, NodeGroup
 from slipway.model.request import Request, Verdict
 from slipway.model.wording import counted
 from slipway.schedulers.arguments.options import lenient, whole_number
-from slipway.schedulers.matching.needs import Condition, Need, has_attribute
+from slipway.schedulers.matching.needs import Need, NodeCondition, has_attribute
 from slipway.schedulers.matching.nodes import split_group
 from slipway.schedulers.matching.queues import groups_of, match, queue_named
 from slipway.schedulers.pbs.chunks import Chunk
@@ -80,10 +80,10 @@ def _as_one(needs: Sequence[Need]) -> Need:
     )
 
 
-def _condition(selection: Selection, name: str, value: str, inventory: Inventory) -> Condition:
+def _condition(selection: Selection, name: str, value: str, inventory: Inventory) -> NodeCondition:
     if name in ("host", "vnode"):
         names = _vnodes_named(name, value, inventory.settings)
-        return Condition(f"{name}={value}", lambda group: group.names[0] in names)
+        return NodeCondition(f"{name}={value}", lambda group: group.names[0] in names)
     plain = has_attribute(name, value)
     definition = selection.definition(name)
     read = READERS.get(definition.type) if definition else None

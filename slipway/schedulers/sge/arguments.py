@@ -12,11 +12,11 @@ from slipway.schedulers.arguments.options import lenient
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.sge.asked import Asked
 from slipway.schedulers.sge.qsub import QSUB, plain_name
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 from slipway.schedulers.sge.values import READERS
 
 
-def options_for(job: Job, settings: Settings) -> tuple[Words, list[Diagnostic]]:
+def options_for(job: Job, settings: SgeSettings) -> tuple[Words, list[Diagnostic]]:
     """With the conflicts between `resources` and `native`."""
     words, native = _script_keys(job), Words(job)
     native.native()
@@ -99,7 +99,7 @@ def _add_resources(hardware: Hardware, native: Asked) -> None:
 
 
 def _resources(
-    wanted: Resources, cores: int, settings: Settings
+    wanted: Resources, cores: int, settings: SgeSettings
 ) -> Iterator[tuple[str, str, str, str]]:
     """Each key under `resources` with its resource's name, value and, for an amount, type."""
     if wanted.memory_mb:

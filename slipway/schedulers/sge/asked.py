@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from slipway.model.diagnostics import Origin
 from slipway.model.request import Request
 from slipway.schedulers.arguments.options import Argument, CommandLine, lenient
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 from slipway.schedulers.sge.values import MEGABYTE, READERS, Parallel
 
 _LIMITS = [f"{kind}_{what}" for kind in "hs" for what in ("core", "data", "fsize", "stack")]
@@ -19,7 +19,7 @@ STANDARD_TYPES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class GivenResource:
     """One resource of an -l."""
 
     name: str
@@ -35,9 +35,9 @@ class Given:
 
 
 class Asked:
-    def __init__(self, line: CommandLine, settings: Settings) -> None:
+    def __init__(self, line: CommandLine, settings: SgeSettings) -> None:
         self.line, self.settings = line, settings
-        self.every: list[Given] = []
+        self.every: list[GivenResource] = []
         self.queues: list[str] = []  # each may hold wildcards, and a host after @
         hard = True
         for argument in line.arguments:
@@ -45,7 +45,7 @@ class Asked:
                 hard = argument.spelling == "-hard"
             elif hard and argument.value and argument.spelling == "-l":
                 for name, text in argument.value.items():
-                    self.every.append(Given(_SHORTCUTS.get(name, name), text, argument))
+                    self.every.append(GivenResource(_SHORTCUTS.get(name, name), text, argument))
             elif hard and argument.value and argument.spelling == "-q":
                 self.queues += argument.value.replace(",", " ").split()
         self.last = {each.name: each for each in self.every}
@@ -61,7 +61,7 @@ class Asked:
         return None if amount == math.inf else amount
 
     @property
-    def memory(self) -> Given | None:
+    def memory(self) -> GivenResource | None:
         names = (self.settings.memory_resource, *MEMORIES)
         return next((self.last[name] for name in names if name in self.last), None)
 

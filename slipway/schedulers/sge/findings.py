@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from slipway.model.inventory import Inventory
 from slipway.schedulers.base import Finding
 from slipway.schedulers.sge.inventory import definition_of, is_measured
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 
 PARALLEL = "-pe "  # marks a parallel environment among the resources that apps want
 _ON_EVERY_QUEUE = ("hostname", "qname")
@@ -19,7 +19,7 @@ def waiting_reasons(scheduling: str) -> Finding:
     return Finding(True, f"Grid Engine does not say why a job waits. {advice}")
 
 
-def offer(wanted: str, inventory: Inventory, settings: Settings) -> Finding:
+def offer(wanted: str, inventory: Inventory, settings: SgeSettings) -> Finding:
     if wanted.startswith(PARALLEL):
         return _environment(wanted.removeprefix(PARALLEL), inventory)
     name, _, value = wanted.partition("=")

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element
 from slipway.model.inventory import Inventory, Queue
 from slipway.schedulers.arguments.amounts import spell_megabytes
 from slipway.schedulers.arguments.options import lenient
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.sge.listings import read_records, read_xml
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 from slipway.schedulers.sge.values import MEGABYTE, READERS, read_amount, read_bytes, read_seconds
 
 _STEADY_LOADS = ("arch", "num_proc", "m_core", "m_socket", "m_thread")
@@ -23,7 +23,7 @@ _CLOSED = re.compile(r"[udDEcsSCo]")  # among the letters of a queue's state on 
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class ResourceDefinition:
     """A resource, which Grid Engine calls a complex."""
 
     name: str
@@ -38,9 +38,9 @@ class Definition:
         return lenient(READERS[self.type], text) if self.type in READERS else None
 
 
-def definition_of(inventory: Inventory, name: str) -> Definition | None:
+def definition_of(inventory: Inventory, name: str) -> ResourceDefinition | None:
     row = inventory.settings.get(f"resource {name}")
-    return Definition(*row.split()) if row else None
+    return ResourceDefinition(*row.split()) if row else None
 
 
 def allocation_rules(inventory: Inventory) -> dict[str, str]:
@@ -54,11 +54,16 @@ def is_measured(inventory: Inventory, name: str) -> bool:
 
 
 def read_inventory(
-    instances: str, resources: str, queues: str, environments: str, settings: Settings, now: float
+    instances: str,
+    resources: str,
+    queues: str,
+    environments: str,
+    settings: SgeSettings,
+    now: float,
 ) -> Inventory:
     """From `qstat -f -F -r -xml`, and from qconf's -sc, -sq and -sp."""
     rows = [line.split()[:7] for line in resources.splitlines() if not line.startswith("#")]
-    definitions = {row[0]: Definition(*row) for row in rows if len(row) == 7}
+    definitions = {row[0]: ResourceDefinition(*row) for row in rows if len(row) == 7}
     by_host, by_queue = defaultdict(list), defaultdict(list)
     root = read_xml(instances)
     for instance in root.iter("Queue-List"):
@@ -105,14 +110,17 @@ def _queue(name: str, instances: list[Element], pe_list: str) -> Queue:
 
 
 def _node(
-    name: str, instances: list[Element], definitions: Mapping[str, Definition], settings: Settings
-) -> Node:
+    name: str,
+    instances: list[Element],
+    definitions: Mapping[str, ResourceDefinition],
+    settings: SgeSettings,
+) -> ComputeNode:
     used = _consumed(instances, definitions)
     amounts, texts = _capacities(instances, definitions, used)
     memory = max(lenient(read_bytes, each) or 0 for each in _values(instances, "mem_total"))
     gpus = amounts.get(settings.gpu_resource, 0)
     switches = {key for key in amounts if definitions[key].type == "BOOL"}
-    return Node(
+    return ComputeNode(
         name,
         cores=max(_count(each, "slots_total") for each in instances),
         memory_mb=int(memory / MEGABYTE) if memory < math.inf else 0,
@@ -131,7 +139,7 @@ def _count(element: Element, tag: str) -> int:
     return int(lenient(read_amount, element.findtext(tag)) or 0)
 
 
-def _spelt(definition: Definition, amount: float) -> str:
+def _spelt(definition: ResourceDefinition, amount: float) -> str:
     if amount == math.inf:
         return "infinity"
     return (
@@ -141,7 +149,9 @@ def _spelt(definition: Definition, amount: float) -> str:
     )
 
 
-def _consumed(instances: list[Element], definitions: Mapping[str, Definition]) -> dict[str, float]:
+def _consumed(
+    instances: list[Element], definitions: Mapping[str, ResourceDefinition]
+) -> dict[str, float]:
     used: dict[str, float] = defaultdict(float)
     consumables = [each for each in definitions.values() if each.consumable != "NO"]
     for job in (job for instance in instances for job in instance.iter("job_list")):
@@ -156,7 +166,9 @@ def _consumed(instances: list[Element], definitions: Mapping[str, Definition]) -
 
 
 def _capacities(
-    instances: list[Element], definitions: Mapping[str, Definition], used: Mapping[str, float]
+    instances: list[Element],
+    definitions: Mapping[str, ResourceDefinition],
+    used: Mapping[str, float],
 ) -> tuple[dict[str, float], dict[str, str]]:
     """The most that any of a host's queues offers. qstat shows only what jobs have left over."""
     amounts: dict[str, float] = {}

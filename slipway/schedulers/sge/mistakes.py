@@ -8,13 +8,13 @@ from slipway.schedulers.arguments.mistakes import mistakes_in, unreadable
 from slipway.schedulers.arguments.rules import bad_value, given_twice, job_not_followed
 from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.arguments.words import origin_of
-from slipway.schedulers.sge.asked import STANDARD_TYPES, Asked, Given
+from slipway.schedulers.sge.asked import STANDARD_TYPES, Asked, GivenResource
 from slipway.schedulers.sge.values import READERS, read_value
 
 _EFFECTS = {
     **dict.fromkeys(("-help", "-verify", "-w v", "-w p"), job_not_followed.QUEUES_NOTHING),
     **dict.fromkeys(("-sync y", "-sync yes"), job_not_followed.WAITS),
-    "-clear": job_not_followed.Effect(
+    "-clear": job_not_followed.SideEffect(
         "warning", "drops all options before it, with the session's folder and log"
     ),
 }
@@ -34,7 +34,7 @@ def sge_mistakes(job: Job, asked: Asked) -> list[Diagnostic]:
     return [*found, *job_not_followed.find(asked.line, _EFFECTS), *_spaces(job)]
 
 
-def _about_resource(given: Given, asked: Asked) -> Iterator[Diagnostic]:
+def _about_resource(given: GivenResource, asked: Asked) -> Iterator[Diagnostic]:
     origin, later = given.origin, asked.last[given.name]
     types = {asked.settings.memory_resource: "MEMORY", **STANDARD_TYPES}
     if given.name == "slots":

@@ -17,14 +17,14 @@ from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.output import complaint, output_of, program, without_job_id
 from slipway.schedulers.sge import findings
 from slipway.schedulers.sge.arguments import options_for, variables_by_name
 from slipway.schedulers.sge.asked import Asked
 from slipway.schedulers.sge.inventory import read_inventory
 from slipway.schedulers.sge.mistakes import sge_mistakes
 from slipway.schedulers.sge.qsub import QSUB
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 from slipway.schedulers.sge.states import read_ending, read_jobs, with_details
 from slipway.schedulers.sge.verdict import verdict_on
 from slipway.schedulers.site_settings import read_settings
@@ -45,7 +45,7 @@ class GridEngine(Scheduler):
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
-        self._settings, self._wrong_settings = read_settings(cluster, Settings)
+        self._settings, self._wrong_settings = read_settings(cluster, SgeSettings)
 
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         options, conflicts = options_for(job, self._settings)

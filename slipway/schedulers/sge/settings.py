@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class SgeSettings:
     parallel_environment: str = "smp"  # for several cores of one node
     multi_node_environment: str = "mpi"  # {cores} stands for the cores on each node
     memory_resource: str = "h_vmem"

@@ -13,9 +13,7 @@ from slipway.model.command import CommandError
 from slipway.model.request import Request
 from slipway.schedulers.arguments.options import lenient
 from slipway.schedulers.base import JobStatus
-from slipway.schedulers.output.arrays import liveliest_first
-from slipway.schedulers.output.endings import why_it_failed
-from slipway.schedulers.output.session_id import session_of
+from slipway.schedulers.output import liveliest_first, session_of, why_it_failed
 from slipway.schedulers.sge.listings import read_records, read_xml
 from slipway.schedulers.sge.values import read_amount, read_seconds
 

@@ -11,12 +11,12 @@ from slipway.model.diagnostics import nearest
 from slipway.model.inventory import Inventory, NodeGroup, Queue
 from slipway.model.request import Request, Verdict
 from slipway.model.wording import listed
-from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.matching.needs import Need, NodeCondition
 from slipway.schedulers.matching.nodes import split_group
 from slipway.schedulers.matching.queues import match
-from slipway.schedulers.sge.asked import Asked, Given
+from slipway.schedulers.sge.asked import Asked, GivenResource
 from slipway.schedulers.sge.inventory import (
-    Definition,
+    ResourceDefinition,
     allocation_rules,
     definition_of,
     is_measured,
@@ -113,7 +113,7 @@ def _candidates(asked: Asked, request: Request, inventory: Inventory) -> list[Qu
 
 def _on_named_hosts(
     asked: Asked, groups: list[NodeGroup]
-) -> tuple[list[NodeGroup], tuple[Condition, ...]]:
+) -> tuple[list[NodeGroup], tuple[NodeCondition, ...]]:
     in_queues = [each.partition("@")[2] for each in asked.queues]
     wanted = asked.text("hostname") or ("|".join(in_queues) if all(in_queues) else "")
     if not wanted or _BEYOND_WILDCARDS.search(wanted):
@@ -121,7 +121,7 @@ def _on_named_hosts(
     short = "|".join(each.partition(".")[0] for each in wanted.lower().split("|"))
     every = (name for group in groups for name in group.names)
     names = {name for name in every if _matches(short, name.lower().partition(".")[0])}
-    named = Condition(f"the name {wanted}", lambda group: group.names[0] in names)
+    named = NodeCondition(f"the name {wanted}", lambda group: group.names[0] in names)
     return [part for group in groups for part in split_group(group, names)], (named,)
 
 
@@ -155,13 +155,13 @@ def _needs(asked: Asked, request: Request, inventory: Inventory) -> Iterator[Nee
         )
 
 
-def _taken(definition: Definition, text: str | None, cores: int) -> float | None:
+def _taken(definition: ResourceDefinition, text: str | None, cores: int) -> float | None:
     """How much of a resource a job with `cores` on a host takes there."""
     amount = definition.amount(text)
     return amount and amount * (cores if definition.consumable == "YES" else 1)
 
 
-def _condition(given: Given, inventory: Inventory, cores: int) -> Condition | None:
+def _condition(given: GivenResource, inventory: Inventory, cores: int) -> NodeCondition | None:
     """None where the stored hosts cannot tell."""
     definition = definition_of(inventory, given.name)
     if (
@@ -186,4 +186,4 @@ def _condition(given: Given, inventory: Inventory, cores: int) -> Condition | No
     if not compare or wanted == 0 or (wanted is None and definition.relation != "=="):
         return None
     times = f" for each of {cores} cores" if definition.consumable == "YES" and cores > 1 else ""
-    return Condition(f"{given}{times}", lambda group: any(map(fits, offered(group))), offered)
+    return NodeCondition(f"{given}{times}", lambda group: any(map(fits, offered(group))), offered)

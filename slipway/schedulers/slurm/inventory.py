@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from slipway.model.inventory import Inventory, Queue
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.slurm.values import seconds_in, with_suffix
 
 _PAIR = re.compile(r"(?<!\S)(\w+)=(\S*)")
@@ -75,12 +75,12 @@ def _queue(record: dict[str, str]) -> Queue:
     )
 
 
-def _node(record: dict[str, str]) -> Node:
+def _node(record: dict[str, str]) -> ComputeNode:
     def number(key: str) -> int:
         return with_suffix(record.get(key, "")) or 0
 
     gpus, others = _gres(record.get("Gres", ""))
-    return Node(
+    return ComputeNode(
         name=record["NodeName"],
         cores=number("CPUEfctv") or number("CPUTot"),
         memory_mb=number("RealMemory") - number("MemSpecLimit"),

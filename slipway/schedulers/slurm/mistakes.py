@@ -25,8 +25,8 @@ _EFFECTS = {
     ),
     "--wrap": job_not_followed.TAKES_NO_SCRIPT,
     "--wait": job_not_followed.WAITS,
-    "--quiet": job_not_followed.Effect("warning", "keeps sbatch from giving the job's id"),
-    "--clusters": job_not_followed.Effect(
+    "--quiet": job_not_followed.SideEffect("warning", "keeps sbatch from giving the job's id"),
+    "--clusters": job_not_followed.SideEffect(
         "warning",
         "may send the job to a cluster that Slipway does not watch",
         "Give that cluster a file of its own, with its name as v2.job.cluster.",

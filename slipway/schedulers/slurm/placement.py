@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from slipway.model.inventory import Inventory, NodeGroup, Queue
 from slipway.model.wording import counted, size_in_words
-from slipway.schedulers.matching.needs import Condition, Need
+from slipway.schedulers.matching.needs import Need, NodeCondition
 from slipway.schedulers.slurm.shape import Shape
 
 
@@ -30,7 +30,7 @@ class Placement:
     def on_nodes(self, count: int) -> "Placement":
         return replace(self, shape=replace(self.shape, least_nodes=count), most_nodes=count)
 
-    def need(self, conditions: tuple[Condition, ...]) -> Need:
+    def need(self, conditions: tuple[NodeCondition, ...]) -> Need:
         """The least that any one of the job's nodes must have."""
         shape, alone = self.shape, self.most_nodes == 1 or self.shape.tasks == 1
         tasks = max(shape.tasks_per_node, shape.tasks if alone else 1)
@@ -46,7 +46,7 @@ class Placement:
         if self.whole_nodes and shape.memory_per_core:
             text = f"{size_in_words(shape.memory_per_core)} for each of its cores"
             conditions += (
-                Condition(text, lambda g: g.cores * shape.memory_per_core <= g.memory_mb),
+                NodeCondition(text, lambda g: g.cores * shape.memory_per_core <= g.memory_mb),
             )
         return Need(shape.least_nodes, cores, memory, gpus, shape.gpu_type, conditions)
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from slipway.schedulers.arguments.options import Option, OptionTable, whole_number
+from slipway.schedulers.arguments.options import CommandOption, OptionTable, whole_number
 from slipway.schedulers.slurm import values
 from slipway.schedulers.slurm.constraint import read_constraint
 
 
-def _options(names: str, **traits: Any) -> Iterator[Option]:
+def _options(names: str, **traits: Any) -> Iterator[CommandOption]:
     """`nodes/N` is --nodes and -N."""
     for each in names.split():
         spellings = (f"--{name}" if name[1:] else f"-{name}" for name in each.split("/"))
-        yield Option(tuple(spellings), **traits)
+        yield CommandOption(tuple(spellings), **traits)
 
 
 SBATCH = OptionTable(

@@ -15,7 +15,7 @@ from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import complaint, output_of, program, without_job_id
+from slipway.schedulers.output import complaint, output_of, program, without_job_id
 from slipway.schedulers.slurm import findings
 from slipway.schedulers.slurm.arguments import options_for
 from slipway.schedulers.slurm.inventory import read_accounts, read_inventory, read_settings

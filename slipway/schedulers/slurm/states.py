@@ -7,9 +7,7 @@ from dataclasses import replace
 from slipway.model.request import Request
 from slipway.schedulers.arguments.amounts import read_megabytes
 from slipway.schedulers.base import Ending, JobState, JobStatus
-from slipway.schedulers.output.arrays import liveliest_first
-from slipway.schedulers.output.endings import why_it_failed
-from slipway.schedulers.output.session_id import session_of
+from slipway.schedulers.output import liveliest_first, session_of, why_it_failed
 from slipway.schedulers.slurm import hostlist
 from slipway.schedulers.slurm.reasons import why_it_waits
 from slipway.schedulers.slurm.values import seconds_in, with_suffix

@@ -7,7 +7,7 @@ from slipway.model.inventory import Inventory, NodeGroup, Queue
 from slipway.model.request import Request, Verdict
 from slipway.model.wording import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.arguments.options import CommandLine
-from slipway.schedulers.matching.needs import Condition, Need, has_feature, shortfall
+from slipway.schedulers.matching.needs import Need, NodeCondition, has_feature, shortfall
 from slipway.schedulers.matching.queues import groups_of, in_any_queue, match, queue_named
 from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.placement import Placement
@@ -109,11 +109,11 @@ def _in_partition(
     return never(reasons[0]) if reasons else verdict
 
 
-def _conditions(constraint: Constraint, line: CommandLine, shape: Shape) -> Iterator[Condition]:
+def _conditions(constraint: Constraint, line: CommandLine, shape: Shape) -> Iterator[NodeCondition]:
     if constraint.is_plain:
         yield from map(has_feature, constraint.features)
     elif given := line.last("--constraint"):
-        yield Condition(
+        yield NodeCondition(
             f"the features {given.text}", lambda group: constraint.holds(group.features)
         )
     for gres in shape.gres:
@@ -121,13 +121,13 @@ def _conditions(constraint: Constraint, line: CommandLine, shape: Shape) -> Iter
             yield _has_gres(gres.name, gres.type, gres.count)
 
 
-def _has_gres(name: str, kind: str | None, count: int) -> Condition:
+def _has_gres(name: str, kind: str | None, count: int) -> NodeCondition:
     def holds(group: NodeGroup) -> bool:
         if name == "gpu":
             return group.gpus.get(kind or "", 0) >= count
         return int(group.attributes.get(name, 0)) >= count
 
-    return Condition(":".join(filter(None, [name, kind, str(count)])), holds)
+    return NodeCondition(":".join(filter(None, [name, kind, str(count)])), holds)
 
 
 def _over_limits(queue: Queue, line: CommandLine, shape: Shape, need: Need) -> Iterator[str]:

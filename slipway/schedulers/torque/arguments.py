@@ -7,8 +7,8 @@ from slipway.model.diagnostics import Diagnostic
 from slipway.model.job import Job, Resources
 from slipway.schedulers.arguments.amounts import clock, spell_start
 from slipway.schedulers.arguments.words import Words
-from slipway.schedulers.pbs.adding import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.asked import Asked, read_asked
+from slipway.schedulers.pbs.chunk_edits import Wanted, add_chunk, complete, conflict, on_each_node
 from slipway.schedulers.pbs.chunks import read_nodes
 from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.values import spell_size

@@ -3,7 +3,7 @@
 import re
 
 from slipway.schedulers.arguments.options import lenient, whole_number
-from slipway.schedulers.matching.nodes import Node
+from slipway.schedulers.matching.nodes import ComputeNode
 from slipway.schedulers.pbs.inventory import Entry
 from slipway.schedulers.pbs.states import count_ranges
 from slipway.schedulers.pbs.values import read_size
@@ -11,12 +11,12 @@ from slipway.schedulers.pbs.values import read_size
 _PLACES = re.compile(r"([\d,-]+)/[^,]+,?\s*")  # of each job in "0-3,8/12.head,4/13.head"
 
 
-def read_node(name: str, node: Entry) -> Node:
+def read_node(name: str, node: Entry) -> ComputeNode:
     cores, gpus = (lenient(whole_number, node.get(each)) or 0 for each in ("np", "gpus"))
     memory = re.search(r"\bphysmem=(\w+)", node.get("status", ""))
     state = node.get("state", "")
     used = sum(map(count_ranges, _PLACES.findall(node.get("jobs", ""))))
-    return Node(
+    return ComputeNode(
         name,
         cores,
         (memory and lenient(read_size, memory[1])) or 0,

@@ -1,7 +1,7 @@
 """The options of Torque's qsub, and the resources whose values Slipway reads."""
 
 from slipway.schedulers.arguments.options import (
-    Option,
+    CommandOption,
     OptionTable,
     matching,
     single_dashed,
@@ -24,8 +24,8 @@ QSUB = OptionTable(
         *single_dashed("E n x", takes="nothing"),
         *single_dashed("b i J K t T"),
         *single_dashed("d D F w", free_text=True),
-        Option(("-L",), repeats=True),
-        Option(("-N",), read=_NAME, may_be_empty=False),
+        CommandOption(("-L",), repeats=True),
+        CommandOption(("-N",), read=_NAME, may_be_empty=False),
     ],
 )
 

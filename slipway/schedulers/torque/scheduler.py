@@ -13,12 +13,12 @@ from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.base import Finding, Submission
 from slipway.schedulers.matching.nodes import group_nodes
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output.programs import output_of, program
+from slipway.schedulers.output import output_of, program
 from slipway.schedulers.pbs import states
 from slipway.schedulers.pbs.asked import repeated
 from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs
 from slipway.schedulers.pbs.inventory import Entry, read_queue
-from slipway.schedulers.pbs.listing import read_listing
+from slipway.schedulers.pbs.listings import read_listing
 from slipway.schedulers.torque.arguments import add_hardware, asked_of_torque, qsub_words
 from slipway.schedulers.torque.inventory import read_node
 from slipway.schedulers.torque.qsub import READERS

@@ -2,7 +2,7 @@ import pytest
 
 from portal.sessions import pausing
 from slipway.model.inventory import Queue
-from slipway.schedulers.matching.nodes import Node
+from slipway.schedulers.matching.nodes import ComputeNode
 
 
 @pytest.fixture
@@ -12,7 +12,9 @@ def page_text(client, researcher):
 
 
 def test_ten_thousand_like_nodes_are_one_row(store, page_text):
-    nodes = [Node(f"n{i}", 8, 16384, features=("<ib>",), used_cores=i % 2) for i in range(10_000)]
+    nodes = [
+        ComputeNode(f"n{i}", 8, 16384, features=("<ib>",), used_cores=i % 2) for i in range(10_000)
+    ]
     store(nodes, [Queue("batch", default=True, max_seconds=7200)])
     text = page_text()
     for part in ("n0, n1, n2 and 9,997 more", "5,000 of 10,000", "2 hours", "&lt;ib&gt;", " ago"):
@@ -20,14 +22,14 @@ def test_ten_thousand_like_nodes_are_one_row(store, page_text):
 
 
 def test_unlike_nodes_are_paged(store, page_text):
-    store(Node(f"node-{i}-", 8, 1000 + i) for i in range(120))
+    store(ComputeNode(f"node-{i}-", 8, 1000 + i) for i in range(120))
     assert "node-119-" not in page_text()
     assert "node-119-" in page_text("?cluster=alpha&page=3")
 
 
 def test_an_adapter_that_we_lack_is_named_and_hides_no_other(cluster_file, store, page_text):
     cluster_file("a-pods", "v2: {job: {adapter: kubernetes}}")
-    store([Node("n1", 8, 1000)])
+    store([ComputeNode("n1", 8, 1000)])
     assert "8 of 8 cores free" in page_text()
     assert "adapter kubernetes, which Slipway lacks" in page_text("?cluster=a-pods")
 

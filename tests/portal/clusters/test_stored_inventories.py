@@ -8,7 +8,7 @@ from portal.clusters import refreshing, tasks
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.clusters.stored import inventory_for
 from slipway.model.inventory import Queue
-from slipway.schedulers.matching.nodes import Node
+from slipway.schedulers.matching.nodes import ComputeNode
 from slipway.user import User
 
 
@@ -32,32 +32,38 @@ def test_a_refresh_stores_what_slurm_has_and_is_not_due_again(cluster_file, slur
 
 def test_a_failed_refresh_keeps_the_last_inventory(cluster_file, store, researcher, tmp_path):
     cluster_file("alpha", f"v2: {{job: {{adapter: slurm, bin: {tmp_path}}}}}")
-    store([Node("n1", 4, 1000)])
+    store([ComputeNode("n1", 4, 1000)])
     tasks.refresh_inventory("alpha")
     assert "scontrol was not found" in StoredInventory.objects.get().failure
     assert inventory_for(researcher, "alpha").node_groups[0].names == ("n1",)
 
 
 def test_typing_costs_no_query_until_a_refresh_shows(store, researcher, django_assert_num_queries):
-    store([Node("n1", 4, 1000)])
+    store([ComputeNode("n1", 4, 1000)])
     first = inventory_for(researcher, "alpha")
     with django_assert_num_queries(0):
         assert inventory_for(researcher, "alpha") is first
-    store([Node("n2", 4, 1000)])
+    store([ComputeNode("n2", 4, 1000)])
     cache.clear()
     assert inventory_for(researcher, "alpha").node_groups[0].names == ("n2",)
 
 
 def test_queues_of_other_groups_and_their_nodes_are_left_out(store, researcher, in_physics):
     queues = [Queue("ours", groups=("physics",)), Queue("theirs", groups=("biology",))]
-    store([Node("a", 4, 9, queues=("ours", "theirs")), Node("b", 4, 9, queues=("theirs",))], queues)
+    store(
+        [
+            ComputeNode("a", 4, 9, queues=("ours", "theirs")),
+            ComputeNode("b", 4, 9, queues=("theirs",)),
+        ],
+        queues,
+    )
     inventory = inventory_for(researcher, "alpha")
     assert [queue.name for queue in inventory.queues] == ["ours"]
     assert [(group.names, group.queues) for group in inventory.node_groups] == [(("a",), ("ours",))]
 
 
 def test_each_user_sees_only_their_own_accounts(store, researcher, author):
-    store([Node("n1", 4, 1000)])
+    store([ComputeNode("n1", 4, 1000)])
     StoredAccounts.objects.create(user=researcher, cluster="alpha", accounts={"phys": ["long"]})
     assert inventory_for(researcher, "alpha").accounts == {"phys": ("long",)}
     assert inventory_for(author, "alpha").accounts is None
@@ -67,7 +73,7 @@ def test_a_clusters_acls_hide_its_inventory(cluster_file, store, researcher, cli
     cluster_file(
         "alpha", "v2: {job: {adapter: slurm}, acls: [{adapter: group, groups: [biology]}]}"
     )
-    store([Node("n1", 4, 1000)])
+    store([ComputeNode("n1", 4, 1000)])
     assert inventory_for(researcher, "alpha") is None
     client.force_login(researcher)
     assert client.get("/clusters/?cluster=alpha").status_code == 404

@@ -3,9 +3,9 @@
 import pytest
 import yaml
 
-from slipway.checks.arguments import app_arguments
 from slipway.checks.comparison import compare
 from slipway.checks.examples import read_examples, with_example
+from slipway.checks.plan_arguments import app_arguments
 from slipway.model.limits import Limits
 from slipway.planning import make_plan
 from tests.services.planning import app_of, app_with, only

@@ -10,7 +10,7 @@ import pytest
 
 from slipway.model.diagnostics import Refused
 from slipway.model.limits import Limits
-from slipway.render.workers.pool import Key, Pool
+from slipway.render.workers.pool import Key, WorkerPool
 from tests.services.templates import RESEARCHER, error_of
 from tests.services.waiting import wait_for
 
@@ -113,12 +113,12 @@ def test_one_users_slow_templates_hold_few_threads_and_delay_nobody_else(templat
 
 
 def test_one_user_has_only_so_many_renders_at_once_however_quick_they_are():
-    pool = Pool(Limits(), idle_seconds=600)
+    pool = WorkerPool(Limits(), idle_seconds=600)
     with ExitStack() as held:
         with pytest.raises(Refused, match="limit"):
             for number in range(17):
-                held.enter_context(pool.berth(Key(RESEARCHER, str(number), None, "erb", False)))
-        held.enter_context(pool.berth(Key(OTHER, "0", None, "erb", False)))
+                held.enter_context(pool.hold(Key(RESEARCHER, str(number), None, "erb", False)))
+        held.enter_context(pool.hold(Key(OTHER, "0", None, "erb", False)))
 
 
 def test_without_bubblewrap_jinja_works_and_erb_needs_no_sandbox(templates_at, programs):

@@ -9,7 +9,7 @@ import pytest
 from slipway.model.command import CommandError
 from slipway.plan import StagedFile
 from slipway.runners.agent import ANY_CONTENT, LINK
-from slipway.runners.base import Excerpt, Usage
+from slipway.runners.base import Excerpt, FolderUsage
 from slipway.runners.this_user import ThisUser
 
 
@@ -122,7 +122,7 @@ def test_unstaging_deletes_only_what_is_unchanged_and_follows_no_link(runner, fo
 
     assert {each.name for each in session.iterdir()} == {"changed", "result", "moved", "now a link"}
     assert (folder / "elsewhere/same").exists()
-    assert runner.usage(str(session)) == Usage(files=4, size=6)
+    assert runner.usage(str(session)) == FolderUsage(files=4, size=6)
 
 
 def test_a_read_only_folder_inside_does_not_stop_a_removal(runner, folder):

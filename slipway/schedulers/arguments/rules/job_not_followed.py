@@ -15,18 +15,18 @@ RULE = Rule(
 )
 
 
-class Effect(NamedTuple):
+class SideEffect(NamedTuple):
     severity: Severity
     text: str  # follows the option
     fix: str = "Remove it."
 
 
-QUEUES_NOTHING = Effect("error", "makes {program} queue no job")
-WAITS = Effect("warning", "makes {program} stay until the job ends, so the launch times out")
-TAKES_NO_SCRIPT = Effect("error", "cannot be used with a job script")
+QUEUES_NOTHING = SideEffect("error", "makes {program} queue no job")
+WAITS = SideEffect("warning", "makes {program} stay until the job ends, so the launch times out")
+TAKES_NO_SCRIPT = SideEffect("error", "cannot be used with a job script")
 
 
-def find(line: CommandLine, effects: Mapping[str, Effect]) -> Iterator[Diagnostic]:
+def find(line: CommandLine, effects: Mapping[str, SideEffect]) -> Iterator[Diagnostic]:
     """`effects` go by an option's name, or where only one value has the effect, by both."""
     for argument in line.arguments:
         shown = str(argument)

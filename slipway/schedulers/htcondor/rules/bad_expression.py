@@ -6,12 +6,12 @@ from slipway.model.rule import Rule
 from slipway.schedulers.arguments.amounts import read_megabytes
 from slipway.schedulers.arguments.rules import pasted_punctuation
 from slipway.schedulers.arguments.rules.empty_argument import blaming_fields
-from slipway.schedulers.htcondor.description import Line
+from slipway.schedulers.htcondor.asked import Asked
+from slipway.schedulers.htcondor.description import SubmitLine
 from slipway.schedulers.htcondor.evaluation import INSTALL, is_malformed, library
 from slipway.schedulers.htcondor.expressions import is_plain_value, quoted
 from slipway.schedulers.htcondor.macros import has_macro
 from slipway.schedulers.htcondor.rules import describing
-from slipway.schedulers.htcondor.wishes import Wishes
 
 RULE = Rule(
     name="bad-expression",
@@ -26,9 +26,9 @@ RULE = Rule(
 _TEXTS = re.compile(r'"(?:\\.|[^"\\])*+"?')
 
 
-def find(wishes: Wishes) -> Iterator[Diagnostic]:
-    for line in wishes.written:
-        if line not in wishes.expressions:
+def find(asked: Asked) -> Iterator[Diagnostic]:
+    for line in asked.written:
+        if line not in asked.expressions:
             is_free_text = line.name == "batch_name" or line.origin.fields
             pasted = pasted_punctuation.in_text(line.value, line.origin, "warning")
             yield from [pasted] if pasted and not is_free_text else []
@@ -40,7 +40,7 @@ def find(wishes: Wishes) -> Iterator[Diagnostic]:
             yield from _parsed(line)
 
 
-def _parsed(line: Line) -> Iterator[Diagnostic]:
+def _parsed(line: SubmitLine) -> Iterator[Diagnostic]:
     if line.name == "requirements" and library() is None:
         message = "requirements is not checked, since HTCondor's library is not installed."
         yield RULE.at(line.origin, "note", message, INSTALL)
@@ -49,7 +49,7 @@ def _parsed(line: Line) -> Iterator[Diagnostic]:
         yield blaming_fields(found, line.origin.fields, blank=False)
 
 
-def _cure(line: Line) -> str:
+def _cure(line: SubmitLine) -> str:
     if line.name in ("request_memory", "request_disk"):
         return f"Write a number and K, M, G or T, such as {read_megabytes(line.value) or 4096}M."
     if line.name.startswith("+"):

@@ -3,8 +3,8 @@ from difflib import get_close_matches
 
 from slipway.model.diagnostics import Diagnostic, Replacement
 from slipway.model.rule import Rule
+from slipway.schedulers.htcondor.asked import Asked
 from slipway.schedulers.htcondor.rules import describing
-from slipway.schedulers.htcondor.wishes import Wishes
 
 RULE = Rule(
     name="misspelt-command",
@@ -24,9 +24,9 @@ _COMMON = (
 _VALID = {*_COMMON, *(name.replace("_", "") for name in _COMMON)}
 
 
-def find(wishes: Wishes) -> Iterator[Diagnostic]:
-    native = {str(key).lower() for key in wishes.description.job.native or ()}
-    for line in wishes.written:
+def find(asked: Asked) -> Iterator[Diagnostic]:
+    native = {str(key).lower() for key in asked.description.job.native or ()}
+    for line in asked.written:
         if line.name in _VALID or line.name[0] == "+" or line.name not in native:
             continue
         if close := get_close_matches(line.name[:100], _COMMON, n=1, cutoff=0.93):

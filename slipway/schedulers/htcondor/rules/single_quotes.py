@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from slipway.model.diagnostics import Diagnostic, Replacement
 from slipway.model.rule import Rule
+from slipway.schedulers.htcondor.asked import Asked
 from slipway.schedulers.htcondor.expressions import quoted, single_quoted
-from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import describing
-from slipway.schedulers.htcondor.wishes import Wishes
+from slipway.schedulers.htcondor.slot_pool import SlotPool
 
 RULE = Rule(
     name="single-quotes",
@@ -17,10 +17,10 @@ RULE = Rule(
 )
 
 
-def find(wishes: Wishes, pool: Pool | None) -> Iterator[Diagnostic]:
-    for line in wishes.expressions:
+def find(asked: Asked, pool: SlotPool | None) -> Iterator[Diagnostic]:
+    for line in asked.expressions:
         for text in dict.fromkeys(single_quoted(line.value)):
-            if text.lower() in wishes.attributes or (pool and pool.advertises(text)):
+            if text.lower() in asked.attributes or (pool and pool.advertises(text)):
                 continue
             message = (
                 f"'{text}' is in single quotes, so {line.key} reads it as the name of an "

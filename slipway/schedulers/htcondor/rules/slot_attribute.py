@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from slipway.model.diagnostics import Diagnostic, Origin, Replacement, nearest
 from slipway.model.rule import Rule
+from slipway.schedulers.htcondor.asked import Asked
 from slipway.schedulers.htcondor.expressions import references
 from slipway.schedulers.htcondor.findings import advertising
-from slipway.schedulers.htcondor.pool import Pool
 from slipway.schedulers.htcondor.rules import describing
+from slipway.schedulers.htcondor.slot_pool import SlotPool
 from slipway.schedulers.htcondor.verdict import matching_groups, value_of
-from slipway.schedulers.htcondor.wishes import Wishes
 
 RULE = Rule(
     name="slot-attribute",
@@ -24,16 +24,16 @@ RULE = Rule(
 )
 
 
-def find(wishes: Wishes, pool: Pool | None) -> Iterator[Diagnostic]:
-    yield from _shadowed(wishes, pool)
+def find(asked: Asked, pool: SlotPool | None) -> Iterator[Diagnostic]:
+    yield from _shadowed(asked, pool)
     if pool is None:
         return
-    groups = [group for group, matches in matching_groups(wishes, pool) or () if matches]
-    for macro, line in wishes.macros.items():
-        values = {g.names[0]: value_of(macro, wishes, pool, g, g.names[0]) for g in groups}
+    groups = [group for group, matches in matching_groups(asked, pool) or () if matches]
+    for macro, line in asked.macros.items():
+        values = {g.names[0]: value_of(macro, asked, pool, g, g.names[0]) for g in groups}
         if slot := next((name for name, value in values.items() if value == "undefined"), None):
             message = f"{macro.written} is undefined on {slot}, where HTCondor would hold the job."
-            yield _undefined(message, wishes.source(macro) or "", line.origin, pool)
+            yield _undefined(message, asked.source(macro) or "", line.origin, pool)
         elif line.name in ("environment", "arguments") and (
             spaced := next((v for v in values.values() if v and " " in v), None)
         ):
@@ -43,7 +43,7 @@ def find(wishes: Wishes, pool: Pool | None) -> Iterator[Diagnostic]:
             yield RULE.at(line.origin, "warning", message, fix)
 
 
-def _undefined(message: str, source: str, origin: Origin, pool: Pool) -> Diagnostic:
+def _undefined(message: str, source: str, origin: Origin, pool: SlotPool) -> Diagnostic:
     name = next((name for _, name in references(source) if not pool.advertises(name)), None)
     if name is None:
         fix = f"Keep to the slots that have it, with requirements: {source} =!= undefined"
@@ -56,13 +56,13 @@ def _undefined(message: str, source: str, origin: Origin, pool: Pool) -> Diagnos
     return RULE.at(origin, "warning", message, advertising(name, pool).cure)
 
 
-def _shadowed(wishes: Wishes, pool: Pool | None) -> Iterator[Diagnostic]:
-    uses = [(m.expression, line) for m, line in wishes.macros.items() if m.expression]
-    uses += [(line.value, line) for line in wishes.expressions if line.name == "requirements"]
+def _shadowed(asked: Asked, pool: SlotPool | None) -> Iterator[Diagnostic]:
+    uses = [(m.expression, line) for m, line in asked.macros.items() if m.expression]
+    uses += [(line.value, line) for line in asked.expressions if line.name == "requirements"]
     named = [(scope, name, line) for text, line in uses for scope, name in references(text)]
     of_slots = {name.lower() for scope, name, _ in named if scope == "target"}
     for scope, name, line in dict.fromkeys(named):
         is_a_slots = name.lower() in of_slots or (pool and pool.advertises(name))
-        if not scope and is_a_slots and f"+{name.lower()}" in wishes.description.lines:
+        if not scope and is_a_slots and f"+{name.lower()}" in asked.description.lines:
             message = f"{name} in {line.key} is the job's own +{name}, and not the slot's."
             yield RULE.at(line.origin, "warning", message, f"For the slot's, write: TARGET.{name}")

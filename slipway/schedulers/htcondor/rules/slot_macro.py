@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from slipway.model.diagnostics import Diagnostic, Replacement
 from slipway.model.rule import Rule
+from slipway.schedulers.htcondor.asked import Asked
 from slipway.schedulers.htcondor.rules import describing
-from slipway.schedulers.htcondor.wishes import Wishes
 
 RULE = Rule(
     name="slot-macro",
@@ -25,20 +25,20 @@ _KNOWN_AT_SUBMISSION = re.compile(
 )
 
 
-def find(wishes: Wishes) -> Iterator[Diagnostic]:
-    for line in wishes.written:
+def find(asked: Asked) -> Iterator[Diagnostic]:
+    for line in asked.written:
         for found in _AT_SUBMISSION.finditer(line.value):
             written, expression, name = found[0], found[1], found[2]
             if expression is not None:
                 outcome, meant = "reaches the job as this very text", f"${written}"
-            elif name.lower() in wishes.description.lines or _KNOWN_AT_SUBMISSION.fullmatch(name):
+            elif name.lower() in asked.description.lines or _KNOWN_AT_SUBMISSION.fullmatch(name):
                 continue
             else:
                 outcome, meant = "becomes nothing", _bracketed(name)
             message = f"{written} has one dollar, so no slot fills it in and it {outcome}."
             cure = Replacement(written, meant)
             yield RULE.at(line.origin, "warning", message, f"Write: {meant}", cure)
-    for macro, line in wishes.macros.items():
+    for macro, line in asked.macros.items():
         if macro.attribute and "." in macro.attribute:
             meant = _bracketed(macro.attribute)
             message = f"{macro.written} lacks its brackets, so HTCondor holds the job."

@@ -3,7 +3,7 @@ import pytest
 from slipway.model.cluster import Cluster
 from slipway.model.command import Result
 from slipway.model.job import Resources
-from slipway.schedulers.htcondor import evaluation, pool
+from slipway.schedulers.htcondor import evaluation, slot_pool
 from slipway.schedulers.htcondor.scheduler import HTCondor
 from slipway.schedulers.htcondor.slots import read_slots
 from tests.services.jobs import job_with
@@ -40,8 +40,10 @@ def made(inventory=TWO, resources=None, **native):
 @pytest.fixture
 def evaluations(monkeypatch):
     calls = []
-    monkeypatch.setattr(pool, "evaluate", lambda *a: calls.append(a) or evaluation.evaluate(*a))
-    pool._evaluated.cache_clear()
+    monkeypatch.setattr(
+        slot_pool, "evaluate", lambda *a: calls.append(a) or evaluation.evaluate(*a)
+    )
+    slot_pool._evaluated.cache_clear()
     return calls
 
 
@@ -50,7 +52,7 @@ def no_library(monkeypatch):
     def missing(name):
         raise ImportError(name)
 
-    caches = (evaluation.library, evaluation.is_malformed, pool._evaluated)
+    caches = (evaluation.library, evaluation.is_malformed, slot_pool._evaluated)
     monkeypatch.setattr(evaluation, "import_module", missing)
     for cache in caches:
         cache.cache_clear()

@@ -7,10 +7,9 @@ import pytest
 
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
-from slipway.model.command_lines import one_option_to_a_line
 from slipway.model.inventory import Inventory
-from slipway.model.job import Resources
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.model.job import Resources, one_option_to_a_line
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 from tests.services.waiting import wait_for
@@ -137,7 +136,7 @@ def test_another_schedulers_native_is_ignored_with_a_note(local):
     ],
 )
 def test_only_what_the_machine_has_is_approved(local, keys, fits, text):
-    machine = Inventory(0, node_groups=group_nodes([Node("here", 4, 8192)]))
+    machine = Inventory(0, node_groups=group_nodes([ComputeNode("here", 4, 8192)]))
     submission = local.submission(job_with(**keys), machine)
     assert submission.verdict.fits is fits
     assert text in submission.verdict.text

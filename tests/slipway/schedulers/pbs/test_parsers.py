@@ -8,7 +8,7 @@ from slipway.model.cluster import Cluster
 from slipway.model.job import Resources
 from slipway.schedulers.arguments.options import BadValue
 from slipway.schedulers.pbs.chunks import read_nodes, read_select
-from slipway.schedulers.pbs.place import Place, read_place
+from slipway.schedulers.pbs.place import PlaceSpec, read_place
 from slipway.schedulers.pbs.resource_list import read_resource_list, spell_resource
 from slipway.schedulers.pbs.values import read_size, read_time, spell_size
 from slipway.schedulers.torque.scheduler import Torque
@@ -45,7 +45,7 @@ def test_sizes_are_read_back_as_spelled(megabytes):
 
 
 def test_a_placement_has_its_parts_in_any_order_and_case():
-    assert read_place("EXCL:group=switch:Scatter") == Place("scatter", "excl", "switch")
+    assert read_place("EXCL:group=switch:Scatter") == PlaceSpec("scatter", "excl", "switch")
 
 
 def test_what_follows_a_hash_holds_for_all_nodes():

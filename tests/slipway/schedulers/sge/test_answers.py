@@ -8,7 +8,7 @@ from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError, Result
 from slipway.schedulers.sge.inventory import read_inventory
 from slipway.schedulers.sge.scheduler import GridEngine
-from slipway.schedulers.sge.settings import Settings
+from slipway.schedulers.sge.settings import SgeSettings
 from slipway.schedulers.sge.states import read_ending, read_jobs, with_details
 from tests.services.jobs import job_with
 
@@ -114,7 +114,7 @@ def test_licences_nodes_that_are_down_and_counts_for_each_slot(native, text):
         "matlab ml INT <= YES JOB 0 0\ngpu g INT <= YES YES 0 0",
         "qname a.q\npe_list NONE,[@fast=smp \\\n pairs]",
         "pe_name pairs\nallocation_rule 2",
-        Settings(),
+        SgeSettings(),
         0,
     )
     submission = GridEngine(Cluster("grid")).submission(job_with(*native.split()), inventory)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from slipway.model.cluster import Cluster
 from slipway.model.inventory import Inventory, Queue
 from slipway.schedulers.arguments.amounts import clock, read_clock
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.registry import scheduler_for
 from slipway.schedulers.slurm import hostlist
@@ -21,7 +21,7 @@ SLURM = scheduler_for(Cluster("c", {"job": {"adapter": "slurm"}}))
 INVENTORY = Inventory(
     0,
     (Queue("a", default=True, max_seconds=60),),
-    group_nodes([Node("n1", 4, 900, {"a": 2}, ("a",)), Node("n2", 0, 0)]),
+    group_nodes([ComputeNode("n1", 4, 900, {"a": 2}, ("a",)), ComputeNode("n2", 0, 0)]),
     {"EnforcePartLimits": "ALL"},
 )
 PIECES = [*"0129-:,|&*()[]=. akGn²–“", "gpu", "99999999999999999999"]

@@ -5,7 +5,7 @@ import pytest
 
 from slipway.model.cluster import Cluster
 from slipway.model.inventory import Inventory, Queue
-from slipway.schedulers.matching.nodes import Node, group_nodes
+from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with
 
@@ -16,10 +16,10 @@ INVENTORY = Inventory(
     (Queue("batch", default=True), Queue("debug", max_seconds=3600, accounts=("phys",))),
     group_nodes(
         [
-            Node("c1", 8, 16384, features=("ib",), queues=BOTH, attributes={"nvme": "100"}),
-            Node("c2", 8, 16384, features=("ib",), queues=("batch",), up=False),
-            Node("g1", 32, 65536, {"a100": 2}, ("amd",), ("batch",), used_gpus=2),
-            Node("g2", 32, 65536, {"a100": 2}, ("amd",), ("batch",), used_cores=4),
+            ComputeNode("c1", 8, 16384, features=("ib",), queues=BOTH, attributes={"nvme": "100"}),
+            ComputeNode("c2", 8, 16384, features=("ib",), queues=("batch",), up=False),
+            ComputeNode("g1", 32, 65536, {"a100": 2}, ("amd",), ("batch",), used_gpus=2),
+            ComputeNode("g2", 32, 65536, {"a100": 2}, ("amd",), ("batch",), used_cores=4),
         ]
     ),
     {"AccountingStorageEnforce": "associations,limits"},
@@ -87,7 +87,9 @@ def test_a_plugin_that_may_choose_the_partition_leaves_the_verdict_open():
 def test_a_thousand_times_the_nodes_take_less_than_twice_the_steps():
     def steps(count):
         nodes = (
-            Node(f"n{i}", 64, 256_000, used_cores=i * 7 % 64, used_memory_mb=i * 7919 % 256_000)
+            ComputeNode(
+                f"n{i}", 64, 256_000, used_cores=i * 7 % 64, used_memory_mb=i * 7919 % 256_000
+            )
             for i in range(count)
         )
         inventory, lines = Inventory(0, node_groups=group_nodes(nodes)), []

@@ -5,7 +5,7 @@ from slipway.model.diagnostics import Diagnostic
 from slipway.model.form import NUMBER_WIDGETS, Field
 from slipway.model.rule import Rule
 from slipway.planning.review.reviewed import EQUALITIES, NEGATIONS, Reviewed, is_number, outcome
-from slipway.render.outline import Use
+from slipway.render.outline import NameUse
 
 _SUBMIT = "script:\n  native:\n    - --nodes=1\n{%% if %s %%}\n    - --gres=gpu:1\n{%% endif %%}\n"
 RULE = Rule(
@@ -34,7 +34,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
             yield RULE.at(template.origin(use), "warning", message, f"Write: {new}", cure)
 
 
-def _mismatch(use: Use, field: Field) -> tuple[str, str] | None:
+def _mismatch(use: NameUse, field: Field) -> tuple[str, str] | None:
     """What the field is, and what to write."""
     is_text, is_negated = isinstance(use.literal, str), use.operator in NEGATIONS
     if field.widget == "check_box":
@@ -56,7 +56,7 @@ def _mismatch(use: Use, field: Field) -> tuple[str, str] | None:
     return None
 
 
-def _result(use: Use) -> str:
+def _result(use: NameUse) -> str:
     if use.operator in EQUALITIES:
         return outcome(use)
     if use.operator == "*":
@@ -64,7 +64,7 @@ def _result(use: Use) -> str:
     return f"this `{use.operator}` raises an error"
 
 
-def _expression(use: Use, subject: str, literal: str, operator: str) -> str:
+def _expression(use: NameUse, subject: str, literal: str, operator: str) -> str:
     if operator in _IN_A_LIST:
         return f"{subject} {operator} [{literal}]"
     return (
@@ -74,7 +74,7 @@ def _expression(use: Use, subject: str, literal: str, operator: str) -> str:
     )
 
 
-def _as_written(template: Reviewed, use: Use) -> str:
+def _as_written(template: Reviewed, use: NameUse) -> str:
     """Jinja's parser keeps no columns, so the expression is looked for on its line."""
     literal = rf"""["']?{re.escape(str(use.literal))}["']?(?![\w.])"""
     pattern = _expression(use, rf"\b{re.escape(use.written)}\b", literal, re.escape(use.operator))

@@ -12,7 +12,7 @@ from slipway.planning.review.reviewed import (
     outcome,
     possible_values,
 )
-from slipway.render.outline import Use
+from slipway.render.outline import NameUse
 
 _SUBMIT = 'script:\n  gpus_per_node: <%= kind == "{}" ? 2 : 1 %>\n'
 RULE = Rule(
@@ -43,7 +43,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
             yield found
 
 
-def _judge(template: Reviewed, use: Use, field: Field) -> Diagnostic | None:
+def _judge(template: Reviewed, use: NameUse, field: Field) -> Diagnostic | None:
     text, values = str(use.literal), possible_values(field)
     labelled = next((o.value for o in field.options if o.label.lower() == text.lower()), None)
     meant = labelled or next((value for value in values if value.lower() == text.lower()), None)

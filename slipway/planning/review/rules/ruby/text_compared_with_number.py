@@ -12,7 +12,7 @@ from slipway.planning.review.reviewed import (
     outcome,
     possible_values,
 )
-from slipway.render.outline import Use
+from slipway.render.outline import NameUse
 
 _SUBMIT = (
     'script:\n  native:\n    - "--nodes=1"\n<%- if {} -%>\n    - "--gres=gpu:1"\n<%- end -%>\n'
@@ -49,7 +49,9 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
             yield _finding(template, use, cause, mistake)
 
 
-def _finding(template: Reviewed, use: Use, cause: str, mistake: tuple[str, str, str]) -> Diagnostic:
+def _finding(
+    template: Reviewed, use: NameUse, cause: str, mistake: tuple[str, str, str]
+) -> Diagnostic:
     result, old, new = mistake
     written = f"when {new}" if use.operator == "when" and old else new
     cure = template.replacement(use, old, new)
@@ -58,7 +60,7 @@ def _finding(template: Reviewed, use: Use, cause: str, mistake: tuple[str, str, 
     )
 
 
-def _with_literal(template: Reviewed, use: Use, field: Field) -> _Mistake:
+def _with_literal(template: Reviewed, use: NameUse, field: Field) -> _Mistake:
     if isinstance(use.literal, str):
         if use.is_symbol:
             return outcome(use), use.code, _with_other_literal(use, json.dumps(use.literal))
@@ -84,7 +86,7 @@ def _with_literal(template: Reviewed, use: Use, field: Field) -> _Mistake:
     return outcome(use), use.code, _converted(use, use.code)
 
 
-def _with_expression(template: Reviewed, use: Use, field: Field) -> _Mistake:
+def _with_expression(template: Reviewed, use: NameUse, field: Field) -> _Mistake:
     """`use.literal` names the field on the other side, if that is one."""
     other = template.form.by_name.get(str(use.literal))
     new = _converted(use, use.code)
@@ -106,12 +108,12 @@ def _described(field: Field) -> str:
     return "text"
 
 
-def _converted(use: Use, code: str) -> str:
+def _converted(use: NameUse, code: str) -> str:
     conversion = "to_f" if isinstance(use.literal, float) else "to_i"
     before, _, after = (code or use.written).partition(use.written or " ")
     return f"{before}{use.written}.{conversion}{after.removeprefix('.to_s')}"
 
 
-def _with_other_literal(use: Use, literal: str) -> str:
+def _with_other_literal(use: NameUse, literal: str) -> str:
     before, _, after = (use.code or use.literal_code).rpartition(use.literal_code or " ")
     return before + literal + after

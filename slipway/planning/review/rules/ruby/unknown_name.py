@@ -6,7 +6,7 @@ from slipway.model.diagnostics import Diagnostic, Severity, nearest
 from slipway.model.rule import Rule
 from slipway.planning.review.reviewed import Reviewed
 from slipway.render.failures import did_you_mean
-from slipway.render.outline import Use
+from slipway.render.outline import NameUse
 
 RULE = Rule(
     "unknown-name",
@@ -23,7 +23,7 @@ _ALWAYS_THERE = ("cluster", "staged_root")
 
 
 def find(template: Reviewed) -> Iterator[Diagnostic]:
-    uses: dict[str, list[Use]] = {}
+    uses: dict[str, list[NameUse]] = {}
     for use in template.outline.uses:
         is_known = use.name in template.form.by_name or use.name in _ALWAYS_THERE
         if use.kind in ("read", "guarded") and not is_known:
@@ -43,7 +43,7 @@ def _may_exist_elsewhere(template: Reviewed, name: str) -> bool:
     return any(word.search(app.files[path].content) for path in files if path != template.file)
 
 
-def _report(template: Reviewed, use: Use, is_guarded: bool) -> Diagnostic:
+def _report(template: Reviewed, use: NameUse, is_guarded: bool) -> Diagnostic:
     is_nil = template.role == "submit" and language_of(template.file) == "erb"
     result = "so it is always nil" if is_nil else "so it is not defined"
     origin = template.origin(use)

@@ -1,10 +1,34 @@
-"""Finding a scheduler's programs, and reading what they answered."""
+"""Running a scheduler's programs and reading their output, for every scheduler."""
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.model.session_files import JOB_SCRIPT
+from slipway.schedulers.base import JobState, JobStatus
+
+_LIVELIEST_FIRST: tuple[JobState, ...] = ("running", "queued", "held", "unknown", "ended")
+
+
+def liveliest_first(status: JobStatus) -> int:
+    """A key to sort by."""
+    return _LIVELIEST_FIRST.index(status.state)
+
+
+def one_for_each_job(members: Iterable[JobStatus]) -> list[JobStatus]:
+    """Of those that share an id, the liveliest."""
+    jobs: dict[str, JobStatus] = {}
+    for status in sorted(members, key=liveliest_first):
+        jobs.setdefault(status.id, status)
+    return list(jobs.values())
+
+
+def why_it_failed(exit_code: int, signal: int) -> str:
+    if signal:
+        return f"The job was ended by signal {signal}."
+    return f"The job ended with exit code {exit_code}." if exit_code else "The job failed."
 
 
 def program(cluster: Cluster, name: str, folder: str | None = None) -> str:
@@ -33,3 +57,14 @@ def without_job_id(answer: Result, name: str, said: str, in_doubt: re.Pattern[st
     if answer.status == 0:
         return NoAnswer(f"{name} gave no job id: {said}")
     return NoAnswer(said) if answer.status < 0 or in_doubt.search(said) else CommandError(said)
+
+
+_SCRIPT_PATH = re.compile(rf"/([^/]+)/{re.escape(JOB_SCRIPT)}(?!\S)")
+
+
+def session_of(command: str) -> str | None:
+    """`command` holds the script's path. Empty for another script, and None if it is blank."""
+    if not command.strip():
+        return None
+    found = _SCRIPT_PATH.search(command)
+    return found[1] if found else ""

@@ -6,8 +6,8 @@ import sys
 
 import msgspec
 
-from slipway.render.jinja.rendering import AppTemplates
-from slipway.render.workers.protocol import Answer, Failure, Request
+from slipway.render.jinja.app_templates import AppTemplates
+from slipway.render.workers.protocol import Answer, Failure, WorkerRequest
 
 _encoder = msgspec.json.Encoder()
 
@@ -15,7 +15,7 @@ _encoder = msgspec.json.Encoder()
 def serve(memory_bytes: int, output_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    decoder = msgspec.json.Decoder(Request)
+    decoder = msgspec.json.Decoder(WorkerRequest)
     _send(Answer(0))
     for line in sys.stdin.buffer:
         request = decoder.decode(line)

@@ -30,7 +30,7 @@ def _evaluated(expression: str, ad: tuple[tuple[str, str], ...]) -> str | None:
     return None if is_a_program(expression) else evaluate(expression, attributes)
 
 
-class Pool:
+class SlotPool:
     """Expressions here are as a slot reads them: see `expressions.for_a_slot`."""
 
     def __init__(self, inventory: Inventory) -> None:
@@ -45,7 +45,10 @@ class Pool:
 
     def __eq__(self, other: object) -> bool:
         """The very same slots, which is quick to tell however many there are."""
-        return isinstance(other, Pool) and other.inventory.node_groups is self.inventory.node_groups
+        return (
+            isinstance(other, SlotPool)
+            and other.inventory.node_groups is self.inventory.node_groups
+        )
 
     @property
     def attribute_names(self) -> list[str]:
@@ -89,7 +92,7 @@ class Pool:
 
 
 @lru_cache(maxsize=32)
-def _sorted_out(pool: Pool, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
+def _sorted_out(pool: SlotPool, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
     """Only a constraint on slots' names takes each slot in turn, so its answer is kept."""
     one_by_one = not _IN_THE_NAME.isdisjoint(_names_in(constraint))
     parts: list[tuple[NodeGroup, bool]] = []

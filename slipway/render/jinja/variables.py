@@ -10,13 +10,13 @@ from jinja2 import TemplateRuntimeError
 from slipway.model.cluster import Cluster
 from slipway.model.inventory import Inventory
 from slipway.render.rendered import Role
-from slipway.render.workers.protocol import Request, Setup
+from slipway.render.workers.protocol import Setup, WorkerRequest
 
 GLOBALS = ("user", "cluster", "inventory", "session", "context", "staged_root", "debug", "fail")
 _READS_OTHER_FILES = ("include", "import", "extends")
 
 
-class Wanted(Exception):
+class MissingInput(Exception):
     """The portal must send more before this template can be rendered."""
 
 
@@ -59,11 +59,11 @@ class Names:
     def take_inventory(self, inventory: Inventory | None) -> None:
         self._inventory = (_frozen(msgspec.to_builtins(inventory)),)
 
-    def of(self, request: Request, role: Role, source: str, read: set[str]) -> dict[str, Any]:
+    def of(self, request: WorkerRequest, role: Role, source: str, read: set[str]) -> dict[str, Any]:
         names: dict[str, Any] = {"user": self._user, "fail": _fail, "inventory": None}
         if "inventory" in source or any(word in source for word in _READS_OTHER_FILES):
             if self._inventory is None:
-                raise Wanted("inventory")
+                raise MissingInput("inventory")
             names["inventory"] = self._inventory[0] if request.cluster else None
         if role != "form":
             names["context"] = _Context(request.values, read)

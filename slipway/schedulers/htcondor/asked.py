@@ -6,7 +6,7 @@ from functools import cached_property
 
 from slipway.model.request import Request
 from slipway.schedulers.arguments.amounts import read_megabytes
-from slipway.schedulers.htcondor.description import Description, Line
+from slipway.schedulers.htcondor.description import Description, SubmitLine
 from slipway.schedulers.htcondor.expressions import for_a_slot, quoted
 from slipway.schedulers.htcondor.macros import SlotMacro, has_macro, slot_macros
 
@@ -16,22 +16,22 @@ SIZE = re.compile(r"\d+(\.\d+)?\s*([kmgt]b?|b)?", re.IGNORECASE | re.ASCII)
 
 
 @dataclass
-class Wishes:
+class Asked:
     description: Description
 
     @cached_property
-    def written(self) -> list[Line]:
+    def written(self) -> list[SubmitLine]:
         """The lines that are not Slipway's own."""
         lines = self.description.lines.values()
         return [line for line in lines if line.is_setting and not line.origin.added_because]
 
     @cached_property
-    def expressions(self) -> list[Line]:
+    def expressions(self) -> list[SubmitLine]:
         """Those whose value is a ClassAd expression."""
         return [line for line in self.written if _is_expression(line)]
 
     @cached_property
-    def macros(self) -> dict[SlotMacro, Line]:
+    def macros(self) -> dict[SlotMacro, SubmitLine]:
         return {macro: line for line in self.written for macro in slot_macros(line.value)}
 
     def _whole(self, name: str) -> int | None:
@@ -91,7 +91,7 @@ def all_of(expressions: list[str]) -> str:
     return " && ".join(f"({each})" for each in expressions)
 
 
-def _is_expression(line: Line) -> bool:
+def _is_expression(line: SubmitLine) -> bool:
     if line.name in ("request_memory", "request_disk"):
         return not SIZE.fullmatch(line.value.strip())
     return line.name[0] == "+" or line.name in _EXPRESSIONS or bool(_POLICY.fullmatch(line.name))

@@ -7,13 +7,13 @@ from typing import Any
 import msgspec
 from jinja2 import BaseLoader, Template, TemplateNotFound, TemplateSyntaxError, Undefined
 
-from slipway.render.jinja.environment import Environment, Record, UnknownName
-from slipway.render.jinja.names import Names, Wanted
-from slipway.render.jinja.outlining import outline
+from slipway.render.jinja.analysis import outline
+from slipway.render.jinja.environment import Environment, RenderState, UnknownName
 from slipway.render.jinja.shell_quoting import Unquotable, is_shell_script, quoted
-from slipway.render.jinja.traced import OutputLimit, Part, markup, parts_of
+from slipway.render.jinja.traced import Fragment, OutputLimit, markup, parts_of
+from slipway.render.jinja.variables import MissingInput, Names
 from slipway.render.rendered import Piece, Role
-from slipway.render.workers.protocol import Answer, Failure, Request, Setup
+from slipway.render.workers.protocol import Answer, Failure, Setup, WorkerRequest
 
 _HTML_ROLES = ("card", "view")
 
@@ -27,7 +27,7 @@ class _AppLoader(BaseLoader):
 
     def load(self, environment: Any, name: str, globals: Any = None) -> Template:
         if self.files is None:
-            raise Wanted("files")
+            raise MissingInput("files")
         if name not in self.files:
             raise TemplateNotFound(name, f"The app has no file {name}.")
         if (id(environment), name) not in self.loaded:
@@ -54,15 +54,15 @@ class AppTemplates:
         self._printed: list[str] = []
         self._printed_size = 0
 
-    def answers(self, request: Request) -> Iterator[Answer]:
+    def answers(self, request: WorkerRequest) -> Iterator[Answer]:
         self._update(request)
         try:
             for path, role in request.templates:
                 yield self._answer(request, path, role)
-        except Wanted as wanted:
+        except MissingInput as wanted:
             yield Answer(request.serial, wants=wanted.args[0])
 
-    def _update(self, request: Request) -> None:
+    def _update(self, request: WorkerRequest) -> None:
         for path, source in (request.sources or {}).items():
             self._sources[path] = source
             self._built = {key: built for key, built in self._built.items() if key[0] != path}
@@ -76,10 +76,10 @@ class AppTemplates:
         if request.inventory:
             self._names.take_inventory(*request.inventory)
 
-    def _answer(self, request: Request, path: str, role: Role) -> Answer:
+    def _answer(self, request: WorkerRequest, path: str, role: Role) -> Answer:
         answer = Answer(request.serial)
         environment = self._environments[role in _HTML_ROLES]
-        record = environment.record = Record(request.values, role in ("form", "submit"))
+        record = environment.record = RenderState(request.values, role in ("form", "submit"))
         self._printed, self._printed_size = [], 0
         names: dict[str, Any] = {}
         try:
@@ -88,7 +88,7 @@ class AppTemplates:
                 return answer
             names = self._names.of(request, role, self._sources[path], record.read)
             self._render(answer, environment, path, role, names)
-        except Wanted:
+        except MissingInput:
             raise
         except Exception as error:
             answer.text, answer.failure = None, self._failure(error, path, names)
@@ -106,7 +106,7 @@ class AppTemplates:
             self._built[key] = environment.build(self._sources[path], path, is_entry=True)
         template, environment.record.lines = self._built[key]
         text = template.render(names)
-        parts = [Part(text, 1, "markup")] if role in _HTML_ROLES else parts_of(text)
+        parts = [Fragment(text, 1, "markup")] if role in _HTML_ROLES else parts_of(text)
         if role == "template" and is_shell_script(path, text):
             parts = quoted(parts)
         answer.text = "".join([part.text for part in parts])
@@ -154,6 +154,6 @@ def _names_in(owner: Any) -> tuple[str, ...]:
     return tuple(map(str, owner if isinstance(owner, Mapping) else dir(owner)))
 
 
-def _lines_not_run(record: Record) -> tuple[int, ...]:
+def _lines_not_run(record: RenderState) -> tuple[int, ...]:
     ran = {line for number in record.ran if number >= 0 for line in record.lines[number]}
     return tuple(sorted({line for lines in record.lines for line in lines} - ran))

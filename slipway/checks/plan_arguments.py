@@ -8,7 +8,7 @@ from slipway.model.job import Word
 from slipway.model.session_files import JOB_SCRIPT
 from slipway.plan import Plan
 from slipway.planning.submit.own_keys import NAME_PREFIX, ORIGINS
-from slipway.schedulers.htcondor.describing import KEEPS_LOG
+from slipway.schedulers.htcondor.arguments import KEEPS_LOG
 
 _NAMED = ORIGINS["job_name"]  # the origin of the name that Slipway gives a job
 # The comments above lines that are the same for every app, and that stored examples do not hold.

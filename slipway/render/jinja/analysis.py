@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from slipway.render.jinja.branches import branches
 from slipway.render.jinja.flows import Flows
 from slipway.render.jinja.instrument import CONTEXT, OTHER_FILES, field_of, walk
-from slipway.render.jinja.names import GLOBALS
-from slipway.render.outline import Outline, Use
+from slipway.render.jinja.variables import GLOBALS
+from slipway.render.outline import NameUse, Outline
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "gt": ">", "lteq": "<=", "gteq": ">="}
 _GUARDS = ("defined", "undefined", "default", "d")
@@ -38,7 +38,7 @@ def outline(environment: Environment, source: str) -> Outline:
     uses = []
     for node in every:
         if (name := field_of(node)) and name not in own:
-            use = Use(
+            use = NameUse(
                 "guarded" if id(node) in guarded else "read", name, node.lineno, _written(node)
             )
             uses.append(replace(use, kind="built_in") if name in expected else use)
@@ -70,7 +70,7 @@ def _defined_by(node: nodes.Node) -> list[str]:
     return []
 
 
-def _operations(node: nodes.Node) -> Iterator[Use]:
+def _operations(node: nodes.Node) -> Iterator[NameUse]:
     match node:
         case nodes.Compare(
             expr=left,
@@ -92,10 +92,10 @@ def _operations(node: nodes.Node) -> Iterator[Use]:
 
 def _operation(
     subject: nodes.Node, operator: str, operand: nodes.Node, literal_first: bool = False
-) -> Iterator[Use]:
+) -> Iterator[NameUse]:
     name = field_of(subject)
     if name and isinstance(operand, nodes.Const) and operand.value is not None:
-        yield Use(
+        yield NameUse(
             "operation",
             name,
             operand.lineno,

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from slipway.schedulers.local.records import CANCEL, Ending, Record, Records
+from slipway.schedulers.local.records import CANCEL, Ending, JobRecord, Records
 
 GRACE_SECONDS = 10  # between TERM and KILL
 _TOKEN_VARIABLE = "SLIPWAY_JOB_TOKEN"
@@ -19,7 +19,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 class Supervisor:
-    def __init__(self, records: Records, record: Record, pipe: int) -> None:
+    def __init__(self, records: Records, record: JobRecord, pipe: int) -> None:
         self.records = records
         self.record = record
         self.pipe = pipe
@@ -78,7 +78,7 @@ class Supervisor:
         return psutil.Process().children(recursive=True)
 
 
-def end_unsupervised(record: Record) -> None:
+def end_unsupervised(record: JobRecord) -> None:
     """Nothing holds a job to its limit once its supervisor has been killed."""
 
     def marked() -> list[psutil.Process]:

@@ -9,7 +9,7 @@ from slipway.model.job import Job, Word
 from slipway.model.wording import listed
 from slipway.schedulers.arguments.hardware import counts_on_each_node, lost_to
 from slipway.schedulers.arguments.words import Words, origin_of
-from slipway.schedulers.pbs.asked import Given
+from slipway.schedulers.pbs.asked import GivenResource
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.resource_list import spell_resource
 
@@ -55,7 +55,7 @@ def _fields(job: Job, paths: Sequence[str]) -> tuple[str, ...]:
 
 
 def complete(
-    words: Words, given: Given, chunks: Sequence[Chunk], wanted: Sequence[Wanted]
+    words: Words, given: GivenResource, chunks: Sequence[Chunk], wanted: Sequence[Wanted]
 ) -> list[Diagnostic]:
     """Each chunk gets what it does not name itself. Where it does, `native` wins."""
     nodes = words.job.resources.nodes if words.job.resources else None
@@ -75,7 +75,11 @@ def complete(
 
 
 def rewrite(
-    words: Words, given: Given, chunks: Sequence[str], because: str, paths: Sequence[str] = ()
+    words: Words,
+    given: GivenResource,
+    chunks: Sequence[str],
+    because: str,
+    paths: Sequence[str] = (),
 ) -> None:
     """Puts these chunks in the place of those in `given`, and marks the word."""
     old = given.argument.words[-1]
@@ -92,7 +96,7 @@ def rewrite(
 
 
 def _conflicts(
-    given: Given, chunks: Sequence[Chunk], nodes: int | None, wanted: Sequence[Wanted]
+    given: GivenResource, chunks: Sequence[Chunk], nodes: int | None, wanted: Sequence[Wanted]
 ) -> Iterator[Diagnostic]:
     if nodes and nodes != sum(chunk.times for chunk in chunks):
         yield conflict("resources.nodes", given)
@@ -101,5 +105,5 @@ def _conflicts(
             yield conflict(each.path, given)
 
 
-def conflict(path: str, given: Given) -> Diagnostic:
+def conflict(path: str, given: GivenResource) -> Diagnostic:
     return lost_to(path, str(given), given.origin)

@@ -10,7 +10,7 @@ from slipway.schedulers.arguments.hardware import counts_on_each_node
 from slipway.schedulers.arguments.rules import given_twice, resources_conflict
 from slipway.schedulers.arguments.rules.unsupported_key import ignored
 from slipway.schedulers.arguments.words import origin_of
-from slipway.schedulers.htcondor.description import Description, Line, name_of, quoted_list
+from slipway.schedulers.htcondor.description import Description, SubmitLine, name_of, quoted_list
 from slipway.schedulers.htcondor.expressions import quoted
 from slipway.schedulers.htcondor.rules import bad_line
 from slipway.schedulers.htcondor.states import OVER_TIME_CODE, SESSION
@@ -168,7 +168,7 @@ def _add_native(description: Description) -> Iterator[Diagnostic]:
                 yield from _replacing(job, earlier, line)
 
 
-def _combined(earlier: Line, later: Line) -> str:
+def _combined(earlier: SubmitLine, later: SubmitLine) -> str:
     text = later.value.strip()
     if later.name != "environment":
         operator = "||" if later.name == "periodic_remove" else "&&"
@@ -183,7 +183,7 @@ def _combined(earlier: Line, later: Line) -> str:
     return f"{first[:-1]} {second[1:]}"
 
 
-def _replacing(job: Job, earlier: Line, later: Line) -> Iterator[Diagnostic]:
+def _replacing(job: Job, earlier: SubmitLine, later: SubmitLine) -> Iterator[Diagnostic]:
     resource = _RESOURCE_OF.get(later.name)
     if resource and getattr(job.resources, resource.replace("memory", "memory_mb"), None):
         yield resources_conflict.between(resource, f"native.{later.key}", later.origin)

@@ -1,1 +1,0 @@
-"""Running a scheduler's programs and reading their output, for every scheduler."""
