@@ -3,10 +3,17 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from portal.sessions import pauses
 from portal.settings.packages import PACKAGES
 
+# Pauses are stored by a higher layer than the Clusters page, so they are passed in.
+_VIEW_ARGUMENTS = {"portal.clusters": {"pauses": pauses.by_cluster}}
+
 urlpatterns = [
-    *(path("", include(f"{package}.urls")) for package in PACKAGES),
+    *(
+        path("", include(f"{package}.urls"), _VIEW_ARGUMENTS.get(package, {}))
+        for package in PACKAGES
+    ),
     path("admin/", admin.site.urls),
 ]
 

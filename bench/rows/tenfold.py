@@ -22,7 +22,7 @@ from bench.table import Figure, Line, Target
 from bench.timing import Work, in_turns
 from bench.visitor import OpenForm, Visitor, page, signed_in
 from portal.clusters.models import StoredInventory
-from portal.clusters.refreshing import refresh_inventory
+from portal.clusters.refresh import refresh_inventory
 from portal.clusters.surroundings import renderer
 from portal.core.site import current_site
 from portal.sessions.worker.poll import poll

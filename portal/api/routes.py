@@ -18,7 +18,7 @@ from portal.api.strictness import check_query, strict_plan
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.pace import count_launch, count_preview
 from portal.launch.posted import page_values
-from portal.sessions import launching
+from portal.sessions import actions
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import errors_in
 
@@ -72,8 +72,8 @@ def launch(
     plan = strict_plan(chosen, order, str(session_id))
     if errors := errors_in(plan.diagnostics):
         return refusals.of_diagnostics(errors, 422)
-    session = launching.launch(user, chosen.version, plan, page_values(plan.form), order.sub_app)
-    return Status(201, launching.wait_for_outcome(session, _WAIT_FOR_JOB_SECONDS))
+    session = actions.launch(user, chosen.version, plan, page_values(plan.form), order.sub_app)
+    return Status(201, actions.wait_for_outcome(session, _WAIT_FOR_JOB_SECONDS))
 
 
 @router.get("sessions", response=list[schemas.Session], tags=["sessions"])
@@ -100,7 +100,7 @@ def get_session(request: Request, session_id: UUID) -> Session:
 def cancel(request: Request, session_id: UUID) -> Session:
     """Cancels a session. Its state becomes `cancelled` once the scheduler has agreed."""
     check_query(request)
-    return launching.cancel(get_object_or_404(_sessions_of(request.auth), pk=session_id))
+    return actions.cancel(get_object_or_404(_sessions_of(request.auth), pk=session_id))
 
 
 def _sessions_of(user: User) -> QuerySet[Session]:

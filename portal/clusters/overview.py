@@ -1,14 +1,14 @@
 """A cluster's inventory as the rows and figures of the Clusters page."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from portal.accounts.models import User
+from portal.clusters.inventories import inventory_for
 from portal.clusters.models import StoredInventory
-from portal.clusters.stored import inventory_for
 from portal.core.site import current_site
-from portal.sessions.models import Pause
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Refused
 from slipway.model.inventory import Inventory, NodeGroup, Queue
@@ -80,9 +80,8 @@ class Overview:
         return [_queue_row(queue, inventory) for queue in inventory.queues] if inventory else []
 
 
-def overviews_for(user: User) -> dict[str, Overview]:
+def overviews_for(user: User, pauses: Mapping[str, str]) -> dict[str, Overview]:
     failures = dict(StoredInventory.objects.values_list("cluster", "failure"))
-    pauses = dict(Pause.objects.values_list("cluster", "message"))
     overviews = {}
     for name, cluster in current_site().clusters_for(user.unix_user).items():
         try:

@@ -7,13 +7,18 @@ from pathlib import Path
 from django.conf import settings
 
 from portal.accounts.models import User
+from portal.accounts.unix import AccountRefused
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
+from slipway.model.diagnostics import Refused
 from slipway.runners.base import Runner
 from slipway.runners.ssh import Login, Ssh, reaching, submit_host
 from slipway.runners.sudo import Sudo
 from slipway.runners.this_user import ThisUser
 from slipway.user import User as UnixUser
+
+# What working on a cluster may raise. Their messages are fit to be shown to the user.
+CLUSTER_ERRORS = (CommandError, Refused, AccountRefused)
 
 
 def runner_for(user: User, cluster: Cluster | None = None) -> Runner:

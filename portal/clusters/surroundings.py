@@ -5,8 +5,8 @@ from functools import cache, partial
 
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
+from portal.clusters.inventories import inventory_for
 from portal.clusters.runners import runner_for
-from portal.clusters.stored import inventory_for
 from portal.core.site import current_site
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.render.renderer import Renderer

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from portal.accounts.models import User
-from portal.clusters import asking, refreshing
+from portal.clusters import questions, refresh
 from portal.core.site import current_site
 from portal.core.task_queue import send
 from slipway.model.cluster import Cluster
@@ -11,26 +11,26 @@ from slipway.model.cluster import Cluster
 
 @shared_task
 def tick() -> None:
-    for cluster_id in refreshing.clusters_due():
+    for cluster_id in refresh.clusters_due():
         send(refresh_inventory, cluster_id)
 
 
 @shared_task
 def refresh_inventory(cluster_id: str) -> None:
     if cluster := current_site().clusters.get(cluster_id):
-        refreshing.refresh_inventory(cluster)
+        refresh.refresh_inventory(cluster)
 
 
 @shared_task
 def refresh_accounts(cluster_id: str, user_id: str) -> None:
     if found := _find(cluster_id, user_id):
-        refreshing.refresh_accounts(*found)
+        refresh.refresh_accounts(*found)
 
 
 @shared_task
 def ask(cluster_id: str, user_id: str) -> None:
     if found := _find(cluster_id, user_id):
-        asking.put(*found)
+        questions.answer(*found)
 
 
 def _find(cluster_id: str, user_id: str) -> tuple[Cluster, User] | None:

@@ -3,8 +3,4 @@ from django.urls import path
 from portal.clusters import views
 
 app_name = "clusters"
-urlpatterns = [
-    path("clusters/", views.clusters, name="list"),
-    path("clusters/ask/", views.ask, name="ask"),
-    path("clusters/answer/", views.answer, name="answer"),
-]
+urlpatterns = [path("clusters/", views.clusters, name="list")]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from apps_catalog.models import App
-from portal.sessions import pausing
+from portal.sessions import pauses
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.request import Verdict
 from slipway.model.site import Site
@@ -26,7 +26,7 @@ def with_obstacle(plan: Plan, app: App, site: Site) -> Plan:
     """
     if app.retired:
         found = replace(Retired(app).diagnostic, severity="warning", fix=None)
-    elif plan.cluster and (reason := pausing.message_for(plan.cluster)) is not None:
+    elif plan.cluster and (reason := pauses.message_for(plan.cluster)) is not None:
         message = f"{site.clusters[plan.cluster].title} is paused, and takes no launches. {reason}"
         found = Diagnostic("cluster-paused", "warning", message.strip())
     else:

@@ -9,7 +9,7 @@ from portal.launch import plans, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.posted import page_values
 from portal.launch.uploads import with_uploads
-from portal.sessions import launching
+from portal.sessions import actions
 from portal.sessions.models import Session
 from slipway.plan import Plan
 
@@ -19,7 +19,7 @@ def submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Ses
     chosen.refuse_if_retired()
     plan = with_uploads(plan, files, chosen.surroundings.site.limits)
     with transaction.atomic():  # a second one would hold up the worker's claim
-        session = launching.launch(
+        session = actions.launch(
             chosen.user, chosen.version, plan, page_values(plan.form), chosen.sub_app or None
         )
         if plan.form and chosen.is_current:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.launch.views import app_files, catalog, favicon, form, paths, presets
+from portal.launch.views import app_files, ask, catalog, favicon, form, paths, presets
 
 app_name = "launch"
 urlpatterns = [
@@ -17,4 +17,6 @@ urlpatterns = [
     path("apps/<str:slug>/tile/", catalog.tile, name="tile"),
     path("apps/<str:slug>/icon/", app_files.icon, name="icon"),
     path("apps/<str:slug>/form.js", app_files.script, name="script"),
+    path("clusters/ask/", ask.ask, name="ask"),
+    path("clusters/answer/", ask.answer, name="answer"),
 ]

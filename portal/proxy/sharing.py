@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST
 
 from portal.core.site import current_site
 from portal.proxy.models import ViewLink
-from portal.proxy.refusal import Refusal
 from portal.proxy.targets import current_connection
 from portal.proxy.views import own_session, portal_origin
+from portal.sessions.hosts import CannotConnect
 from portal.sessions.models import Session
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def sharing(request: HttpRequest, session_id: UUID) -> HttpResponse:
         context["link"] = f"{portal_origin(request)}{path}#{link.secret}"
     try:
         context |= _native_viewer(session)
-    except Refusal as refusal:
+    except CannotConnect as refusal:
         context["problem"] = str(refusal)
     is_fragment = request.headers.get("HX-Request")
     return render(request, f"connect/{'ways' if is_fragment else 'sharing'}.html", context)

@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from portal.accounts.models import User
-from portal.proxy.app_view import view_file
+from portal.proxy.app_page import view_file
 from portal.proxy.models import Ticket, ViewLink, Visitor
 from portal.proxy.server.entrance import DESKTOP_PATH, ENTER_PATH
 from portal.proxy.targets import connectable

@@ -1,7 +1,6 @@
 """The way to a session's cluster and folder, with its owner's rights."""
 
-from portal.accounts.unix import AccountRefused
-from portal.clusters.runners import runner_for
+from portal.clusters.runners import CLUSTER_ERRORS, runner_for
 from portal.core.site import current_site
 from portal.sessions import passwords
 from portal.sessions.models import Session
@@ -9,14 +8,11 @@ from portal.sessions.passwords import Secrets
 from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
-from slipway.model.diagnostics import Refused
 from slipway.plan.mask import mask
 from slipway.runners.base import Runner
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
 
-# What a user can be told as it is.
-TROUBLE = (CommandError, Refused, AccountRefused)
 _END_OF_LOG_BYTES = 3000
 _END_OF_LOG_LINES = 12
 
@@ -45,7 +41,7 @@ def secrets_of(session: Session) -> Secrets | None:
         return Secrets()
     try:
         file = owner_runner(session).read(session.path(passwords.FILE), passwords.MAX_BYTES)
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return None
     return passwords.opened(str(session.pk), file.content) if file else None
 
@@ -62,7 +58,7 @@ def log_text(session: Session, limit: int) -> str:
         tail = owner_runner(session).tail(
             session.path(session_files.LOG), limit, inside=session.folder
         )
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return ""
     text = tail.content.decode(errors="replace").replace("\0", "") if tail else ""
     if tail and session.has_passwords and not tail.is_whole:

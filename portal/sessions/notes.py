@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from django.core.cache import cache
 
 from apps_catalog.versions.engine import engine_app
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.clusters.surroundings import surroundings_for
 from portal.core import sealed
 from portal.core.site import current_site
-from portal.sessions.access import TROUBLE, owner_runner, secrets_of
+from portal.sessions.access import owner_runner, secrets_of
 from portal.sessions.models import Session
 from slipway.model import session_files
 from slipway.model.app import App
@@ -98,5 +99,5 @@ def _connection(session: Session) -> Mapping[str, str]:
     try:
         file = owner_runner(session).read(session.path(session_files.CONNECTION), MAX_BYTES + 1)
         return read_connection(file.content).values if file else {}
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return {}

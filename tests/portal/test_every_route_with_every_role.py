@@ -20,7 +20,7 @@ from apps_catalog.versions import draft_files, drafts, listing
 from portal.accounts.models import ApiToken, SignInLink
 from portal.clusters.models import Question
 from portal.launch.chosen_app import ChosenApp
-from portal.sessions import launching
+from portal.sessions import actions
 from portal.sessions.models import Report, Session
 from slipway.model.app import App, AppFile
 from tests.portal.route_table import ROLES, TABLE
@@ -108,7 +108,7 @@ def users(make_user, researcher, author, admin):
 def _session(user, version, **columns):
     plan = ChosenApp(user, version).plan({}, str(uuid.uuid4()))
     write_files(Path(plan.folder), {"connection.yml": "host: localhost\nport: 5901\n"})
-    session = launching.launch(user, version, plan, {}, "")
+    session = actions.launch(user, version, plan, {}, "")
     Session.objects.filter(pk=session.pk).update(template="vnc", **columns)
     return session
 
@@ -130,7 +130,7 @@ def visits(users, admin, monkeypatch):
     )
     Question.objects.create(user=member, asked_at=0)
     # No worker runs, so a launch need not wait for one.
-    monkeypatch.setattr(launching, "wait_for_outcome", lambda session, seconds: session)
+    monkeypatch.setattr(actions, "wait_for_outcome", lambda session, seconds: session)
     in_urls = {"slug": "solver", "number": 1, "pk": draft.pk, "session_id": running.pk}
     named = {"draft": draft.pk, "revision": draft.revision, "version": version.pk}
     named |= {"failed": failed.pk, "new_id": uuid.uuid4(), "sign_in_code": SignInLink.issue(member)}

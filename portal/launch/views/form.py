@@ -28,7 +28,7 @@ from portal.launch.showing.problems import blocking_fields
 from portal.launch.submitting import submit
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
-from portal.sessions import launching
+from portal.sessions import actions
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Refused
 from slipway.planning.form.replaced import in_words
@@ -103,7 +103,7 @@ def _outcome(
 ) -> HttpResponse:
     """A page with scripts asks again until the scheduler has answered, however slow that is."""
     asks_again = bool(request.headers.get("HX-Request"))
-    session = launching.wait_for_outcome(session, _BRIEF_WAIT if asks_again else _ONLY_WAIT)
+    session = actions.wait_for_outcome(session, _BRIEF_WAIT if asks_again else _ONLY_WAIT)
     if asks_again and session.state == State.SUBMITTING:
         context = {"session_id": posted.session_id, "waiting_session": session}
         return render(request, "form/outcome.html", context, status=202)

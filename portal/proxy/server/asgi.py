@@ -12,16 +12,16 @@ from django.db import Error as DatabaseError
 from django.http import HttpResponseRedirect
 from whitenoise import WhiteNoise
 
-from portal.proxy.refusal import Refusal
-from portal.proxy.routes import Route, route_of
 from portal.proxy.server import entrance
-from portal.proxy.server.blocking import in_thread
 from portal.proxy.server.desktop import relay_desktop
 from portal.proxy.server.exchange import Exchange, Message, Receive, Send
 from portal.proxy.server.gate import Gate
+from portal.proxy.server.node_paths import Route, route_of
 from portal.proxy.server.relay import Relay
+from portal.proxy.server.thread_pool import in_thread
 from portal.proxy.server.upstream import Upstream
 from portal.proxy.targets import app_target
+from portal.sessions.hosts import CannotConnect
 from slipway.model.limits import KB
 
 _VIEW = re.compile(re.escape(entrance.VIEW_PATH) + r"([0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8})")
@@ -42,10 +42,12 @@ class Proxy:
         with suppress(OSError):  # either end may leave at any time
             try:
                 await self._dispatch(exchange)
-            except Refusal as refusal:
+            except CannotConnect as refusal:
                 await _refuse(exchange, refusal)
             except DatabaseError:
-                await _refuse(exchange, Refusal("The portal's database is away. Try again.", 503))
+                await _refuse(
+                    exchange, CannotConnect("The portal's database is away. Try again.", 503)
+                )
         return None
 
     async def _live(self, receive: Receive, send: Send) -> None:
@@ -64,7 +66,7 @@ class Proxy:
             await self._to_app(exchange, route)
         elif exchange.is_socket:
             if path != entrance.DESKTOP_PATH:
-                raise Refusal("There is no such socket.", 404)
+                raise CannotConnect("There is no such socket.", 404)
             await relay_desktop(exchange, self._relay)
         elif path == entrance.ENTER_PATH:
             form, origin = await _small_body(exchange), exchange.header("origin")
@@ -77,11 +79,13 @@ class Proxy:
         elif path in self._files.files:
             await self._static(exchange.scope, exchange.receive, exchange.send)
         else:
-            raise Refusal("Nothing is at this address. Choose Connect on a session's card.", 404)
+            raise CannotConnect(
+                "Nothing is at this address. Choose Connect on a session's card.", 404
+            )
 
     async def _to_app(self, exchange: Exchange, route: Route) -> None:
         if not _is_from_this_origin(exchange):
-            raise Refusal("This request comes from another site's page.")
+            raise CannotConnect("This request comes from another site's page.")
         if exchange.is_socket:
             target = await in_thread(app_target, exchange.cookie, route.host, route.port)
             await self._relay.socket(exchange, route, target)
@@ -108,11 +112,11 @@ async def _small_body(exchange: Exchange) -> bytes:
     body = b""
     async for piece in exchange.body():
         if len(body := body + piece) > KB // 2:
-            raise Refusal("This request is over the limit for a ticket.", 413)
+            raise CannotConnect("This request is over the limit for a ticket.", 413)
     return body
 
 
-async def _refuse(exchange: Exchange, refusal: Refusal) -> None:
+async def _refuse(exchange: Exchange, refusal: CannotConnect) -> None:
     """An answer that has begun can only be cut off, which the browser then notices."""
     if exchange.is_socket:
         await exchange.close(_POLICY_VIOLATION)

@@ -11,11 +11,11 @@ from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
 from cryptography.hazmat.primitives.ciphers import Cipher, modes
 
 from portal.proxy.models import Ticket
-from portal.proxy.refusal import Refusal
-from portal.proxy.server.blocking import in_thread
 from portal.proxy.server.exchange import Exchange
 from portal.proxy.server.relay import Relay
-from portal.proxy.targets import desktop_target, note_problem
+from portal.proxy.server.thread_pool import in_thread
+from portal.proxy.targets import desktop_target
+from portal.sessions.hosts import CannotConnect, note_problem
 
 SUBPROTOCOL = (
     "slipway-desktop"  # the page offers its ticket as a second one, to keep it off the URL
@@ -30,20 +30,20 @@ async def relay_desktop(exchange: Exchange, relay: Relay) -> None:
     secret = next((each for each in exchange.scope["subprotocols"] if each != SUBPROTOCOL), "")
     ticket = await in_thread(Ticket.redeem, secret, exchange.header("origin"))
     if not ticket:
-        raise Refusal("This ticket is used up, too old or from another page.")
+        raise CannotConnect("This ticket is used up, too old or from another page.")
     await exchange.accept(SUBPROTOCOL)
     target, password = await in_thread(desktop_target, ticket)
     async with await relay.upstream.socket(target, "/websockify", (), ["binary"]) as server:
         try:
             async with asyncio.timeout(_LOGIN_SECONDS):
                 await _log_in(server, password)
-        except (Refusal, TimeoutError) as error:
+        except (CannotConnect, TimeoutError) as error:
             problem = (
                 f"The VNC server on {target.host} {str(error) or 'did not answer'}. "
                 "Its log is vnc.log in the session's folder."
             )
             await in_thread(note_problem, ticket.session_id, problem)
-            raise Refusal(problem, 502) from None
+            raise CannotConnect(problem, 502) from None
         await relay.gate.while_granted(target.grant, _let_in(exchange))
         await relay.messages(exchange, server, target)
 
@@ -52,20 +52,20 @@ async def _log_in(server: ClientWebSocketResponse, password: str) -> None:
     async def receive() -> bytes:
         message = await server.receive()
         if message.type is not WSMsgType.BINARY:
-            raise Refusal("closed the connection")
+            raise CannotConnect("closed the connection")
         return bytes(message.data)
 
     read = _reader(receive)
     if not (await read(len(_VERSION))).startswith(b"RFB "):
-        raise Refusal("does not speak VNC")
+        raise CannotConnect("does not speak VNC")
     await server.send_bytes(_VERSION)
     [count] = await read(1)
     if _PASSWORD_LOGIN not in await read(count):
-        raise Refusal("takes no password now; its security types must include VNC")
+        raise CannotConnect("takes no password now; its security types must include VNC")
     await server.send_bytes(_PASSWORD_LOGIN)
     await server.send_bytes(_response(await read(16), password))
     if await read(4) != _SUCCESS:
-        raise Refusal("refused the password in connection.yml")
+        raise CannotConnect("refused the password in connection.yml")
 
 
 async def _let_in(exchange: Exchange) -> None:

@@ -9,11 +9,11 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from portal.proxy.app_view import view_file, view_html
+from portal.proxy.app_page import view_file, view_html
 from portal.proxy.models import Ticket
-from portal.proxy.refusal import Refusal
 from portal.proxy.server.exchange import cookie_name, is_secure
-from portal.proxy.targets import checked_address, connectable, current_connection, visitor_with
+from portal.proxy.targets import connectable, current_connection, visitor_with
+from portal.sessions.hosts import CannotConnect, checked_address
 
 ENTER_PATH = "/slipway/enter"
 VIEW_PATH = "/slipway/view/"
@@ -29,7 +29,7 @@ def enter(form: bytes, origin: str) -> HttpResponse:
     posted = QueryDict(form)
     ticket = Ticket.redeem(posted.get("ticket", ""), origin)
     if not ticket or ticket.link_id:
-        raise Refusal("This ticket is used up or too old. Choose Connect on the card again.")
+        raise CannotConnect("This ticket is used up or too old. Choose Connect on the card again.")
     stay = "?stay" if posted.get("stay") else ""
     response = HttpResponseRedirect(f"{VIEW_PATH}{ticket.session_id}{stay}", status=303)
     response.set_cookie(
@@ -43,13 +43,15 @@ def view(cookie: str, session_id: UUID, stay: bool) -> HttpResponse:
     own = connectable().filter(user=user, id=session_id)
     session = own.select_related("user", "version__app").first()
     if not session:
-        raise Refusal("This session has ended, or it is not yours.", 404)
+        raise CannotConnect("This session has ended, or it is not yours.", 404)
     connection = current_connection(session)
     if connection.port:
         checked_address(session, connection.host, connection.port)
     if not (path := view_file(session)):
         if not connection.port:
-            raise Refusal("This app has no view.html and names no port: nothing can open.", 404)
+            raise CannotConnect(
+                "This app has no view.html and names no port: nothing can open.", 404
+            )
         return HttpResponseRedirect(f"/rnode/{connection.host}/{connection.port}/")
     html, password = view_html(session, path, connection), connection.values.get("password")
     is_to_be_read = stay or bool(password and password in strip_tags(html))
@@ -58,7 +60,7 @@ def view(cookie: str, session_id: UUID, stay: bool) -> HttpResponse:
     return _page("connect/view.html", context, _POLICY_WITH_SCRIPTS if has_scripts else _POLICY)
 
 
-def refusal_page(refusal: Refusal) -> HttpResponse:
+def refusal_page(refusal: CannotConnect) -> HttpResponse:
     return _page("connect/refusal.html", {"text": str(refusal)}, _POLICY, refusal.status)
 
 

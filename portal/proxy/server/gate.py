@@ -8,9 +8,9 @@ from typing import Any
 from django.db import Error as DatabaseError
 
 from portal.proxy.models import ViewLink, Visitor
-from portal.proxy.refusal import Refusal
-from portal.proxy.server.blocking import in_thread
+from portal.proxy.server.thread_pool import in_thread
 from portal.proxy.targets import Grant, Target, app_target, connectable
+from portal.sessions.hosts import CannotConnect
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Gate:
             decision.get_loop().call_later(_SECONDS, self._decisions.pop, key)
 
     async def while_granted(self, grant: Grant, *work: Coroutine[Any, Any, None]) -> None:
-        """Runs all of `work` until one part ends. Raises `Refusal` if the grant ends first."""
+        """Runs `work` until one part ends. Raises `CannotConnect` if the grant ends first."""
         revoked = asyncio.get_running_loop().create_future()
         self._open[revoked] = grant
         tasks = [asyncio.create_task(each) for each in work]
@@ -52,7 +52,7 @@ class Gate:
         if failure := next(filter(None, [each.exception() for each in done]), None):
             raise failure
         if revoked.done():
-            raise Refusal("Your access to this session has ended.")
+            raise CannotConnect("Your access to this session has ended.")
 
     async def keep_watch(self) -> None:
         """Asks the database, which every process shares, in three queries however many are open."""

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from portal.proxy.routes import Route
 from portal.proxy.server.exchange import Exchange, is_secure
+from portal.proxy.server.node_paths import Route
 from portal.proxy.targets import Target
 
 _FOR_ONE_HOP = {

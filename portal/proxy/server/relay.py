@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from aiohttp import ClientError, ClientWebSocketResponse, WSMsgType
 
-from portal.proxy.refusal import Refusal
-from portal.proxy.routes import Route
 from portal.proxy.server import headers
 from portal.proxy.server.exchange import Exchange
 from portal.proxy.server.gate import Gate
+from portal.proxy.server.node_paths import Route
 from portal.proxy.server.upstream import Upstream
 from portal.proxy.targets import Target
+from portal.sessions.hosts import CannotConnect
 
 _GOING_AWAY = 1001
 
@@ -53,7 +53,7 @@ class Relay:
                 try:
                     piece, _ = await answer.content.readchunk()
                 except ClientError:
-                    raise Refusal("The app broke off its answer.", 502) from None
+                    raise CannotConnect("The app broke off its answer.", 502) from None
                 more = not answer.content.at_eof()
                 await exchange.send(
                     {"type": "http.response.body", "body": piece, "more_body": more}

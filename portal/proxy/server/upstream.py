@@ -9,9 +9,9 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from portal.proxy.refusal import Refusal
-from portal.proxy.server.blocking import in_thread
-from portal.proxy.targets import Target, note_problem
+from portal.proxy.server.thread_pool import in_thread
+from portal.proxy.targets import Target
+from portal.sessions.hosts import CannotConnect, note_problem
 from slipway.model.limits import KB, MB
 
 MAX_MESSAGE_BYTES = 128 * MB  # a WebSocket message passes whole; a notebook's output can be large
@@ -83,9 +83,9 @@ class Upstream:
                 "address, and an admin must let the portal through the node's firewall."
             )
             await in_thread(note_problem, target.grant.session, problem)
-            raise Refusal(problem, 502) from None
+            raise CannotConnect(problem, 502) from None
         except aiohttp.ClientError:
-            raise Refusal(
+            raise CannotConnect(
                 f"The app on {target.host}, port {target.port}, gave no answer in HTTP. "
                 "The session's log may say why.",
                 502,
@@ -101,7 +101,7 @@ async def _only_upgrades(
     response = await send(request)
     if response.status != 101:
         response.close()
-        raise Refusal(f"The app refused the WebSocket with status {response.status}.", 502)
+        raise CannotConnect(f"The app refused the WebSocket with status {response.status}.", 502)
     return response
 
 

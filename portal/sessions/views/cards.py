@@ -16,8 +16,9 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
-from portal.sessions import launching
-from portal.sessions.access import TROUBLE, owner_runner
+from portal.clusters.runners import CLUSTER_ERRORS
+from portal.sessions import actions
+from portal.sessions.access import owner_runner
 from portal.sessions.models import Report, Session, SessionQuerySet
 from portal.sessions.worker import remove as removing
 
@@ -74,7 +75,7 @@ def detail(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    launching.cancel(own_session(request, session_id))
+    actions.cancel(own_session(request, session_id))
     if HtmxDetails(request):
         return trigger_client_event(HttpResponse(status=204), "sessions-changed")
     return redirect("sessions:list")
@@ -87,7 +88,7 @@ def remove(request: HttpRequest, session_id: UUID) -> HttpResponse:
     is_for_rest = session.removed and "rest" in request.POST
     try:
         url = _delete_the_rest(request, session) if is_for_rest else _remove(request, session)
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         what = "Not all files were deleted." if is_for_rest else "The session was not removed."
         if HtmxDetails(request):
             return HttpResponse(f"{what} {trouble}", content_type="text/plain", status=409)

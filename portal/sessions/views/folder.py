@@ -11,7 +11,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from portal.sessions.access import TROUBLE, owner_runner
+from portal.clusters.runners import CLUSTER_ERRORS
+from portal.sessions.access import owner_runner
 from portal.sessions.models import Session
 from portal.sessions.views.cards import own_folder
 from slipway.runners.base import readable
@@ -42,7 +43,7 @@ def listing(request: HttpRequest, session_id: UUID) -> HttpResponse:
             if left is None:  # its user has deleted or moved it
                 Session.objects.filter(pk=session.pk).update(left_files=False)
         context |= _page(session, path, request.GET.get("page", ""))
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         return render(request, "sessions/files.html", context | {"trouble": trouble}, status=404)
     return render(request, "sessions/files.html", context)
 
@@ -68,7 +69,7 @@ def download(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     path, runner = session.path(_path(request)), owner_runner(session)
     try:
         file = runner.read(path, 0, inside=session.folder)
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         return HttpResponse(str(trouble), content_type="text/plain; charset=utf-8", status=404)
     if file is None:
         raise Http404("The session's folder has no such file.")

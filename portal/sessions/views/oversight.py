@@ -17,8 +17,8 @@ from apps_catalog.access.roles import admin_required
 from apps_catalog.versions import audit
 from portal.accounts.models import User
 from portal.core.site import current_site
-from portal.sessions import launching, pausing
-from portal.sessions.models import Pause, Session, State
+from portal.sessions import actions, pauses
+from portal.sessions.models import Session, State
 from portal.sessions.states import storable
 
 _ROWS_PER_PAGE = 50
@@ -36,14 +36,14 @@ def search(request: HttpRequest) -> HttpResponse:
         sessions = sessions.live()
     elif state in State.values:
         sessions = sessions.filter(state=state)
-    pauses = dict(Pause.objects.values_list("cluster", "message"))
+    paused = pauses.by_cluster()
     clusters = [each for each in current_site().clusters.values() if each.adapter]
     context = {
         "page": Paginator(sessions, _ROWS_PER_PAGE).get_page(request.GET.get("page")),
         "words": words,
         "state": state,
         "states": [("live", "Any live state"), *State.choices],
-        "clusters": [(cluster, pauses.get(cluster.id)) for cluster in clusters],
+        "clusters": [(cluster, paused.get(cluster.id)) for cluster in clusters],
     }
     return render(request, "sessions/all.html", context)
 
@@ -73,11 +73,11 @@ def inspect(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(Session, pk=session_id)
     if session.is_orphaned:
-        launching.close_orphaned(session, cast(User, request.user))
+        actions.close_orphaned(session, cast(User, request.user))
         left = f"If job {session.job_id} still runs, cancel it with the scheduler's own command."
         messages.success(request, f"{session.user}'s {session.title} is closed. {left}")
     elif session.is_live:
-        launching.cancel(session, cast(User, request.user))
+        actions.cancel(session, cast(User, request.user))
         messages.success(request, f"{session.user}'s {session.title} is being cancelled.")
     else:
         messages.info(request, "That session had already ended.")
@@ -93,9 +93,9 @@ def pause(request: HttpRequest) -> HttpResponse:
     if cluster not in current_site().clusters:
         raise Http404("There is no such cluster.")
     if "resume" in request.POST:
-        pausing.resume(admin, cluster)
+        pauses.resume(admin, cluster)
     elif message := storable(request.POST.get("message", "")).strip():
-        pausing.pause(admin, cluster, message)
+        pauses.pause(admin, cluster, message)
     else:
         messages.error(request, "The cluster was not paused. Say why: users see the message.")
     return redirect("sessions:all")

@@ -8,8 +8,9 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import notes
-from portal.sessions.access import TROUBLE, owner_runner, secrets_of
+from portal.sessions.access import owner_runner, secrets_of
 from portal.sessions.views.cards import own_session
 from slipway.model import session_files
 
@@ -24,7 +25,7 @@ def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
             session.path(session_files.LOG), inside=session.folder
         ):
             context |= {"tail": tail, "text": tail.content.decode(errors="replace")}
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         context["trouble"] = trouble
     return render(request, "sessions/log.html", context)
 

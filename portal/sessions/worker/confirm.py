@@ -11,8 +11,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from portal.clusters.models import StoredInventory
-from portal.clusters.runners import poll_runner
-from portal.sessions.access import TROUBLE, cluster_named, owner_runner, scheduler_of
+from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
+from portal.sessions.access import cluster_named, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.worker.outcomes import forgotten, unproven
 from portal.sessions.worker.owners import by_owner, side_by_side
@@ -56,7 +56,7 @@ def _is_poll_blind(name: str) -> bool:
         cluster = cluster_named(name)
         runner = poll_runner(cluster)
         return not scheduler_for(cluster).sees_all_jobs(runner.run, runner.user.name)
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return False
 
 
@@ -92,7 +92,7 @@ def _ask_owner(sessions: list[Session]) -> list[_Answer]:
     try:
         runner = owner_runner(sessions[0])
         jobs = scheduler_of(sessions[0]).jobs(runner.run, [runner.user.name])
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         jobs = []
     answers = ((each, job_among(jobs, each) or _unlisted(each)) for each in sessions)
     return [(session, job) for session, job in answers if job]
@@ -103,7 +103,7 @@ def _unlisted(session: Session) -> JobStatus | None:
         return _came_and_went(session)
     try:
         job = scheduler_of(session).job(owner_runner(session).run, session.job_id)
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         # A requeue too ends a run with TERM, so that marker does not prove that the job is over.
         if (exit_code := _marked_exit_code(session)) not in (None, session_files.ENDED_BY_TERM):
             return forgotten(session, exit_code)
@@ -133,6 +133,6 @@ def _marked_exit_code(session: Session) -> int | None:
 def _marker(session: Session, name: str) -> bytes:
     try:
         marker = owner_runner(session).read(session.path(name), session_files.MARKER_BYTES)
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return b""
     return marker.content if marker else b""

@@ -7,9 +7,9 @@ from itertools import chain
 from django.utils import timezone
 
 from portal.accounts.models import User
-from portal.clusters.runners import poll_runner
+from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
 from portal.sessions import states
-from portal.sessions.access import TROUBLE, cluster_named, end_of_log, owner_runner
+from portal.sessions.access import cluster_named, end_of_log, owner_runner
 from portal.sessions.models import ENDED, OPEN, Session, State
 from portal.sessions.states import Change
 from portal.sessions.worker import confirm, deadlines
@@ -51,7 +51,7 @@ def _with_users(sessions: list[Session]) -> list[Session]:
 def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
     try:
         jobs = _all_jobs(cluster, followed + sought)
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         reason = f"The scheduler cannot be asked just now. The job is not affected. {trouble}"
         states.apply(Change(each, State.UNKNOWN, reason) for each in followed)
         return
@@ -99,7 +99,7 @@ def _with_log(ended: Change) -> Change:
 def _lacks_its_folder(session: Session) -> bool:
     try:
         return owner_runner(session).read(session.path(session_files.JOB_SCRIPT), 1) is None
-    except TROUBLE:
+    except CLUSTER_ERRORS:
         return False
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from portal.proxy.refusal import Refusal
-from portal.proxy.targets import checked_address
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import states
-from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.access import owner_runner
+from portal.sessions.hosts import CannotConnect, checked_address
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 from portal.sessions.worker.owners import by_owner, side_by_side
@@ -32,7 +32,7 @@ def watch(cluster: str) -> None:
 def _note_refused_host(session: Session, connection: Mapping[str, Any]) -> None:
     """The proxy's own check connects to nothing, and puts what it refuses on the card."""
     if port := connection["websocket"] or connection["port"]:
-        with suppress(Refusal):
+        with suppress(CannotConnect):
             checked_address(session, connection["host"], port)
 
 
@@ -41,7 +41,7 @@ def _look(sessions: list[Session]) -> list[Change]:
     ends = [session.path(session_files.ENDED) for session in sessions if session.notice]
     try:
         found = owner_runner(sessions[0]).read_many([*ends, *paths], MAX_BYTES + 1)
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         reason = f"Slipway cannot see whether it is ready. {trouble}"
         return [Change(session, State.STARTING, reason) for session in sessions]
     # After a requeue, the earlier run's files lie there until the job script starts again.

@@ -8,8 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from portal.accounts.unix import AccountRefused
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import own_files
-from portal.sessions.access import TROUBLE, owner_runner
+from portal.sessions.access import owner_runner
 from portal.sessions.models import OPEN, Session, State
 from slipway.model import session_files
 from slipway.model.command import CommandError
@@ -53,7 +54,7 @@ def clean_up() -> None:
                 _delete_own_files(session)
         except AccountRefused:
             pass  # nobody is left whose rights could reach the folder
-        except TROUBLE as trouble:
+        except CLUSTER_ERRORS as trouble:
             logger.warning("Not cleaned up: %s", trouble, extra={"session_id": str(session.pk)})
             continue
         session.delete()

@@ -5,8 +5,9 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import states
-from portal.sessions.access import TROUBLE, ClusterGone, end_of_log, owner_runner, scheduler_of
+from portal.sessions.access import ClusterGone, end_of_log, owner_runner, scheduler_of
 from portal.sessions.models import Session
 from portal.sessions.states import Change
 from portal.sessions.worker.outcomes import unproven
@@ -34,7 +35,7 @@ def _stop(session: Session) -> None:
         reason = _cancel_if_its_own(session)
     except ClusterGone as gone:
         states.record_stopped(session, f"Job {session.job_id} may still be running. {gone}")
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         if session.is_live and not session.is_orphaned:  # for which the poll gives the reason
             reason = f"The job is not cancelled yet; Slipway keeps trying. {trouble}"
             states.apply([Change(session, session.state, reason)])

@@ -5,8 +5,9 @@ from dataclasses import replace
 from django.conf import settings
 
 from apps_catalog.versions.engine import files_of
+from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import own_files, passwords, states, waiting_plans
-from portal.sessions.access import TROUBLE, owner_runner, scheduler_of
+from portal.sessions.access import owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.passwords import Secrets
 from portal.sessions.states import Change
@@ -35,7 +36,7 @@ def _submit_or_explain(session: Session, plan: Plan) -> None:
     masking = Masking(plan, files_of(session.version))
     try:
         _submit(session, plan, Secrets(masking.passwords, masking.spellings, plan.command))
-    except TROUBLE as trouble:
+    except CLUSTER_ERRORS as trouble:
         # A scheduler may quote the argument that it refuses.
         reason = mask(str(trouble), masking.spellings)
         if isinstance(trouble, NoAnswer) and session.attempted_at:

@@ -2,7 +2,7 @@ import pytest
 
 from apps_catalog.models import App
 from portal.core.site import current_site
-from portal.sessions import pausing
+from portal.sessions import pauses
 from portal.sessions.models import Session
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -71,13 +71,13 @@ def test_the_limits_on_launches_hold(api, monkeypatch, limit):
 
 
 def test_a_paused_cluster_gives_its_message(api, admin):
-    pausing.pause(admin, "batch", "Back at noon.")
+    pauses.pause(admin, "batch", "Back at noon.")
     answer = api("POST", "sessions", ORDER)
     assert (answer.status_code, "Back at noon." in answer.json()["detail"]) == (409, True)
 
 
 def test_a_preview_warns_of_a_paused_cluster(api, admin):
-    pausing.pause(admin, "batch", "Back at noon.")
+    pauses.pause(admin, "batch", "Back at noon.")
     plan = api("POST", "apps/count/preview", {"cluster": "batch"}).json()
     first = plan["diagnostics"][0]
     assert (first["rule"], "Back at noon." in first["message"]) == ("cluster-paused", True)

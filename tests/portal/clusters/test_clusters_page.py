@@ -1,6 +1,6 @@
 import pytest
 
-from portal.sessions import pausing
+from portal.sessions import pauses
 from slipway.model.inventory import Queue
 from slipway.schedulers.matching.nodes import ComputeNode
 
@@ -35,5 +35,5 @@ def test_an_adapter_that_we_lack_is_named_and_hides_no_other(cluster_file, store
 
 
 def test_a_pause_shows_its_message(admin, page_text):
-    pausing.pause(admin, "alpha", "New disks until noon.")
+    pauses.pause(admin, "alpha", "New disks until noon.")
     assert "New disks until noon." in page_text()

@@ -4,9 +4,9 @@ import pytest
 from django.core.cache import cache
 
 from portal.accounts import unix
-from portal.clusters import refreshing, tasks
+from portal.clusters import refresh, tasks
+from portal.clusters.inventories import inventory_for
 from portal.clusters.models import StoredAccounts, StoredInventory
-from portal.clusters.stored import inventory_for
 from slipway.model.inventory import Queue
 from slipway.schedulers.matching.nodes import ComputeNode
 from slipway.user import User
@@ -20,10 +20,10 @@ def in_physics(monkeypatch):
 
 def test_a_refresh_stores_what_slurm_has_and_is_not_due_again(cluster_file, slurm, researcher):
     cluster_file("alpha", (slurm.clusters / "slurm.yml").read_text())
-    assert refreshing.clusters_due() == ["alpha"]
+    assert refresh.clusters_due() == ["alpha"]
     tasks.refresh_inventory("alpha")
     tasks.refresh_accounts("alpha", researcher.pk)
-    assert refreshing.clusters_due() == []
+    assert refresh.clusters_due() == []
     inventory = inventory_for(researcher, "alpha")
     assert [group.gpus for group in inventory.node_groups] == [{"a100": 2}]
     assert "127.0.0.1" in inventory.addresses["n1"]

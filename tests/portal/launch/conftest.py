@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 
 from apps_catalog.transfer.imports import import_app
-from portal.sessions import launching
+from portal.sessions import actions
 from slipway.model.app import App, AppFile
 
 _CLUSTER = "v2:\n  metadata: {{title: {title}}}\n  job: {{adapter: {adapter}}}\n"
@@ -33,8 +33,8 @@ def _clusters_and_no_worker(tmp_path, monkeypatch):
     (folder / "beta.yml").write_text(_CLUSTER.format(title="Beta", adapter="pbspro"))
     monkeypatch.setenv("SLIPWAY_CLUSTERS", str(folder))
     monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "1000")  # tests are quicker than users
-    wait = launching.wait_for_outcome
-    monkeypatch.setattr(launching, "wait_for_outcome", lambda session, seconds: wait(session, 0))
+    wait = actions.wait_for_outcome
+    monkeypatch.setattr(actions, "wait_for_outcome", lambda session, seconds: wait(session, 0))
 
 
 @pytest.fixture

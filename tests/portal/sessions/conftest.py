@@ -8,7 +8,7 @@ from apps_catalog.transfer.imports import import_app
 from apps_catalog.versions.engine import engine_app
 from portal.clusters.surroundings import surroundings_for
 from portal.core.site import current_site
-from portal.sessions import launching, tasks
+from portal.sessions import actions, tasks
 from slipway.model.app import App, AppFile
 from slipway.planning import make_plan
 from tests.portal.sessions.sleeper import APP
@@ -35,7 +35,7 @@ class Launches:
 
     def launch(self, user=None, files=None, **values):
         version = self.publish(files)
-        return launching.launch(
+        return actions.launch(
             user or self.user, version, self.plan(version, user, **values), values
         )
 

@@ -1,10 +1,10 @@
-from portal.sessions import launching, states, tasks
+from portal.sessions import actions, states, tasks
 from tests.services.waiting import wait_for
 
 
 def test_a_running_job_is_cancelled_and_its_last_words_are_kept(launches, slurm):
     session = launches.follow(launches.submit(), "running")
-    assert launching.cancel(session).state == "running"
+    assert actions.cancel(session).state == "running"
 
     launches.follow(session, "cancelled")
 
@@ -13,7 +13,7 @@ def test_a_running_job_is_cancelled_and_its_last_words_are_kept(launches, slurm)
 
 
 def test_a_cancel_before_the_worker_comes_submits_nothing(launches):
-    assert launching.cancel(launches.launch()).state == "cancelled"
+    assert actions.cancel(launches.launch()).state == "cancelled"
     tasks.submit("slurm")
     assert not launches.programs.calls()
 
@@ -22,7 +22,7 @@ def test_a_cancel_in_mid_submission_cancels_the_job(launches, slurm, monkeypatch
     record_job = states.record_job
 
     def cancelled_first(session, job_id):
-        launching.cancel(session)
+        actions.cancel(session)
         record_job(session, job_id)
 
     monkeypatch.setattr(states, "record_job", cancelled_first)
@@ -32,7 +32,7 @@ def test_a_cancel_in_mid_submission_cancels_the_job(launches, slurm, monkeypatch
 
 def test_a_cancel_that_fails_leaves_the_session_live_and_says_so(launches):
     launches.programs.replace("scancel", "echo 'Unable to contact slurm controller' >&2; exit 1")
-    session = launching.cancel(launches.submit())
+    session = actions.cancel(launches.submit())
     tasks.stop("slurm")
     session.refresh_from_db()
     assert session.is_live and session.stop_wanted

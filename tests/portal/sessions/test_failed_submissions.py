@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from portal.core.site import current_site
-from portal.sessions import launching, states, tasks
+from portal.sessions import actions, states, tasks
 from portal.sessions.models import Session
 from portal.sessions.worker import deadlines
 
@@ -22,7 +22,7 @@ def give_up(settings):
 
 
 def test_a_refusal_is_given_in_the_schedulers_words(launches):
-    session = launching.wait_for_outcome(launches.submit(partition="nowhere"))
+    session = actions.wait_for_outcome(launches.submit(partition="nowhere"))
     assert session.was_refused
     assert "invalid partition" in session.reason.lower()
 
@@ -47,7 +47,7 @@ def test_a_cluster_that_is_gone_is_named(launches, slurm):
     (launches.clusters / "slurm.yml").unlink()
     launches.use(slurm, "other")
     tasks.submit("slurm")
-    assert "slurm is no longer set up" in launching.wait_for_outcome(session).reason
+    assert "slurm is no longer set up" in actions.wait_for_outcome(session).reason
 
 
 def test_a_folder_that_cannot_be_written_submits_nothing_and_keeps_the_values(

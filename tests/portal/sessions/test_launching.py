@@ -6,7 +6,7 @@ import pytest
 from apps_catalog.versions import drafts
 from apps_catalog.versions.engine import files_of
 from portal.core.site import current_site
-from portal.sessions import launching, pausing, tasks
+from portal.sessions import actions, pauses, tasks
 from portal.sessions.models import Session
 from slipway.model.diagnostics import Refused
 from tests.portal.sessions.sleeper import APP
@@ -28,7 +28,7 @@ def test_the_task_is_sent_only_after_the_row_is_committed(
     launches, monkeypatch, django_capture_on_commit_callbacks
 ):
     sent = []
-    monkeypatch.setattr(launching, "send", lambda *message: sent.append(message))
+    monkeypatch.setattr(actions, "send", lambda *message: sent.append(message))
     with django_capture_on_commit_callbacks(execute=True):
         launches.launch()
         assert not sent
@@ -39,7 +39,7 @@ def test_a_double_click_and_a_repeated_message_make_one_job(launches, researcher
     version = launches.publish()
     plan = launches.plan(version)
     for _ in range(2):
-        launching.launch(researcher, version, plan, {})
+        actions.launch(researcher, version, plan, {})
         tasks.submit("slurm")
     assert Session.objects.count() == len(launches.programs.calls("sbatch")) == 1
 
@@ -47,7 +47,7 @@ def test_a_double_click_and_a_repeated_message_make_one_job(launches, researcher
 def test_another_users_session_id_is_refused(launches, author):
     session = launches.launch()
     with pytest.raises(Refused, match="someone else"):
-        launching.launch(author, session.version, session.plan, {})
+        actions.launch(author, session.version, session.plan, {})
 
 
 def test_a_plan_with_an_error_is_refused(launches):
@@ -67,16 +67,16 @@ def test_a_limit_holds_for_each_user_and_is_named(launches, author, monkeypatch,
 
 
 def test_a_paused_cluster_refuses_with_the_admins_message(launches, admin):
-    pausing.pause(admin, "slurm", "Back at noon.")
+    pauses.pause(admin, "slurm", "Back at noon.")
     with pytest.raises(Refused, match="slurm is paused: Back at noon"):
         launches.launch()
-    pausing.resume(admin, "slurm")
+    pauses.resume(admin, "slurm")
     assert launches.launch().state == "submitting"
 
 
 def test_a_draft_is_frozen_for_its_session(launches, author):
     draft = drafts.start(author, "trial", files_of(launches.publish()))
-    session = launching.launch(author, draft, launches.plan(draft, author), {})
+    session = actions.launch(author, draft, launches.plan(draft, author), {})
     assert session.version.state == "frozen"
     assert session.version.digest == draft.digest
 

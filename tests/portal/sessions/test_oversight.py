@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from apps_catalog.models import AuditEntry
-from portal.sessions import pausing
+from portal.sessions import pauses
 
 
 @pytest.fixture
@@ -45,9 +45,9 @@ def test_an_admins_cancel_is_audited_and_the_user_can_see_who_it_was(client, ses
 
 def test_an_admin_pauses_and_resumes_a_cluster(client, session):
     client.post(reverse("sessions:pause"), {"cluster": "slurm", "message": "Back at noon."})
-    assert pausing.message_for("slurm") == "Back at noon."
+    assert pauses.message_for("slurm") == "Back at noon."
     client.post(reverse("sessions:pause"), {"cluster": "slurm", "resume": ""})
-    assert pausing.message_for("slurm") is None
+    assert pauses.message_for("slurm") is None
 
 
 def test_others_may_do_none_of_this(client, session, author):

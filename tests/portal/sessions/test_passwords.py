@@ -5,7 +5,7 @@ import pytest
 from django.core.cache import cache
 from django.urls import reverse
 
-from portal.sessions import launching, notes, passwords, tasks
+from portal.sessions import actions, notes, passwords, tasks
 from portal.sessions.access import end_of_log
 from portal.sessions.models import Session, WaitingPlan
 
@@ -34,7 +34,7 @@ def test_the_plan_is_wiped_when_it_is_cancelled_before_that(
 ):
     cancelled, waiting = (launches.launch(secret="opensesame") for _ in range(2))
     with django_capture_on_commit_callbacks(execute=True):
-        launching.cancel(cancelled)
+        actions.cancel(cancelled)
     assert WaitingPlan.objects.get().pk == waiting.pk
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from portal.sessions import launching, states, tasks
+from portal.sessions import actions, states, tasks
 from portal.sessions.models import Session
 from portal.sessions.worker import remove
 from tests.services.waiting import wait_for
@@ -92,7 +92,7 @@ def test_the_rest_is_deleted_only_by_a_second_choice_for_the_amount_that_was_sho
 def test_remove_right_after_cancel_lets_the_job_finish_saving(launches):
     saving = {"template/clean.sh": "for n in 1 2 3; do sleep 0.3; cp data.txt saved-$n; done\n"}
     session = launches.follow(launches.submit(files=saving), "running")
-    launching.cancel(session)
+    actions.cancel(session)
     wait_for(lambda: tasks.stop("slurm") or not Session.objects.get().is_live)
 
     remove.remove(Session.objects.get())
@@ -103,7 +103,7 @@ def test_remove_right_after_cancel_lets_the_job_finish_saving(launches):
 def test_a_launch_that_is_cancelled_while_it_is_staged_leaves_no_files(launches, monkeypatch):
     record_attempt = states.record_attempt
     monkeypatch.setattr(
-        states, "record_attempt", lambda session: record_attempt(launching.cancel(session))
+        states, "record_attempt", lambda session: record_attempt(actions.cancel(session))
     )
     session = launches.submit(files=FILES, secret="open-sesame")
     assert session.state == "cancelled"

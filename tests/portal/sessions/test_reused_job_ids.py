@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from portal.sessions import launching, tasks
+from portal.sessions import actions, tasks
 from portal.sessions.models import Session
 from tests.services.slurm import running_slurm
 from tests.services.waiting import wait_for
@@ -37,7 +37,7 @@ def test_the_job_that_gets_the_id_is_neither_adopted_nor_cancelled(
     ids = [each.job_id for each in sessions]
     wait_for(lambda: sorted(slurm.jobs(states="running")) == ids)
 
-    launching.cancel(cancelled)
+    actions.cancel(cancelled)
     Session.objects.filter(pk=late.pk).update(state="failed", stop_wanted=True)
     tasks.stop("slurm")
     tasks.poll("slurm")
@@ -62,7 +62,7 @@ def test_a_job_whose_session_cannot_be_read_is_unknown_and_not_cancelled(launche
     assert "does not show whether it is this session's" in session.reason
     assert not session.can_connect
 
-    launching.cancel(session)
+    actions.cancel(session)
     tasks.stop("slurm")
     assert not launches.programs.calls("scancel")
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from portal.clusters import tasks as cluster_tasks
-from portal.sessions import launching, states, tasks
+from portal.sessions import actions, states, tasks
 from portal.sessions.models import Session
 from portal.sessions.worker import confirm
 from portal.sessions.worker.owners import side_by_side
@@ -86,7 +86,7 @@ def test_an_admin_closes_the_session_of_a_deleted_account(
         user.unix_name = name
         user.save()
     settings.SLIPWAY_SITE = True
-    launching.cancel(session)
+    actions.cancel(session)
     launches.follow(session, "unknown")
     assert "An admin can close" in session.reason
 

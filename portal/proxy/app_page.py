@@ -6,7 +6,7 @@ import nh3
 
 from apps_catalog.versions.engine import engine_app
 from portal.clusters.surroundings import surroundings_for
-from portal.proxy.refusal import Refusal
+from portal.sessions.hosts import CannotConnect
 from portal.sessions.models import Session
 from slipway.model.app import language_of
 from slipway.model.diagnostics import Refused, errors_in
@@ -49,7 +49,9 @@ def view_html(session: Session, path: str, connection: Connection) -> str:
     except Refused as refusal:
         found = refusal.diagnostic
         place = f"{path}, line {found.line}" if found.line else path
-        raise Refusal(f"The app's {place} failed. {refusal} Tell the app's owners.", 502) from None
+        raise CannotConnect(
+            f"The app's {place} failed. {refusal} Tell the app's owners.", 502
+        ) from None
     return html if session.version.scripts_reach(session.user) else _CLEANER.clean(html)
 
 

@@ -1,41 +1,79 @@
 """Which hosts and ports a session's connection.yml may send the proxy to."""
 
+import logging
 import re
 import socket
 from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from django.conf import settings
 
-from portal.proxy.refusal import Refusal
+from portal.clusters.inventories import inventory_for
+from portal.clusters.runners import CLUSTER_ERRORS
+from portal.sessions.access import cluster_named
+from portal.sessions.models import Session
 from slipway.model.cluster import Cluster
 
+logger = logging.getLogger(__name__)
 Address = IPv4Address | IPv6Address
 _USUAL_PORTS = {"http": 80, "https": 443, "redis": 6379, "rediss": 6379}
 _POSTGRESQL_PORT = 5432
 
 
-def address_to_use(host: str, port: int, nodes: Sequence[str], cluster: Cluster) -> Address:
+class CannotConnect(Exception):
+    """The proxy will not or cannot connect. The text gives the user the cause, then the cure."""
+
+    def __init__(self, text: str, status: int = 403) -> None:
+        super().__init__(text)
+        self.status = status
+
+
+def note_problem(session_id: UUID, problem: str) -> None:
+    """The session's card shows it, until a blank one replaces it."""
+    stale = Session.objects.filter(id=session_id).exclude(connect_problem=problem)
+    if stale.exists() and stale.update(connect_problem=problem) and problem:
+        logger.warning("Cannot connect: %s", problem, extra={"session_id": session_id})
+
+
+def checked_address(session: Session, host: str, port: int) -> Address:
+    try:
+        return _address_to_use(host, port, _node_names(session), cluster_named(session.cluster))
+    except CannotConnect as refusal:
+        note_problem(session.id, str(refusal))
+        raise
+    except CLUSTER_ERRORS as trouble:
+        raise CannotConnect(str(trouble), 502) from None
+
+
+def _node_names(session: Session) -> list[str]:
+    """A scheduler's name for a node need not be one that the network knows."""
+    inventory = inventory_for(session.user, session.cluster)
+    known = inventory.addresses if inventory else {}
+    return [name for node in session.hosts for name in (node, *known.get(node, ()))]
+
+
+def _address_to_use(host: str, port: int, nodes: Sequence[str], cluster: Cluster) -> Address:
     """The proxy connects to this very address, so a second look-up cannot lead elsewhere."""
     addresses = _resolve(host)
     if host.lower() not in map(str.lower, nodes) and not _matches_host_regex(host, cluster):
         addresses = _shared_with_a_node(addresses, nodes)
         if not addresses:
-            raise Refusal(
+            raise CannotConnect(
                 f"The job names the host {host}, which is not one of its nodes "
                 f"({', '.join(nodes[:5]) or 'none is known'}). Correct set_host or, if that is "
                 "a node's other name, ask an admin to match it with v2.slipway.host_regex in "
                 "the cluster's file."
             )
     if not addresses:
-        raise Refusal(
+        raise CannotConnect(
             f"The portal finds no address for the host {host}. Ask an admin for a set_host that "
             "gives a name which the portal's machine can look up.",
             502,
         )
     if _is_own_service(addresses[0], port):
-        raise Refusal(
+        raise CannotConnect(
             f"The job names port {port} on {host}, where one of the portal's own services "
             "listens. Let the app take its port from find_port."
         )
@@ -47,7 +85,7 @@ def _matches_host_regex(host: str, cluster: Cluster) -> bool:
     try:
         return bool(pattern and re.fullmatch(str(pattern), host, re.IGNORECASE))
     except re.error as error:
-        raise Refusal(
+        raise CannotConnect(
             f"The host {host} cannot be checked: v2.slipway.host_regex of the cluster "
             f"{cluster.id} is not a regular expression ({error}). Ask an admin to correct it."
         ) from None

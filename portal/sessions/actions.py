@@ -16,7 +16,7 @@ from portal.accounts.models import User
 from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
-from portal.sessions import notes, own_files, pausing, states, tasks, waiting_plans
+from portal.sessions import notes, own_files, pauses, states, tasks, waiting_plans
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
@@ -117,7 +117,7 @@ def _launchable(plan: Plan) -> tuple[Form, str]:
         raise Refused(errors[0])
     if not (plan.command and plan.form and plan.cluster):
         raise _refusal("no-command", "This app makes no command.", "Tell its owners.")
-    if (message := pausing.message_for(plan.cluster)) is not None:
+    if (message := pauses.message_for(plan.cluster)) is not None:
         raise _refusal("cluster-paused", f"{plan.cluster} is paused: {message}")
     return plan.form, plan.cluster
 

@@ -8,10 +8,9 @@ from django.core.cache import caches
 
 from portal.accounts.models import User
 from portal.clusters.models import Question
-from portal.clusters.runners import runner_for
+from portal.clusters.runners import CLUSTER_ERRORS, runner_for
 from portal.core import sealed
 from portal.core.threads import thread_for
-from portal.sessions.access import TROUBLE
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command
 from slipway.plan.mask import mask
@@ -41,23 +40,23 @@ def leave(user: User, command: Command, script: str, secrets: frozenset[str]) ->
     return True
 
 
-def put(cluster: Cluster, user: User) -> None:
+def answer(cluster: Cluster, user: User) -> None:
     left = sealed.opened(_key(user), caches["shared"].get(_key(user)), _Waiting)
     if left is None or not caches["shared"].delete(_key(user)):
         return
     asked_at, command, script, secrets = left
-    with thread_for(put, cluster.id, _AT_ONCE) as may:
+    with thread_for(answer, cluster.id, _AT_ONCE) as may:
         busy = None, "The scheduler is busy with other questions. Ask again in a moment."
-        accepted, answer = _answer(user, cluster, command, script) if may else busy
-    answer = mask(answer, secrets)  # a scheduler may quote the argument that it refuses
-    Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=answer)
+        accepted, text = _ask(user, cluster, command, script) if may else busy
+    text = mask(text, secrets)  # a scheduler may quote the argument that it refuses
+    Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=text)
 
 
-def _answer(user: User, cluster: Cluster, command: Command, script: str) -> tuple[bool | None, str]:
+def _ask(user: User, cluster: Cluster, command: Command, script: str) -> tuple[bool | None, str]:
     try:
         scheduler = scheduler_for(cluster)
         finding = scheduler.ask(runner_for(user, cluster).run, command, script)
-    except TROUBLE as error:
+    except CLUSTER_ERRORS as error:
         return None, f"The scheduler could not be asked: {error}"
     if finding is None:
         return None, f"{scheduler.title} has no way to try a job without starting it."

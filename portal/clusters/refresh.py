@@ -11,10 +11,9 @@ from django.db.models import QuerySet
 
 from portal.accounts.models import User
 from portal.clusters.models import StoredAccounts, StoredInventory
-from portal.clusters.runners import poll_runner, runner_for
+from portal.clusters.runners import CLUSTER_ERRORS, poll_runner, runner_for
 from portal.core.site import current_site
 from portal.core.threads import thread_for
-from portal.sessions.access import TROUBLE
 from slipway.model.cluster import Cluster
 from slipway.schedulers.registry import scheduler_for
 
@@ -61,7 +60,7 @@ def _refresh(
         return
     try:
         answer = {**read(), "failure": ""}
-    except TROUBLE as error:
+    except CLUSTER_ERRORS as error:
         if not row.filter(failure=str(error)).exists():
             logger.warning("%s could not be read: %s", what, error)
         answer, seconds = {"failure": str(error)}, min(seconds, _RETRY_SECONDS)

@@ -7,6 +7,10 @@ from portal.accounts.models import User
 from portal.sessions.models import Pause
 
 
+def by_cluster() -> dict[str, str]:
+    return dict(Pause.objects.values_list("cluster", "message"))
+
+
 def message_for(cluster: str) -> str | None:
     """None unless the cluster is paused."""
     return Pause.objects.filter(cluster=cluster).values_list("message", flat=True).first()
