@@ -6,7 +6,10 @@ import os
 import shutil
 import stat
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from pathlib import Path
+
+from dotenv import dotenv_values
 
 from slipway.app_folder import read_files
 from slipway.model.app import SUB_APP_FOLDER, App, AppFile, language_of
@@ -14,12 +17,24 @@ from slipway.model.cluster import Cluster, Readers
 from slipway.model.diagnostics import Diagnostic, Refused, found_at
 from slipway.model.site import Site, paths_in
 from slipway.render.rendered import Rendered, Scope
+from slipway.render.renderer import Renderer
 from slipway.render.yaml.document import Node
 from slipway.render.yaml.source_map import SourceMap
 from slipway.render.yaml.yaml_files import plain_file, read_document
+from slipway.runners.this_user import ThisUser
 from slipway.user import User
 
 PathName = str | os.PathLike[str]
+
+# The keys that Slipway reads. Any other draws a note.
+_SETTINGS = {"global_bc_form_items", "module_file_dir", "auto_groups_filter", "bc_dynamic_js"}
+_CLUSTER_SECTIONS = {"metadata", "login", "job", "acls", "batch_connect", "custom", "slipway"}
+_JOB_KEYS = {
+    *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls", "copy_environment"),
+    *("submit_host", "strict_host_checking", "exec", "sge_root", "lib", "records"),
+    *("bindir", "libdir", "envdir", "serverdir"),
+    *("default_universe", "default_docker_image", "user_group_map", "additional_attributes"),
+}
 
 
 def load_site(clusters: PathName | None = None, ood_config: PathName | None = None) -> Site:
@@ -43,7 +58,7 @@ def load_site(clusters: PathName | None = None, ood_config: PathName | None = No
     settings = Node({})
     for _, root in _documents(ood / "ondemand.d" if ood else None, site, found):
         settings = settings.merged(root)
-        found += ignored_settings(root)
+        found += _ignored(root, _SETTINGS, "")
     described = dict(_clusters(cluster_folder, site, found))
     has_cluster_files = bool(_yaml_files(cluster_folder))
     return dataclasses.replace(
@@ -82,8 +97,6 @@ def _ruby_files(path: Path) -> list[Path]:
 def _template_environment(ood: Path | None) -> dict[str, str]:
     if not ood or not (file := ood / "apps/dashboard/env").is_file():
         return {}
-    from dotenv import dotenv_values
-
     values = dotenv_values(file, encoding="utf-8-sig")
     return {name: value for name, value in values.items() if value is not None}
 
@@ -104,7 +117,7 @@ def _clusters(
             message = f"{path.name} has nothing under `v2`, so it describes no cluster."
             found.append(found_at(root.origin, "cluster-file", "warning", message))
             continue
-        found += ignored_cluster_keys(root.get("v2"))
+        found += _ignored_cluster_keys(root.get("v2"))
         name = path.name[: path.name.lower().rindex(".y")]
         yield name, Cluster(name, root.get("v2").plain(), _readers(path))
 
@@ -147,32 +160,13 @@ def _read(path: Path, site: Site) -> Rendered:
     holder = App("site-configuration", {path.name: AppFile(path.read_bytes())})
     if not language_of(path.name):
         return plain_file(holder, path.name, site.limits)
-    from slipway.render.renderer import Renderer
-    from slipway.runners.this_user import ThisUser
-
-    renderer = Renderer(site)
-    try:
-        user = User.current()
-        return renderer.render(holder, [(path.name, "form")], Scope(), user, ThisUser())[0]
-    finally:
-        renderer.close()
+    with closing(Renderer(site)) as renderer:
+        return renderer.render(holder, [(path.name, "form")], Scope(), User.current(), ThisUser())[
+            0
+        ]
 
 
-_SETTINGS = {"global_bc_form_items", "module_file_dir", "auto_groups_filter", "bc_dynamic_js"}
-_CLUSTER_SECTIONS = {"metadata", "login", "job", "acls", "batch_connect", "custom", "slipway"}
-_JOB_KEYS = {
-    *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls", "copy_environment"),
-    *("submit_host", "strict_host_checking", "exec", "sge_root", "lib", "records"),
-    *("bindir", "libdir", "envdir", "serverdir"),
-    *("default_universe", "default_docker_image", "user_group_map", "additional_attributes"),
-}
-
-
-def ignored_settings(settings: Node) -> Iterator[Diagnostic]:
-    return _ignored(settings, _SETTINGS, "")
-
-
-def ignored_cluster_keys(cluster: Node) -> Iterator[Diagnostic]:
+def _ignored_cluster_keys(cluster: Node) -> Iterator[Diagnostic]:
     yield from _ignored(cluster, _CLUSTER_SECTIONS, "v2.")
     yield from _ignored(cluster.get("job"), _JOB_KEYS, "v2.job.")
     yield from _ignored(cluster.get("batch_connect"), {"basic", "vnc"}, "v2.batch_connect.")

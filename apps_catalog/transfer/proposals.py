@@ -11,6 +11,7 @@ from apps_catalog.transfer import origins, sources
 from slipway.checks.launchability import Launchability, Tester
 from slipway.model.site import Site
 from slipway.model.wording import listed
+from slipway.schedulers.registry import without_local_clusters
 from slipway.site_files import with_site_sub_apps
 
 
@@ -68,9 +69,8 @@ class Proposal:
 def propose(source: sources.Source, site: Site) -> list[Proposal]:
     """Each app gets the sub-apps that the site holds for it, and is tried in the sandbox."""
     source.check_names()
-    if settings.SLIPWAY_SITE:  # which offers no `local` cluster
-        clusters = {name: each for name, each in site.clusters.items() if each.adapter != "local"}
-        site = replace(site, clusters=clusters)
+    if settings.SLIPWAY_SITE:
+        site = without_local_clusters(site)
     proposals = []
     for found in source.apps:
         app = with_site_sub_apps(found.app, site)

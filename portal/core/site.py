@@ -1,11 +1,11 @@
 """The site that this process serves."""
 
-from dataclasses import replace
 from functools import cache
 
 from django.conf import settings
 
 from slipway.model.site import Site
+from slipway.schedulers.registry import without_local_clusters
 from slipway.site_files import load_site
 
 
@@ -13,8 +13,4 @@ from slipway.site_files import load_site
 def current_site() -> Site:
     """Read once: a change to the cluster files takes a restart."""
     site = load_site()
-    if not settings.SLIPWAY_SITE:
-        return site
-    # A `local` job would run on the portal's own machine.
-    clusters = {name: each for name, each in site.clusters.items() if each.adapter != "local"}
-    return replace(site, clusters=clusters)
+    return without_local_clusters(site) if settings.SLIPWAY_SITE else site

@@ -9,11 +9,10 @@ import yaml
 from slipway.checks.plan_arguments import app_arguments
 from slipway.checks.report import Occurrence
 from slipway.model.app import App
-from slipway.model.diagnostics import Diagnostic, Refused, Severity, errors_in, found_at
+from slipway.model.diagnostics import Diagnostic, Refused, errors_in, found_at
 from slipway.model.limits import Limits
 from slipway.plan import Plan
 from slipway.planning import make_plan
-from slipway.planning.submit.own_keys import NAME_PREFIX
 from slipway.render.yaml.document import Node
 from slipway.render.yaml.yaml_files import read_plain
 from slipway.surroundings import Surroundings
@@ -94,7 +93,4 @@ def _difference(example: Node, plan: Plan) -> Diagnostic | None:
         parts = [lacking and f"lacks {lacking}", added and f"adds {added}"]
         what = f"{' and '.join(filter(None, parts)) or 'has its arguments in another order'}."
     fix = "Mend the app, or save the example again if the change is meant."
-    # Stored examples may lack every argument that holds the prefix, and must not block an app.
-    is_older = not errors and expected == [each for each in actual if NAME_PREFIX not in each]
-    severity: Severity = "warning" if is_older else "error"
-    return found_at(example.origin, "example-differs", severity, f"{_title(example)} {what}", fix)
+    return found_at(example.origin, "example-differs", "error", f"{_title(example)} {what}", fix)

@@ -4,11 +4,17 @@ import argparse
 import dataclasses
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rich.console import Console
+from rich.progress import track
+
+from slipway.checks.exploring.trials import Trials
 from slipway.checks.report import CheckReport, Occurrence
-from slipway.commands import opening, options
+from slipway.checks.whole_app import check_app
+from slipway.commands import check_text, inputs
+from slipway.commands.live import ask_scheduler
 from slipway.model.app import App
 from slipway.model.diagnostics import Refused, has_errors
 from slipway.surroundings import Surroundings
@@ -17,14 +23,16 @@ from slipway.surroundings import Surroundings
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("apps", metavar="APP_DIR", nargs="+", help="an app, or a folder of apps")
     parser.add_argument("--github", action="store_true", help="print GitHub Actions annotations")
-    options.add_live_argument(parser)
-    options.add_site_arguments(parser)
+    inputs.add_live_argument(parser)
+    inputs.add_site_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     folders = [app for given in args.apps for app in _app_folders(Path(given))]
-    with opening.open_surroundings(args) as surroundings:
-        shown = _with_progress_bar(folders) if len(folders) > 1 and sys.stderr.isatty() else folders
+    with inputs.open_surroundings(args) as surroundings:
+        shown: Iterable[Path] = folders
+        if len(folders) > 1 and sys.stderr.isatty():
+            shown = track(folders, "Checking apps", console=Console(stderr=True), transient=True)
         results = [(folder, *_check(folder, args, surroundings)) for folder in shown]
         of_site = surroundings.site.diagnostics
     reports = [report for _, _, report in results]
@@ -35,8 +43,6 @@ def run(args: argparse.Namespace) -> int:
         }
         print(json.dumps(answer, indent=2))
     else:
-        from slipway.commands import check_text
-
         show = check_text.show_annotations if args.github else check_text.show_reports
         show(results, of_site)
     return int(has_errors([*of_site, *(found for each in reports for found in each.diagnostics)]))
@@ -48,45 +54,36 @@ def _has_form(folder: Path) -> bool:
 
 def _app_folders(given: Path) -> list[Path]:
     if not given.is_dir():
-        options.wrong_call(f"{given} is not a folder.")
+        inputs.wrong_call(f"{given} is not a folder.")
     return [given] if _has_form(given) else sorted(filter(_has_form, given.iterdir())) or [given]
 
 
-def _with_progress_bar(folders: list[Path]) -> Iterator[Path]:
-    from rich.console import Console
-    from rich.progress import track
-
-    yield from track(folders, "Checking apps", console=Console(stderr=True), transient=True)
-
-
 def _check(
-    folder: Path, args: argparse.Namespace, at: Surroundings
+    folder: Path, args: argparse.Namespace, surroundings: Surroundings
 ) -> tuple[App | None, CheckReport]:
     try:
-        app = opening.open_app(folder, args, at.site)
+        app = inputs.open_app(folder, args, surroundings.site)
     except Refused as refusal:
-        return None, CheckReport(
-            folder.resolve().name, 0, "some", (Occurrence(refusal.diagnostic),)
-        )
-    opening.warm_for(app, at)
-    from slipway.checks.whole_app import check_app
-
-    report = check_app(app, at, cluster=args.cluster)
+        found = (Occurrence(refusal.diagnostic),)
+        return None, CheckReport(folder.resolve().name, 0, "some", found)
+    report = check_app(app, surroundings, cluster=args.cluster)
     if args.live:
-        report = dataclasses.replace(report, found=(*report.found, *_asked(app, at, args.cluster)))
+        answers = _scheduler_answers(app, surroundings, args.cluster)
+        report = dataclasses.replace(report, found=(*report.found, *answers))
     return app, report
 
 
-def _asked(app: App, at: Surroundings, cluster: str | None) -> Iterator[Occurrence]:
+def _scheduler_answers(
+    app: App, surroundings: Surroundings, cluster: str | None
+) -> Iterator[Occurrence]:
     """One question for each cluster, with the defaults, to spare a busy scheduler."""
-    from slipway.checks.exploring.trials import Trials
-    from slipway.commands.live import ask_scheduler
-
-    trials = Trials(app, at, cluster)
+    trials = Trials(app, surroundings, cluster)
     for space in trials.spaces():
         values = space.least()
         plan, _ = trials.run(values)
-        if plan.cluster and (answer := ask_scheduler(plan, at.site.clusters[plan.cluster])):
+        if plan.cluster and (
+            answer := ask_scheduler(plan, surroundings.site.clusters[plan.cluster])
+        ):
             if answer.severity == "error" and space.made_up & values.keys():
-                answer = dataclasses.replace(answer, severity="note")  # it may be our own text
+                answer = dataclasses.replace(answer, severity="note")  # made-up text may be why
             yield Occurrence(answer, values)

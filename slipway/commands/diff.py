@@ -4,7 +4,7 @@ import argparse
 import json
 
 from slipway.checks.comparison import Comparison, compare
-from slipway.commands import opening, options
+from slipway.commands import inputs
 from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.model.diagnostics import Refused, has_errors
 
@@ -12,13 +12,13 @@ from slipway.model.diagnostics import Refused, has_errors
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD_DIR")
     parser.add_argument("new", metavar="NEW_DIR")
-    options.add_site_arguments(parser)
+    inputs.add_site_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    with opening.open_surroundings(args) as surroundings:
+    with inputs.open_surroundings(args) as surroundings:
         try:
-            old, new = (opening.open_app(f, args, surroundings.site) for f in (args.old, args.new))
+            old, new = (inputs.open_app(f, args, surroundings.site) for f in (args.old, args.new))
             comparison = compare(old, new, surroundings, args.cluster)
         except Refused as refusal:
             comparison = Comparison(0, 0, (), (refusal.diagnostic,))

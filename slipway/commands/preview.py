@@ -2,10 +2,15 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
-from slipway.commands import options
-from slipway.render.workers import head_start
+from slipway.commands import inputs
+from slipway.commands.live import ask_scheduler
+from slipway.commands.plan_text import show_plan
+from slipway.model.diagnostics import Refused, has_errors
+from slipway.plan import Plan
+from slipway.planning import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,16 +19,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--set", metavar="NAME=VALUE", action="append", default=[], help="give a field a value")
     add("--values", metavar="FILE.json", help="an object of values; --set wins over it")
     add("--sub-app", metavar="NAME", help="merge local/NAME.yml over the form")
-    options.add_live_argument(parser)
-    options.add_site_arguments(parser)
+    inputs.add_live_argument(parser)
+    inputs.add_site_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     values = _values(args)
-    with head_start.for_app(args.app, wanted=not (args.site_access or args.no_sandbox)):
-        from slipway.commands.previewing import preview
-
-        return preview(values, args)
+    with inputs.open_surroundings(args) as surroundings:
+        try:
+            read = inputs.open_app(args.app, args, surroundings.site)
+        except Refused as refusal:
+            app, plan = None, Plan("", "", "", diagnostics=(refusal.diagnostic,))
+        else:
+            app = replace(read, sub_app=args.sub_app)
+            plan = make_plan(app, values, surroundings, cluster=args.cluster)
+        if args.live and plan.cluster:
+            answer = ask_scheduler(plan, surroundings.site.clusters[plan.cluster])
+            plan = replace(plan, diagnostics=(*plan.diagnostics, answer)) if answer else plan
+    if args.json:
+        print(json.dumps(plan.as_json(), indent=2))
+    else:
+        show_plan(plan, app)
+    return int(has_errors(plan.diagnostics))
 
 
 def _values(args: argparse.Namespace) -> dict[str, object]:
@@ -32,12 +49,12 @@ def _values(args: argparse.Namespace) -> dict[str, object]:
         try:
             values = json.loads(Path(args.values).read_bytes())
         except (OSError, ValueError, RecursionError) as error:
-            options.wrong_call(f"{args.values} cannot be read as JSON: {error}")
+            inputs.wrong_call(f"{args.values} cannot be read as JSON: {error}")
         if not isinstance(values, dict):
-            options.wrong_call(f'{args.values} must hold an object, such as {{"cores": 4}}.')
+            inputs.wrong_call(f'{args.values} must hold an object, such as {{"cores": 4}}.')
     for setting in args.set:
         name, equals, value = setting.partition("=")
         if not equals or not name.strip():
-            options.wrong_call(f"--set takes NAME=VALUE, not {setting!r}.")
+            inputs.wrong_call(f"--set takes NAME=VALUE, not {setting!r}.")
         values[name.strip()] = value
     return values

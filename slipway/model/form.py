@@ -1,7 +1,7 @@
 """A form with its values filled in and its dynamic rules applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -63,18 +63,11 @@ class Field:
     checked_value: str = "1"
     unchecked_value: str = "0"
     set_by: tuple[str, ...] = ()  # the fields whose change makes a rule set this one
-    attributes: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # all that form.yml says, but options
+    attributes: Mapping[str, Any] = field(default_factory=dict)  # form.yml's keys, without options
     origin: Origin = NOWHERE
 
     def with_value(self, value: str) -> "Field":
-        """As `dataclasses.replace`, in a tenth of its time: a keystroke does it for each field."""
-        if value == self.value:
-            return self
-        copy = object.__new__(Field)
-        object.__setattr__(copy, "__dict__", {**self.__dict__, "value": value})
-        return copy
+        return replace(self, value=value)
 
     @property
     def chosen(self) -> list[str]:

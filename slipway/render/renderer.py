@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from slipway.model.app import App, Language, language_of
 from slipway.model.diagnostics import Diagnostic, Origin, Refused
@@ -18,10 +17,8 @@ from slipway.render.workers.process import Process, Stopped
 from slipway.render.workers.programs import Program, program_for, ruby_missing, ruby_program_as_user
 from slipway.render.workers.protocol import Answer, Task
 from slipway.render.workers.worker import Worker, setup_for
+from slipway.runners.base import Runner
 from slipway.user import User
-
-if TYPE_CHECKING:
-    from slipway.runners.base import Runner
 
 _Templates = Sequence[tuple[str, Role]]
 
@@ -44,7 +41,7 @@ class Renderer:
         files: _Templates,
         scope: Scope,
         user: User,
-        runner: "Runner",
+        runner: Runner,
         *,
         trace: bool = False,
     ) -> list[Rendered]:
@@ -69,7 +66,7 @@ class Renderer:
         return [results[path, role] for path, role in files]
 
     def outline(
-        self, app: App, file: str, role: Role, user: User, runner: "Runner"
+        self, app: App, file: str, role: Role, user: User, runner: Runner
     ) -> Outline | None:
         """What a template does with names, without running it. None if it cannot be read."""
         try:
@@ -107,7 +104,7 @@ class Renderer:
         templates: _Templates,
         scope: Scope,
         user: User,
-        runner: "Runner",
+        runner: Runner,
     ) -> list[Answer | Diagnostic]:
         answers: list[Answer | Diagnostic] = []
         key = _key(user, app, language)
@@ -131,7 +128,7 @@ class Renderer:
             reason = replace(refusal.diagnostic, file=templates[0][0], line=None)
         return answers + [reason] * (len(templates) - len(answers))
 
-    def _start(self, key: Key, app: App, user: User, runner: "Runner") -> Worker:
+    def _start(self, key: Key, app: App, user: User, runner: Runner) -> Worker:
         setup = setup_for(self._site, user, app, key.language)
         complaint = ""
         try:
@@ -154,7 +151,7 @@ class Renderer:
         message = f"The process that renders templates did not start: {complaint}"
         raise Refused(Diagnostic("render-stopped", "error", message, "Run `slipway doctor`."))
 
-    def _candidates(self, key: Key, runner: "Runner") -> Iterator[Process]:
+    def _candidates(self, key: Key, runner: Runner) -> Iterator[Process]:
         """Processes to try, each only if the one before did not start."""
         if key.site_access:
             yield self._pool.start(ruby_program_as_user(self._site, runner))

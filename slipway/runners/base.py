@@ -4,14 +4,12 @@ import base64
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from slipway.model.command import Command, CommandError, NoAnswer, Result
 from slipway.model.limits import KB, MB
+from slipway.plan import StagedFile
 from slipway.user import User
-
-if TYPE_CHECKING:
-    from slipway.plan import StagedFile
 
 COMMAND_SECONDS = 30.0
 _FILE_SECONDS = 15.0
@@ -86,7 +84,7 @@ class Runner(ABC):
             raise NoAnswer(f"{command.argv[0]} gave no answer within {timeout:g} s.")
         return Result(**ended)
 
-    def stage(self, folder: str, files: Sequence["StagedFile"]) -> None:
+    def stage(self, folder: str, files: Sequence[StagedFile]) -> None:
         """Make a new folder of mode 700 with all of these files, or leave nothing behind."""
         packed = [
             {

@@ -3,10 +3,9 @@
 import os
 import re
 import sys
-from functools import lru_cache
 from pathlib import Path
 
-# A list of what passes, since nobody can list every name under which a site keeps a secret.
+# An allowlist, since a site may keep a secret under any name.
 _INHERITED = re.compile(
     r"HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|LD_LIBRARY_PATH"
     r"|KRB5CCNAME|SSH_AUTH_SOCK"
@@ -18,10 +17,7 @@ _INHERITED = re.compile(
 
 def inherited_environment() -> dict[str, str]:
     kept = {name: os.environ[name] for name in filter(_INHERITED.fullmatch, os.environ)}
-    return {**kept, "PATH": _without_virtualenv(os.environ.get("PATH", os.defpath), sys.prefix)}
-
-
-@lru_cache(maxsize=1)
-def _without_virtualenv(path: str, prefix: str) -> str:
-    own = Path(prefix, "bin") if prefix != sys.base_prefix else None
-    return os.pathsep.join(each for each in path.split(os.pathsep) if each and Path(each) != own)
+    virtualenv = Path(sys.prefix, "bin") if sys.prefix != sys.base_prefix else None
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    path = os.pathsep.join(each for each in folders if each and Path(each) != virtualenv)
+    return {**kept, "PATH": path}

@@ -2,7 +2,6 @@
 
 import json
 from abc import abstractmethod
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -16,9 +15,7 @@ _BOOTSTRAP = "import json,sys;exec(json.loads(sys.stdin.buffer.readline()))"
 _STARTING_SECONDS = 12  # longer than ssh may take to connect
 
 
-@cache
-def _agent_source() -> str:
-    return json.dumps(files("slipway.runners").joinpath("agent.py").read_text("utf-8"))
+_AGENT = json.dumps(files("slipway.runners").joinpath("agent.py").read_text("utf-8"))
 
 
 class Remote(Runner):
@@ -29,7 +26,7 @@ class Remote(Runner):
         """The error for a call that ended without the agent's answer."""
 
     def ask_agent(self, operation: str, arguments: dict[str, Any], seconds: float) -> Any:
-        request = f"{_agent_source()}\n{json.dumps([operation, arguments])}\n"
+        request = f"{_AGENT}\n{json.dumps([operation, arguments])}\n"
         command = self.wrap(Command((self.python, "-I", "-S", "-c", _BOOTSTRAP), request))
         result = ThisUser(self.user).run(command, seconds + _STARTING_SECONDS)
         _, found, answer = result.stdout.rpartition(f"\n{ANSWER_PREFIX}")

@@ -18,5 +18,4 @@ class ThisUser(Runner):
         return replace(command, environment={**inherited_environment(), **command.environment})
 
     def ask_agent(self, operation: str, arguments: dict[str, Any], seconds: float) -> Any:
-        inherited = inherited_environment() if operation == "run" else {}
-        return agent.answer(operation, arguments, inherited)
+        return agent.answer(operation, arguments, inherited_environment())

@@ -1,10 +1,11 @@
-"""Which scheduler speaks for which adapter. Each is imported when it is first needed."""
+"""The scheduler of each adapter. Each is imported when it is first needed."""
 
-from functools import lru_cache
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Diagnostic, Refused, nearest
+from slipway.model.site import Site
 from slipway.schedulers.base import Scheduler
 
 ADAPTERS = {
@@ -20,13 +21,22 @@ ADAPTERS = {
 }
 
 
-@lru_cache(maxsize=256)
 def scheduler_for(cluster: Cluster) -> Scheduler:
     """Raises Refused where the cluster's file names an adapter that we lack."""
     if cluster.adapter not in ADAPTERS:
         raise Refused(_lacking(cluster))
     kind: type[Scheduler] = resolve_name(f"{__package__}.{ADAPTERS[cluster.adapter]}")
     return kind(cluster)
+
+
+def is_local(cluster: Cluster) -> bool:
+    return cluster.adapter in ADAPTERS and scheduler_for(cluster).is_local
+
+
+def without_local_clusters(site: Site) -> Site:
+    """For a portal with many users, whose jobs must not run on the portal's own machine."""
+    clusters = {name: each for name, each in site.clusters.items() if not is_local(each)}
+    return replace(site, clusters=clusters)
 
 
 def _lacking(cluster: Cluster) -> Diagnostic:

@@ -24,14 +24,14 @@ _COMPLAINT = re.compile(r"line ([0-9]+): (?!warning)(.*)")
 
 def find(app: App, plan: Plan, rendered: Mapping[str, Rendered]) -> Iterator[Diagnostic]:
     for script in shell_scripts(app, plan, rendered):
-        said = _complaints(script.text)
+        said = _bash_errors(script.text)
         if fault := _COMPLAINT.search(said):
             yield _finding(_at_line(script, int(fault[1])), "this script", fault[2])
         elif unclosed := _OPEN_HERE_DOCUMENT.search(said):
             message = "This here-document never ends, so it swallows the rest of the script."
             fix = f"End it with {unclosed[2]} alone on a line, at the margin."
             yield RULE.at(_at_line(script, int(unclosed[1])), "warning", message, fix)
-    if plan.script and (fault := _COMPLAINT.search(_complaints(plan.script))):
+    if plan.script and (fault := _COMPLAINT.search(_bash_errors(plan.script))):
         yield _finding(_in_submit_file(app, plan), "the job script", fault[2])
 
 
@@ -72,7 +72,8 @@ def _in_submit_file(app: App, plan: Plan) -> Origin:
 
 
 @lru_cache(maxsize=64)
-def _complaints(script: str) -> str:
+def _bash_errors(script: str) -> str:
+    """Cached, since most of the hundreds of sets of values in a check give the same script."""
     # A script may switch extglob on before it uses it, which -n does not follow.
     done = subprocess.run(
         ["bash", "--norc", "-O", "extglob", "-n"],

@@ -1,7 +1,6 @@
 """Reads a shell script far enough to say how bash will treat each place where a value goes."""
 
 import re
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 SLOT = "\0"  # stands for a value; bash cannot hold this character
@@ -36,7 +35,6 @@ _UNTIL = {
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-@lru_cache(maxsize=64)
 def places(script: str) -> tuple[ShellPlace, ...]:
     """One for each SLOT in the script."""
     reader = _ShellReader(script, ())

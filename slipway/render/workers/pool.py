@@ -14,13 +14,12 @@ from typing import NamedTuple
 from slipway.model.app import Language
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
-from slipway.render.workers import head_start
 from slipway.render.workers.process import Process
 from slipway.render.workers.programs import Program
 from slipway.render.workers.worker import Worker
 from slipway.user import User
 
-# Behind a slow template, a user's further renders are refused and so hold no web thread.
+# While a user's template is slow, their further renders are refused, which frees web threads.
 _SLOW_SECONDS = 1.0
 _RENDERS_BESIDE_A_SLOW_ONE = 3
 _RENDERS_OF_ONE_USER = 16  # templates that are just short of slow would queue up without end
@@ -42,7 +41,7 @@ class Key(NamedTuple):
 
 @dataclass(eq=False)
 class PoolEntry:
-    """The place of one worker. Only who holds the lock may use or replace it."""
+    """Holds one worker. Only the thread that holds the lock may use or replace it."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     worker: Worker | None = None
@@ -185,7 +184,7 @@ class WorkerPool:
                     return
                 program, started = order
                 try:
-                    started.set_result(head_start.take(program) or Process(program, self._limits))
+                    started.set_result(Process(program, self._limits))
                 except Exception as error:
                     started.set_exception(error)
             self._end_idle()

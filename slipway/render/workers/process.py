@@ -10,6 +10,8 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Literal
 
+import psutil
+
 from slipway.model.limits import MB, Limits
 from slipway.render.workers.programs import Program
 from slipway.render.workers.sandbox import WRITABLE
@@ -40,12 +42,12 @@ class Process:
         self._limits = limits
         self._program = program
         self._is_ready = False  # it has answered once, and so may run template code
-        self._complaints = TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self._stderr = TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._child = subprocess.Popen(
             program.argv,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._complaints,
+            stderr=self._stderr,
             env=program.environment,
             cwd=program.folder,
             bufsize=0,
@@ -54,7 +56,7 @@ class Process:
         assert self._child.stdin and self._child.stdout
         self._input, self._output = self._child.stdin, self._child.stdout
         os.set_blocking(self._input.fileno(), False)
-        if len(program.preamble) > _READ_BYTES:
+        if len(program.preamble) > _READ_BYTES:  # a spare needs all of it to finish starting
             with suppress(OSError):
                 fcntl.fcntl(self._input, fcntl.F_SETPIPE_SZ, len(program.preamble))
         self._unsent = memoryview(b"")
@@ -81,8 +83,8 @@ class Process:
                 raise Stopped("output")
             self._wait_until_readable(deadline)
             if not (more := self._output.read(_READ_BYTES)):
-                self._complaints.seek(0)
-                raise Stopped("ended", self._complaints.read(2000).decode(errors="replace").strip())
+                self._stderr.seek(0)
+                raise Stopped("ended", self._stderr.read(2000).decode(errors="replace").strip())
             self._received += more
         self._is_ready = True
         line = self._received[:end]
@@ -102,7 +104,7 @@ class Process:
 
     def abandon(self) -> None:
         """Close our ends of its files, as a forked copy of the portal must."""
-        for file in (self._input, self._output, self._complaints):
+        for file in (self._input, self._output, self._stderr):
             file.close()
 
     def _wait(self) -> None:
@@ -129,14 +131,12 @@ class Process:
             if self._is_ready and not self._unsent:
                 began = time.thread_time()
                 self._check_growth()
-                # On a crowded host a look is dear: spend at most a tenth of the time on it.
+                # The check is slow on a crowded host, so it gets at most a tenth of the time.
                 pause = max(_WATCH_MILLISECONDS, int((time.thread_time() - began) * 10_000))
         raise Stopped("time")
 
     def _check_growth(self) -> None:
-        """A resource limit binds each process alone, and root not at all, so count them up."""
-        import psutil
-
+        """Adds up the processes, since an rlimit applies to each alone, and not to root."""
         try:
             family = psutil.Process(self._child.pid).children(recursive=True)
         except psutil.Error:

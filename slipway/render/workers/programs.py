@@ -4,10 +4,8 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass, field, replace
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from slipway.model.app import Language
 from slipway.model.command import Command
@@ -15,9 +13,7 @@ from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
 from slipway.model.site import Site
 from slipway.render.workers import sandbox
-
-if TYPE_CHECKING:
-    from slipway.runners.base import Runner
+from slipway.runners.base import Runner
 
 _CLEAN_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
 _PYTHON_PACKAGES = ("slipway", "jinja2", "markupsafe", "msgspec")
@@ -69,7 +65,7 @@ def ruby_program(site: Site, confined: bool) -> Program:
     return _confined(program, site, _installation(ruby) | {path: path for path in paths})
 
 
-def ruby_program_as_user(site: Site, runner: "Runner") -> Program:
+def ruby_program_as_user(site: Site, runner: Runner) -> Program:
     command = runner.wrap(Command(_ruby_argv("ruby", site)))
     preamble = (command.stdin or "").encode() + _ruby_source()
     return Program(command.argv, dict(command.environment), preamble, command.folder or "/")
@@ -103,7 +99,6 @@ def _ruby_argv(ruby: str, site: Site) -> tuple[str, ...]:
     return (ruby, *options, "-e", _RUBY_START, *_limit_words(site.limits))
 
 
-@cache
 def _ruby_source() -> bytes:
     folder = Path(__file__).parent.parent / "ruby"
     source = b"\0".join(

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 from slipway.model.limits import MB
@@ -23,11 +22,13 @@ def confine(argv: Sequence[str], site: Site, mounts: Mapping[str, str]) -> list[
     # As process 1 the worker takes no signal from template code, and all else ends with it.
     command = [_bwrap(), "--unshare-all", "--unshare-user", "--as-pid-1"]
     command += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    if _knows("--disable-userns"):
+    known = _known_options()
+    if "--disable-userns" in known:
         command.append("--disable-userns")
     command += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
-    command += _writable(_SCRATCH, SCRATCH_BYTES)
-    command += _writable(_APPS, site.limits.app_bytes + site.limits.app_files * _PAGE_BYTES)
+    app_bytes = site.limits.app_bytes + site.limits.app_files * _PAGE_BYTES
+    for writable, size in ((_SCRATCH, SCRATCH_BYTES), (_APPS, app_bytes)):
+        command += [*(["--size", str(size)] if "--size" in known else []), "--tmpfs", writable]
     for folder in map(Path, _SYSTEM_FOLDERS):
         if folder.is_symlink():
             command += ["--symlink", str(folder.readlink()), str(folder)]
@@ -67,16 +68,6 @@ def _is_system(path: str) -> bool:
     return any(Path(path).is_relative_to(folder) for folder in _SYSTEM_FOLDERS)
 
 
-def _writable(folder: str, size: int) -> list[str]:
-    return [*(["--size", str(size)] if _knows("--size") else []), "--tmpfs", folder]
-
-
-def _knows(option: str) -> bool:
-    return option in _options(_bwrap())
-
-
-@cache
-def _options(bwrap: str) -> frozenset[str]:
-    """Enterprise distributions carry a bubblewrap from before some options."""
-    usage = subprocess.run([bwrap, "--help"], capture_output=True, text=True)
-    return frozenset(usage.stdout.split())
+def _known_options() -> list[str]:
+    """Enterprise distributions carry an old bubblewrap, which lacks some options."""
+    return subprocess.run([_bwrap(), "--help"], capture_output=True, text=True).stdout.split()

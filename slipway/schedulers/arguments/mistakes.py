@@ -1,6 +1,5 @@
 """The mistakes that a command's arguments can hold, on any scheduler."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,7 +16,7 @@ from slipway.schedulers.arguments.rules import (
     unknown_option,
 )
 
-# The first of these to speak explains an argument; the rest would only repeat it.
+# Only the first of these that finds a mistake is reported; the rest would repeat it.
 _ABOUT_ONE = (
     pasted_punctuation.find,
     two_in_one_item.find,
@@ -26,28 +25,18 @@ _ABOUT_ONE = (
     stray_word.find,
     bad_value.find,
 )
-_PLAIN = re.compile(r"[!-~]+")
 
 
 def mistakes_in(line: CommandLine) -> list[Diagnostic]:
     found = []
     before: Argument | None = None
     for argument in line.arguments:
-        if not (_is_sound(argument) or _may_be_value_of(before, argument)):
+        if not _may_be_value_of(before, argument):
             answers = (find(argument, before, line.table) for find in _ABOUT_ONE)
             if mistake := next(filter(None, answers), None):
                 found.append(mistake)
         before = argument
     return [*found, *given_twice.find(line), *exclusive_options.find(line)]
-
-
-def _is_sound(argument: Argument) -> bool:
-    """Nearly all are, and none of the rules about one argument can speak of these."""
-    if argument.option is None or argument.fault:
-        return False
-    first = argument.words[0].text
-    is_spelt_out = first == argument.spelling or first.startswith("--")
-    return is_spelt_out and (argument.text is None or bool(_PLAIN.fullmatch(argument.text)))
 
 
 def _may_be_value_of(before: Argument | None, argument: Argument) -> bool:

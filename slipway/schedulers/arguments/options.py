@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from slipway.model.diagnostics import Origin, Severity
@@ -29,14 +29,14 @@ class CommandOption:
     read: Callable[[str], Any] = str  # raises BadValue
     repeats: bool = False  # a second one adds to the first
     may_be_empty: bool = True  # False where the program refuses ""
-    free_text: bool = False  # curly quotes and dashes are at home in its value
-    name: str = field(init=False)
+    free_text: bool = False  # its value may hold curly quotes and long dashes
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", self.spellings[0])
+    @property
+    def name(self) -> str:
+        return self.spellings[0]
 
 
-@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
+@dataclass(frozen=True, slots=True)
 class Argument:
     """An option as it was given, or a word that is none."""
 
@@ -145,10 +145,6 @@ def _value(option: CommandOption, spelling: str, text: str | None) -> Any:
 class CommandLine:
     table: OptionTable
     arguments: tuple[Argument, ...]
-    _last: dict[CommandOption | None, Argument] = field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_last", {each.option: each for each in self.arguments})
 
     def every(self, name: str) -> list[Argument]:
         option = self.table.options[name]
@@ -156,7 +152,7 @@ class CommandLine:
 
     def last(self, name: str) -> Argument | None:
         """The one that counts, where an option is given twice."""
-        return self._last.get(self.table.options[name])
+        return next(reversed(self.every(name)), None)
 
     def value(self, name: str) -> Any:
         """None where the option is absent, empty or unreadable."""

@@ -1,7 +1,6 @@
 """Building a command from a job, so that each word remembers what made it."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from slipway.model.diagnostics import NOWHERE, Origin
@@ -15,7 +14,7 @@ class Words(list[Word]):
 
     @property
     def argv(self) -> tuple[str, ...]:
-        return tuple([word.text for word in self])
+        return tuple(word.text for word in self)
 
     def option(self, flag: str, key: str, spell: Callable[[Any], str] = str) -> None:
         """`flag` and the value of this `script` key, if the job sets it."""
@@ -24,14 +23,11 @@ class Words(list[Word]):
 
     def made_by(self, path: str, *texts: str) -> None:
         """Words that come from this dotted path under `script`, or from the nearest above it."""
-        origin = origin_of(self.job, path) if texts else NOWHERE
-        for text in texts:
-            self.append(Word(text, origin))
+        self.extend(Word(text, origin_of(self.job, path)) for text in texts)
 
     def added(self, because: str, *texts: str) -> None:
         """Words of Slipway's or the cluster file's own."""
-        for text in texts:
-            self.append(Word(text, _added(because)))
+        self.extend(Word(text, Origin(added_because=because)) for text in texts)
 
     def output(self, flag: str) -> None:
         """`flag` and the job's `output_path`, or else the session's log."""
@@ -43,11 +39,6 @@ class Words(list[Word]):
         """The job's `native`, if that is a list."""
         if self.job.native and not isinstance(self.job.native, Mapping):
             self.extend(self.job.native)
-
-
-@lru_cache(maxsize=256)
-def _added(because: str) -> Origin:
-    return Origin(added_because=because)
 
 
 def origin_of(job: Job, path: str) -> Origin:

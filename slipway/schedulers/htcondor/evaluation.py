@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -13,6 +13,7 @@ INSTALL = "Have an admin install it: pip install 'slipway[htcondor]'"
 
 @cache
 def library() -> ModuleType | None:
+    """None where it is not installed. Cached, since Python does not remember a failed import."""
     had_configuration = "CONDOR_CONFIG" in os.environ
     try:
         import_module("htcondor2")  # it adds stringListMember, countMatches and others
@@ -24,7 +25,6 @@ def library() -> ModuleType | None:
             os.environ.pop("CONDOR_CONFIG", None)  # the import sets it, for our commands too
 
 
-@lru_cache(maxsize=1024)
 def is_malformed(expression: str) -> bool:
     """False where the library is missing."""
     if (classad := library()) is None:

@@ -12,18 +12,13 @@ from slipway.schedulers.matching.nodes import split_group
 _IN_THE_NAME = frozenset(slots.from_name(""))
 
 
-@lru_cache(maxsize=64)
-def _by_lower_case(names: str) -> dict[str, str]:
-    return {name.lower(): name for name in names.split()}
-
-
-@lru_cache(maxsize=4096)
 def _names_in(expression: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.lower() for _, name in references(expression)))
 
 
 @lru_cache(maxsize=16_384)
 def _evaluated(expression: str, ad: tuple[tuple[str, str], ...]) -> str | None:
+    """Cached, since each preview evaluates its macros on every kind of slot."""
     attributes = dict(ad)
     if is_plain_value(value := attributes.get(expression.strip().lower(), "")):
         return value  # it needs no library
@@ -36,7 +31,7 @@ class SlotPool:
     def __init__(self, inventory: Inventory) -> None:
         self.inventory = inventory
         self._texts, self._others, self._unsteady = (
-            _by_lower_case(inventory.settings.get(key, ""))
+            {name.lower(): name for name in inventory.settings.get(key, "").split()}
             for key in (slots.TEXTS, slots.EXPRESSIONS, slots.UNSTEADY)
         )
 
@@ -44,7 +39,7 @@ class SlotPool:
         return id(self.inventory.node_groups)
 
     def __eq__(self, other: object) -> bool:
-        """The very same slots, which is quick to tell however many there are."""
+        """Compares the slots by identity, so that a large pool is a cheap cache key."""
         return (
             isinstance(other, SlotPool)
             and other.inventory.node_groups is self.inventory.node_groups
@@ -86,14 +81,14 @@ class SlotPool:
             return None if text is None else quoted(text)
         return attributes.get(self._others.get(name, ""))
 
-    def sorted_out(self, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
+    def partition(self, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
         """Each group, and whether it matches. None where nothing can tell."""
-        return _sorted_out(self, constraint)
+        return _partition(self, constraint)
 
 
 @lru_cache(maxsize=32)
-def _sorted_out(pool: SlotPool, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
-    """Only a constraint on slots' names takes each slot in turn, so its answer is kept."""
+def _partition(pool: SlotPool, constraint: str) -> tuple[tuple[NodeGroup, bool], ...] | None:
+    """Cached, since a constraint on the slots' names is evaluated for each of thousands."""
     one_by_one = not _IN_THE_NAME.isdisjoint(_names_in(constraint))
     parts: list[tuple[NodeGroup, bool]] = []
     for group in pool.inventory.node_groups:

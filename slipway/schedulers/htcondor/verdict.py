@@ -20,7 +20,7 @@ def matching_groups(asked: Asked, pool: SlotPool) -> list[tuple[NodeGroup, bool]
     """Each group and whether it meets the requirements. None where nothing can tell."""
     if asked.constraint == "":
         return [(group, True) for group in pool.inventory.node_groups]
-    found = asked.constraint and pool.sorted_out(asked.constraint)
+    found = asked.constraint and pool.partition(asked.constraint)
     return None if found is None else list(found or ())
 
 

@@ -37,6 +37,7 @@ _REASONS = {
 class Local(Scheduler):
     id = "local"
     title = "This machine"
+    is_local = True
 
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         words = Words(job)

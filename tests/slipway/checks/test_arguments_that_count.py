@@ -94,11 +94,11 @@ def test_an_example_notices_a_change_to_such_a_queue(engine):
     assert only(report.diagnostics, "example-differs").severity == "error"
 
 
-def test_an_example_that_was_saved_without_such_a_queue_draws_only_a_warning(engine):
+def test_an_example_that_was_saved_without_such_a_queue_fails_the_check(engine):
     saved = yaml.safe_dump({"examples": [{"arguments": ["--export NONE", "--parsable"]}]})
     report = engine.check(job("queue_name: slipway-test") | {"examples.yml": saved})
     assert "adds -p slipway-test" in only(report.diagnostics, "example-differs").message
-    assert report.status == "ready"
+    assert report.status == "has-errors"
 
 
 @pytest.mark.parametrize("text", ["\n", "# None yet.\n", "examples: []\n", "examples: [ ] # a\n"])

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from itertools import filterfalse
 
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.rule import Rule
@@ -17,7 +16,7 @@ RULE = Rule(
 
 def find(line: CommandLine) -> Iterator[Diagnostic]:
     latest = {each.option.name: each for each in line.arguments if each.option}
-    for names in filterfalse(latest.keys().isdisjoint, line.table.exclusive):
+    for names in line.table.exclusive:
         given = [each for name, each in latest.items() if name in names and each.value is not None]
         if len(given) > 1:
             first, second = given[:2]

@@ -52,7 +52,7 @@ def no_library(monkeypatch):
     def missing(name):
         raise ImportError(name)
 
-    caches = (evaluation.library, evaluation.is_malformed, slot_pool._evaluated)
+    caches = (evaluation.library, slot_pool._evaluated)
     monkeypatch.setattr(evaluation, "import_module", missing)
     for cache in caches:
         cache.cache_clear()

@@ -1,16 +1,17 @@
-"""The site and the apps that the options of preview, check and diff name."""
+"""The options that preview, check and diff share, and the site and apps that they name."""
 
 import argparse
 import dataclasses
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NoReturn
 
 from slipway.app_folder import read_app
-from slipway.commands.options import wrong_call
-from slipway.model.app import App, language_of
+from slipway.commands.live import live_inventory
+from slipway.model.app import App
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
 from slipway.model.diagnostics import Refused
@@ -22,6 +23,25 @@ from slipway.schedulers.registry import ADAPTERS
 from slipway.site_files import load_site, with_site_sub_apps
 from slipway.surroundings import Surroundings
 from slipway.user import User
+
+
+def add_site_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--clusters", metavar="DIR", help="a folder of cluster files")
+    add("--cluster", metavar="ID", help="use this cluster, whichever the app names")
+    add("--ood-config", metavar="DIR", help="a site's OOD configuration, such as /etc/ood/config")
+    add("--site-access", action="store_true", help="run ERB templates as you, with no sandbox")
+    add("--no-sandbox", action="store_true", help="run templates even where bubblewrap cannot")
+    add("--json", action="store_true", help="print JSON")
+
+
+def add_live_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--live", action="store_true", help="ask the scheduler; nothing is queued")
+
+
+def wrong_call(message: str) -> NoReturn:
+    print(f"slipway: {message}", file=sys.stderr)
+    raise SystemExit(2)
 
 
 @contextmanager
@@ -45,19 +65,14 @@ def open_surroundings(args: argparse.Namespace) -> Iterator[Surroundings]:
     def inventory(cluster: str) -> Inventory | None:
         if not getattr(args, "live", False):
             return None
-        from slipway.commands.live import live_inventory
-
         try:
             return live_inventory(site.clusters[cluster], user)
         except (CommandError, Refused) as error:
             print(f"slipway: no inventory of {cluster}: {error}", file=sys.stderr)
             return None
 
-    renderer = Renderer(site)
-    try:
+    with closing(Renderer(site)) as renderer:
         yield Surroundings(site, user, renderer, ThisUser(), inventory)
-    finally:
-        renderer.close()
 
 
 def open_app(folder: str | Path, args: argparse.Namespace, site: Site) -> App:
@@ -68,15 +83,8 @@ def open_app(folder: str | Path, args: argparse.Namespace, site: Site) -> App:
     return dataclasses.replace(app, site_access=args.site_access)
 
 
-def warm_for(app: App, surroundings: Surroundings) -> None:
-    """Lets the renderers start while Python is still importing the rest of the engine."""
-    for language in set(map(language_of, app.files)):
-        if language and not app.site_access:
-            surroundings.renderer.warm(language)
-
-
 def _with_bare_clusters(site: Site, wanted: str | None) -> Site:
-    """With no cluster files, an adapter's name serves as a cluster, and none is looked for."""
+    """With no cluster files, there is a Slurm cluster, and `--cluster` may name an adapter."""
     names = ["slurm", *([wanted] if wanted in ADAPTERS else [])]
-    clusters = {name: Cluster(name, {"job": {"adapter": name}}) for name in filter(None, names)}
+    clusters = {name: Cluster(name, {"job": {"adapter": name}}) for name in names}
     return dataclasses.replace(site, clusters=clusters)
