@@ -10,6 +10,7 @@ from portal.settings.packages import PACKAGES
 _VIEW_ARGUMENTS = {"portal.clusters": {"pauses": pauses.by_cluster}}
 
 urlpatterns = [
+    path("studio/", include("apps_catalog.studio.urls")),
     *(
         path("", include(f"{package}.urls"), _VIEW_ARGUMENTS.get(package, {}))
         for package in PACKAGES

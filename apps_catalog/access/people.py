@@ -1,16 +1,33 @@
 """Who a portal account is, as far as the catalog needs to know."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
 from django.utils.module_loading import import_string
 
 from slipway.model.diagnostics import Refused
 from slipway.surroundings import Surroundings
 
-# The portal defines the user model, and the catalog may not import the portal.
-Account: TypeAlias = Any
+# The catalog may not import the portal's user model. django-stubs resolves this name to it.
+if TYPE_CHECKING:
+    from django.contrib.auth.models import _User
+
+    Account: TypeAlias = _User
+else:
+    from django.contrib.auth.models import AbstractUser as Account
+
+_GROUPS = "_portal_groups"  # the attribute of a user that caches them
+
+
+def signed_in(request: HttpRequest) -> Account:
+    """The user of a request that only signed-in users may make."""
+    if not request.user.is_authenticated:
+        raise PermissionDenied
+    return request.user
 
 
 def surroundings_for(user: Account) -> Surroundings:
@@ -18,13 +35,13 @@ def surroundings_for(user: Account) -> Surroundings:
     return provide(user)
 
 
-def portal_groups(user: Account) -> frozenset[str]:
+def portal_groups(user: Account | AnonymousUser) -> frozenset[str]:
     """Read once for each user object, which lives as long as its request."""
-    if not user.is_active:
+    if not (user.is_authenticated and user.is_active):
         return frozenset()
-    if not hasattr(user, "_portal_groups"):
-        user._portal_groups = stored_groups(user)
-    return frozenset(user._portal_groups)
+    if not hasattr(user, _GROUPS):
+        setattr(user, _GROUPS, stored_groups(user))
+    return frozenset(getattr(user, _GROUPS))
 
 
 def stored_groups(user: Account) -> frozenset[str]:
@@ -33,8 +50,8 @@ def stored_groups(user: Account) -> frozenset[str]:
 
 
 def forget_groups(user: Account) -> None:
-    if hasattr(user, "_portal_groups"):
-        del user._portal_groups
+    if hasattr(user, _GROUPS):
+        delattr(user, _GROUPS)
 
 
 def unix_groups(user: Account) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Literal, TypeVar, cast
 
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import AnonymousUser, Group
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
@@ -18,11 +18,11 @@ ROLE_GROUPS = (AUTHORS, ADMINS)
 _View = TypeVar("_View", bound=Callable[..., HttpResponseBase])
 
 
-def is_admin(user: Account) -> bool:
+def is_admin(user: Account | AnonymousUser) -> bool:
     return bool(user.is_active and user.is_superuser) or ADMINS in portal_groups(user)
 
 
-def is_author(user: Account) -> bool:
+def is_author(user: Account | AnonymousUser) -> bool:
     return is_admin(user) or AUTHORS in portal_groups(user)
 
 
@@ -47,7 +47,7 @@ def admin_required(view: _View) -> _View:
     return _guarded(view, is_admin, "This page is for admins.")
 
 
-def _guarded(view: _View, admits: Callable[[Account], bool], refusal: str) -> _View:
+def _guarded(view: _View, admits: Callable[[Account | AnonymousUser], bool], refusal: str) -> _View:
     @wraps(view)
     def guard(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not admits(request.user):

@@ -7,6 +7,7 @@ from django.db import models
 from django.http import HttpRequest
 
 from apps_catalog.access import launch_groups
+from apps_catalog.access.people import signed_in
 from apps_catalog.admin.forms import AppForm, FieldForm, FileForm, text_of
 from apps_catalog.models import App, AppFile, AppVersion, AuditEntry, Field
 from apps_catalog.versions import audit, drafts, listing
@@ -35,15 +36,15 @@ class AppAdmin(_Listed):
     @admin.action(description="Open my draft, to edit its fields and files")
     def open_drafts(self, request: HttpRequest, apps: models.QuerySet[App]) -> None:
         for app in apps:
-            self.message_user(request, f"Opened {drafts.open_draft(app, request.user)}.")
+            self.message_user(request, f"Opened {drafts.open_draft(app, signed_in(request))}.")
 
     def save_model(self, request: HttpRequest, obj: App, form: Any, change: bool) -> None:
         app, said = App.objects.get(pk=obj.pk), dict(form.cleaned_data)
         names, restricted = said.pop("groups"), said.pop("restricted")
         del said[launch_groups.CONFIRMATION]
-        listing.set_groups(app, request.user, names if restricted or names else None)
-        listing.set_owners(app, request.user, said.pop("owners"))
-        listing.update(app, request.user, **said)
+        listing.set_groups(app, signed_in(request), names if restricted or names else None)
+        listing.set_owners(app, signed_in(request), said.pop("owners"))
+        listing.update(app, signed_in(request), **said)
 
 
 @admin.register(AppVersion)
@@ -59,7 +60,9 @@ class VersionAdmin(_Listed):
         return super().has_change_permission(request, obj) and (obj is None or obj.is_published)
 
     def save_model(self, request: HttpRequest, obj: AppVersion, form: Any, change: bool) -> None:
-        listing.set_site_access(AppVersion.objects.get(pk=obj.pk), request.user, obj.site_access)
+        listing.set_site_access(
+            AppVersion.objects.get(pk=obj.pk), signed_in(request), obj.site_access
+        )
 
 
 class _PartOfVersion(_Listed):
@@ -71,7 +74,7 @@ class _PartOfVersion(_Listed):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         form.apply(obj.version, form.cleaned_data["revision"])
-        audit.record(request.user, "edit draft", obj.version, str(obj), app=obj.version.app)
+        audit.record(signed_in(request), "edit draft", obj.version, str(obj), app=obj.version.app)
 
 
 @admin.register(Field)

@@ -83,13 +83,13 @@ class AppVersion(models.Model):
     def label(self) -> str:
         return f"version {self.number}" if self.is_published else "draft"
 
-    def is_written_by(self, user: Account) -> bool:
-        return self.author_id is not None and self.author_id == user.pk
+    def is_written_by(self, user: Account | None) -> bool:
+        return user is not None and self.author_id == user.pk
 
-    def is_trusted_by(self, user: Account) -> bool:
+    def is_trusted_by(self, user: Account | None) -> bool:
         return self.is_written_by(user) and not self.holds_others_work
 
-    def scripts_reach(self, user: Account) -> bool:
+    def scripts_reach(self, user: Account | None) -> bool:
         """Whether form.js and the scripts of view.html may run in this user's browser."""
         return self.published_by_admin or self.is_trusted_by(user)
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
+from apps_catalog.access.people import Account
 from apps_catalog.access.refusals import Conflict
 from apps_catalog.access.roles import author_required
 from apps_catalog.models import App, AppVersion
@@ -17,11 +18,17 @@ from slipway.model.diagnostics import Refused
 _View = Callable[..., HttpResponseBase]
 
 
+class AuthorRequest(HttpRequest):
+    """The type of a request that `studio_view` has let in."""
+
+    user: Account
+
+
 def studio_view(view: _View) -> _View:
     """For authors only. A refusal that the view lets pass is put into words."""
 
     @wraps(view)
-    def in_words(request: HttpRequest, **route: Any) -> HttpResponseBase:
+    def in_words(request: AuthorRequest, **route: Any) -> HttpResponseBase:
         try:
             return view(request, **route)
         except Refused as refusal:
@@ -33,20 +40,20 @@ def studio_view(view: _View) -> _View:
     return never_cache(author_required(in_words))
 
 
-def editable_app(request: HttpRequest, slug: str) -> App:
+def editable_app(request: AuthorRequest, slug: str) -> App:
     apps = App.objects.editable_by(request.user).select_related("current")
     return get_object_or_404(apps, slug=slug)
 
 
-def readable_version(request: HttpRequest, pk: int, **which: object) -> AppVersion:
+def readable_version(request: AuthorRequest, pk: int, **which: object) -> AppVersion:
     """An app's owners and the admins may read all its versions, and each other's drafts."""
     versions = AppVersion.objects.filter(app__in=App.objects.editable_by(request.user), **which)
     return get_object_or_404(versions.select_related("app__current", "based_on", "author"), pk=pk)
 
 
-def readable_draft(request: HttpRequest, pk: int) -> AppVersion:
+def readable_draft(request: AuthorRequest, pk: int) -> AppVersion:
     return readable_version(request, pk, state=AppVersion.State.DRAFT)
 
 
-def own_draft(request: HttpRequest, pk: int) -> AppVersion:
+def own_draft(request: AuthorRequest, pk: int) -> AppVersion:
     return readable_version(request, pk, state=AppVersion.State.DRAFT, author=request.user)

@@ -6,6 +6,7 @@
 import itertools
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from django.db import transaction
@@ -122,7 +123,7 @@ def apply(
     if app is None:
         app = App.objects.create(slug=proposal.slug, source=found.origin)
     elif takes_over:
-        listing.set_source(app, admin, found.origin)
+        _set_source(app, admin, found.origin)
         if proposal.is_from_elsewhere and (owners := audit.names(app.owners.all())):
             notes.append(f"It keeps its owners, who can publish new versions: {owners}.")
     # A folder that everyone reads lifts no admin's restriction.
@@ -169,6 +170,17 @@ def draft_source(source: sources.Source, author: Account, name: str = "") -> lis
     return made
 
 
+def follow_folder(draft: AppVersion, folder: Path) -> bool:
+    """Makes the draft equal to an app's folder, and says whether that changed it."""
+    found, *others = sources.read_path(folder).apps
+    if others:
+        raise refusal(f"{folder} holds several apps.", "Name the folder of one.")
+    draft.refresh_from_db()
+    revision = draft.revision
+    drafts.replace_files(draft, revision, found.app.files, found.layout)
+    return draft.revision != revision
+
+
 def _as_proposed(proposal: Proposal) -> App | None:
     """The importer's answer was about the app as it was then."""
     now = App.objects.select_for_update().filter(slug=proposal.slug).first()
@@ -176,6 +188,14 @@ def _as_proposed(proposal: Proposal) -> App | None:
     if (now and (now.pk, now.current_id)) != (then and (then.pk, then.current_id)):
         raise Conflict(f"{proposal.slug} has changed in the meantime.", "Import it again.")
     return now
+
+
+def _set_source(app: App, admin: Account | None, origin: str) -> None:
+    old, app.source = app.source, origin
+    app.save(update_fields=["source"])
+    if old != origins.UNKNOWN and not origins.is_same(old, origin):
+        detail = f"{origins.in_words(old)} → {origins.in_words(origin)}"
+        audit.record(admin, "set source", detail=detail, app=app)
 
 
 def _move_aside(app: App, admin: Account | None) -> str:
@@ -194,9 +214,10 @@ def _left_alone(proposal: Proposal, decision: Decision) -> Outcome:
     if decision == "not replaced":
         return Outcome(proposal.existing, "not replaced", notes=(proposal.clash,))
     errors = _lines(proposal.trial.blocking)
-    return Outcome(
-        proposal.existing, "unchanged" if proposal.is_unchanged else "not imported", errors
-    )
+    if proposal.is_unchanged:
+        note = "Researchers still get it, since an admin published it in spite of its errors."
+        return Outcome(proposal.existing, "unchanged", errors, (note,))
+    return Outcome(proposal.existing, "not imported", errors)
 
 
 def _lines(found: Collection[Occurrence]) -> tuple[str, ...]:

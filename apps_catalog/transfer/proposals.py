@@ -41,8 +41,14 @@ class Proposal:
 
     @property
     def would_break(self) -> bool:
-        """Whether an app that cannot launch would take the place of one that may."""
-        return bool(self.trial.blocking and self.existing and not self.existing.launch_errors)
+        """Whether researchers would lose an app that may work.
+
+        The same files fail as they are, unless an admin has ruled that their errors do not count.
+        """
+        if not (self.trial.blocking and self.existing) or self.existing.launch_errors:
+            return False
+        current = self.existing.current
+        return not self.is_unchanged or bool(current and current.override_reason)
 
     @property
     def needs_consent(self) -> bool:

@@ -2,12 +2,10 @@
 
 import codecs
 from dataclasses import replace
-from pathlib import Path
 
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppVersion
 from apps_catalog.text.yaml_edit.cuts import newline_of
-from apps_catalog.transfer import sources
 from apps_catalog.versions import drafts
 from apps_catalog.versions.engine import files_of
 from slipway.model.app import AppFile
@@ -51,17 +49,6 @@ def set_executable(draft: AppVersion, revision: int, path: str, executable: bool
     file = _existing(draft, revision, path)
     mode = file.mode | (file.mode & 0o444) >> 2 if executable else file.mode & ~0o111
     drafts.change(draft, revision, {path: replace(file, mode=mode)})
-
-
-def follow_folder(draft: AppVersion, folder: Path) -> bool:
-    """Makes the draft equal to an app's folder, and says whether that changed it."""
-    found, *others = sources.read_path(folder).apps
-    if others:
-        raise refusal(f"{folder} holds several apps.", "Name the folder of one.")
-    draft.refresh_from_db()
-    revision = draft.revision
-    drafts.replace_files(draft, revision, found.app.files, found.layout)
-    return draft.revision != revision
 
 
 def _first_mode(content: bytes) -> int:

@@ -8,7 +8,6 @@ from django.db import transaction
 from apps_catalog.access.people import Account
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import App, AppVersion, FailedTrial, GitHost, LaunchGroup
-from apps_catalog.transfer import origins
 from apps_catalog.versions import audit
 from apps_catalog.versions.store import Files
 from slipway.app_folder import read_manifest
@@ -63,15 +62,6 @@ def set_groups(app: App, admin: Account | None, names: Iterable[str] | None) -> 
     LaunchGroup.objects.bulk_create(LaunchGroup(app=app, name=name) for name in wanted)
     detail = (", ".join(sorted(wanted)) or "owners and admins") if restricted else "everyone"
     audit.record(admin, "set who may launch", detail=detail, app=app)
-
-
-@transaction.atomic
-def set_source(app: App, admin: Account | None, origin: str) -> None:
-    old, app.source = app.source, origin
-    app.save(update_fields=["source"])
-    if old != origins.UNKNOWN and not origins.is_same(old, origin):
-        detail = f"{origins.in_words(old)} → {origins.in_words(origin)}"
-        audit.record(admin, "set source", detail=detail, app=app)
 
 
 def set_launch_errors(version: AppVersion, errors: Sequence[str]) -> None:

@@ -17,7 +17,7 @@ def admins() -> QuerySet[User]:
     return User.objects.filter(Q(is_superuser=True) | Q(pk__in=members), is_active=True)
 
 
-def check_one_stays(leaving: Iterable[User], actor: Account) -> None:
+def check_one_stays(leaving: Iterable[User], actor: Account | None) -> None:
     """Raises `Refused`. Call it in the transaction that takes the rights away."""
     # The lock makes two admins who remove each other take turns.
     list(admins().select_for_update().order_by("pk"))

@@ -9,7 +9,13 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from apps_catalog.access.people import Account, portal_groups, surroundings_for, unix_groups
+from apps_catalog.access.people import (
+    Account,
+    portal_groups,
+    signed_in,
+    surroundings_for,
+    unix_groups,
+)
 from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
 from apps_catalog.versions.engine import engine_app
@@ -47,12 +53,12 @@ class ChosenApp:
         if "\0" in slug + sub_app:  # which PostgreSQL would answer with an error
             raise Http404
         if not version:
-            return cls.named(request.user, slug, sub_app)
+            return cls.named(signed_in(request), slug, sub_app)
         if not version.isdecimal():
             raise Http404
-        editable = App.objects.editable_by(request.user).filter(slug=slug)
+        editable = App.objects.editable_by(signed_in(request)).filter(slug=slug)
         versions = AppVersion.objects.filter(app__in=editable).select_related("app")
-        return cls(request.user, get_object_or_404(versions, pk=version[:18]), sub_app)
+        return cls(signed_in(request), get_object_or_404(versions, pk=version[:18]), sub_app)
 
     @cached_property
     def app(self) -> engine.App:

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from apps_catalog.access.people import signed_in
 from portal.accounts.models import User
 from portal.proxy.app_page import view_file
 from portal.proxy.models import Ticket, ViewLink, Visitor
@@ -25,7 +26,7 @@ _SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
 
 
 def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Session:
-    return get_object_or_404(Session.objects.of(request.user), id=session_id, **conditions)
+    return get_object_or_404(Session.objects.of(signed_in(request)), id=session_id, **conditions)
 
 
 @never_cache

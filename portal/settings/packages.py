@@ -1,7 +1,6 @@
-"""Slipway's Django apps."""
+"""The portal's Django apps, each of which has routes."""
 
 PACKAGES = [
-    "apps_catalog",
     "portal.accounts",
     "portal.api",
     "portal.clusters",

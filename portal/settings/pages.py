@@ -10,6 +10,7 @@ _PORTAL = Path(__file__).resolve().parent.parent
 _PAGES = _PORTAL if (_PORTAL / "templates").is_dir() else _PORTAL.parent
 
 INSTALLED_APPS = [
+    "apps_catalog",
     *PACKAGES,
     "portal.accounts.admin_site.AdminConfig",
     "django.contrib.auth",

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.module_loading import import_string
@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from apps_catalog.models import AppVersion
 from apps_catalog.studio import edits, review_state
-from apps_catalog.studio.access import editable_app, own_draft, studio_view
+from apps_catalog.studio.access import AuthorRequest, editable_app, own_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from apps_catalog.studio.workspace import VOCABULARY, workspace
 from apps_catalog.text.form_scripts import allow_form_scripts
@@ -23,7 +23,7 @@ from apps_catalog.versions.engine import files_of
 
 @require_GET
 @studio_view
-def editor(request: HttpRequest, slug: str) -> HttpResponse:
+def editor(request: AuthorRequest, slug: str) -> HttpResponse:
     app = editable_app(request, slug)
     draft = drafts.open_draft(app, request.user)
     sub_app = request.GET.get("sub_app", "")
@@ -52,7 +52,7 @@ def editor(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_GET
 @studio_view
-def look(request: HttpRequest, pk: int) -> HttpResponse:
+def look(request: AuthorRequest, pk: int) -> HttpResponse:
     """With `since`, there is an answer only if the draft has left that revision."""
     draft = own_draft(request, pk)
     if request.GET.get("since") == str(draft.revision):
@@ -63,7 +63,7 @@ def look(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @sensitive_post_parameters("values")
 @studio_view
-def edit(request: HttpRequest, pk: int) -> HttpResponse:
+def edit(request: AuthorRequest, pk: int) -> HttpResponse:
     draft, said = own_draft(request, pk), request.POST
     action, revision = said.get("edit", ""), said.get("revision", "")
     if action not in edits.ACTIONS or not revision.isdecimal():
@@ -83,7 +83,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 @studio_view
-def check(request: HttpRequest, pk: int) -> HttpResponse:
+def check(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = own_draft(request, pk)
     if request.method != "POST" and request.GET.get("revision") != str(draft.revision):
         return render(request, "studio/check.html", {"is_overtaken": True})
@@ -93,7 +93,7 @@ def check(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @studio_view
-def vouch(request: HttpRequest, pk: int) -> HttpResponse:
+def vouch(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = own_draft(request, pk)
     drafts.vouch_for(draft)
     return redirect("studio:editor", draft.app.slug)

@@ -6,7 +6,7 @@ from io import BytesIO
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_POST
 from apps_catalog.access.people import surroundings_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppFile, AppVersion
-from apps_catalog.studio.access import editable_app, readable_version, studio_view
+from apps_catalog.studio.access import AuthorRequest, editable_app, readable_version, studio_view
 from apps_catalog.transfer.export import files, ood
 from apps_catalog.versions import differences, drafts, publishing
 from apps_catalog.versions.engine import engine_app
@@ -27,7 +27,7 @@ _PUBLISHED = AppVersion.State.PUBLISHED
 
 @require_GET
 @studio_view
-def history(request: HttpRequest, slug: str) -> HttpResponse:
+def history(request: AuthorRequest, slug: str) -> HttpResponse:
     app = editable_app(request, slug)
     versions = app.versions.select_related("author", "publisher", "based_on")
     pages = Paginator(versions.filter(state=_PUBLISHED), _VERSIONS_PER_PAGE)
@@ -46,7 +46,7 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_GET
 @studio_view
-def version(request: HttpRequest, pk: int) -> HttpResponse:
+def version(request: AuthorRequest, pk: int) -> HttpResponse:
     shown = readable_version(request, pk, state=_PUBLISHED)
     context = {"version": shown, "changes": differences.between(shown.based_on, shown)}
     return render(request, "studio/version.html", context)
@@ -54,7 +54,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @studio_view
-def restore(request: HttpRequest, pk: int) -> HttpResponse:
+def restore(request: AuthorRequest, pk: int) -> HttpResponse:
     old = readable_version(request, pk, state=_PUBLISHED)
     try:
         new = publishing.restore(old, request.user)
@@ -66,14 +66,14 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_GET
 @studio_view
-def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+def download(request: AuthorRequest, pk: int) -> HttpResponseBase:
     chosen = readable_version(request, pk)
     return _zip(files.tree_of(chosen), chosen, str(chosen.number or "draft"))
 
 
 @require_GET
 @studio_view
-def export_for_ood(request: HttpRequest, pk: int) -> HttpResponseBase:
+def export_for_ood(request: AuthorRequest, pk: int) -> HttpResponseBase:
     chosen, around = readable_version(request, pk), surroundings_for(request.user)
     try:
         cluster = around.site.clusters_for(around.user).get(request.GET.get("cluster", ""))

@@ -5,14 +5,14 @@ from functools import cache
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from apps_catalog.access.people import Account
 from apps_catalog.models import App, AppVersion
 from apps_catalog.studio import review_state, starting
-from apps_catalog.studio.access import editable_app, studio_view
+from apps_catalog.studio.access import AuthorRequest, editable_app, studio_view
 from apps_catalog.transfer.starters import starter_apps
 from apps_catalog.versions import drafts
 from slipway.app_folder import read_manifest
@@ -21,7 +21,7 @@ from slipway.model.diagnostics import Refused
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @studio_view
-def home(request: HttpRequest) -> HttpResponse:
+def home(request: AuthorRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "studio/home.html", _context(request.user))
     try:
@@ -39,7 +39,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @studio_view
-def delete_app(request: HttpRequest, slug: str) -> HttpResponse:
+def delete_app(request: AuthorRequest, slug: str) -> HttpResponse:
     app = editable_app(request, slug)
     drafts.abandon(app, request.user)
     kept = " The sessions that were launched from it stay." * app.retired

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
@@ -13,7 +13,7 @@ from apps_catalog.access.refusals import refusal
 from apps_catalog.access.roles import is_admin
 from apps_catalog.models import App, AppVersion
 from apps_catalog.studio import review_state
-from apps_catalog.studio.access import readable_draft, studio_view
+from apps_catalog.studio.access import AuthorRequest, readable_draft, studio_view
 from apps_catalog.studio.trials import Trial
 from apps_catalog.versions import differences, drafts, publishing
 from slipway.model.diagnostics import Refused, has_errors
@@ -21,7 +21,7 @@ from slipway.model.diagnostics import Refused, has_errors
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @studio_view
-def review(request: HttpRequest, pk: int) -> HttpResponse:
+def review(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = readable_draft(request, pk)
     is_own_request = draft.ready_for_review and draft.is_written_by(request.user)
     context: dict[str, Any] = {"message": draft.message if is_own_request else ""}
@@ -40,7 +40,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_GET
 @studio_view
-def verdict(request: HttpRequest, pk: int) -> HttpResponse:
+def verdict(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = readable_draft(request, pk)
     return _overtaken(request, draft) or render(
         request, "studio/verdict.html", _verdict(request, draft)
@@ -49,7 +49,7 @@ def verdict(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_GET
 @studio_view
-def job_changes(request: HttpRequest, pk: int) -> HttpResponse:
+def job_changes(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = readable_draft(request, pk)
     return _overtaken(request, draft) or render(
         request, "studio/job_changes.html", _job_changes(request, draft)
@@ -62,13 +62,13 @@ def _unreviewed(app: App) -> list[differences.FileChange]:
     return differences.between(reviewed, app.current) if app.current else []
 
 
-def _overtaken(request: HttpRequest, draft: AppVersion) -> HttpResponse | None:
+def _overtaken(request: AuthorRequest, draft: AppVersion) -> HttpResponse | None:
     """A page never shows one revision's text beside another's check."""
     is_same = request.GET.get("revision") == str(draft.revision)
     return None if is_same else render(request, "studio/overtaken.html", {"draft": draft})
 
 
-def _verdict(request: HttpRequest, draft: AppVersion) -> dict[str, Any]:
+def _verdict(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
     progress = Trial("check", draft, request.user).start()
     return {
         "draft": draft,
@@ -79,13 +79,13 @@ def _verdict(request: HttpRequest, draft: AppVersion) -> dict[str, Any]:
     }
 
 
-def _job_changes(request: HttpRequest, draft: AppVersion) -> dict[str, Any]:
+def _job_changes(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
     trial = Trial("compare", draft, request.user)
     return {"draft": draft, "comparing": draft.app.current_id and trial.start()}
 
 
 @transaction.atomic
-def _decide(request: HttpRequest, draft: AppVersion) -> HttpResponse:
+def _decide(request: AuthorRequest, draft: AppVersion) -> HttpResponse:
     user, said = request.user, request.POST.dict()
     decision, message = said.get("decision"), said.get("message", "").replace("\0", "").strip()
     if not (draft.is_written_by(user) or is_admin(user)):
@@ -106,7 +106,7 @@ def _decide(request: HttpRequest, draft: AppVersion) -> HttpResponse:
     return redirect("studio:home")
 
 
-def _publish(request: HttpRequest, draft: AppVersion, message: str) -> AppVersion:
+def _publish(request: AuthorRequest, draft: AppVersion, message: str) -> AppVersion:
     progress = Trial("check", draft, request.user).progress()
     if not (progress and progress.report):
         raise refusal("The check of this draft has not finished.", "Publish once it has.")

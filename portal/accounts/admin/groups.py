@@ -6,6 +6,7 @@ from django.contrib.auth import admin as _auth_admin  # noqa: F401  (it register
 from django.contrib.auth.models import Group
 from django.http import HttpRequest
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.versions import audit
 from portal.accounts import groups
 
@@ -46,9 +47,9 @@ class GroupAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def save_model(self, request: HttpRequest, obj: Group, form: Any, change: bool) -> None:
         if not change:
             obj.save()
-            audit.record(request.user, "made a group", obj)
+            audit.record(signed_in(request), "made a group", obj)
         elif form.has_changed():
-            for effect in groups.rename(Group.objects.get(pk=obj.pk), obj.name, request.user):
+            for effect in groups.rename(Group.objects.get(pk=obj.pk), obj.name, signed_in(request)):
                 self.message_user(request, effect)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -60,8 +61,8 @@ class GroupAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return effects, {"groups": len(objs)}, forbidden, protected
 
     def delete_model(self, request: HttpRequest, obj: Group) -> None:
-        groups.delete(obj, request.user)
+        groups.delete(obj, signed_in(request))
 
     def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
         for group in queryset:
-            groups.delete(group, request.user)
+            groups.delete(group, signed_in(request))

@@ -5,6 +5,7 @@ from axes.models import AccessAttempt
 from django.contrib import admin
 from django.http import HttpRequest
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.versions import audit
 
 
@@ -18,5 +19,5 @@ class LockoutAdmin(AccessAttemptAdmin):
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
         for attempt in queryset:
             detail = f"From {attempt.ip_address}."
-            audit.record(request.user, "cleared wrong passwords", attempt.username, detail)
+            audit.record(signed_in(request), "cleared wrong passwords", attempt.username, detail)
         return super().log_deletions(request, queryset)

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.versions import audit
 from portal.accounts.models import ApiToken
 
@@ -22,5 +23,7 @@ class ApiTokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
         for token in queryset:
-            audit.record(request.user, "revoked an API token", token, f"A token of {token.user}.")
+            audit.record(
+                signed_in(request), "revoked an API token", token, f"A token of {token.user}."
+            )
         return super().log_deletions(request, queryset)

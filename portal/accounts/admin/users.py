@@ -8,7 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from apps_catalog.access import roles
-from apps_catalog.access.people import stored_groups
+from apps_catalog.access.people import signed_in, stored_groups
 from apps_catalog.access.refusals import refusal
 from apps_catalog.versions import audit
 from portal.accounts import last_admin
@@ -91,11 +91,11 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def save_related(self, request: HttpRequest, form: Any, *args: Any) -> None:
         user, before = form.instance, stored_groups(form.instance)
         super().save_related(request, form, *args)
-        audit.record_groups(request.user, user, before, stored_groups(user))
+        audit.record_groups(signed_in(request), user, before, stored_groups(user))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         with transaction.atomic():
-            last_admin.check_one_stays(objs, request.user)
+            last_admin.check_one_stays(objs, signed_in(request))
         # Django would blame the admin's permissions.
         if held := [user for user in objs if user.launches.exists()]:
             raise refusal(
@@ -115,20 +115,22 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     # Whoever sets a password or a Unix account can act as that user, so it is never silent.
     def log_addition(self, request: HttpRequest, obj: User, message: Any) -> Any:
-        audit.record(request.user, "added a user", obj, f"Unix account: {obj.unix_name}")
+        audit.record(signed_in(request), "added a user", obj, f"Unix account: {obj.unix_name}")
         return super().log_addition(request, obj, message)
 
     def log_change(self, request: HttpRequest, obj: User, message: Any) -> Any:
         entry = super().log_change(request, obj, message)
         if message:
-            audit.record(request.user, "changed a user", obj, entry.get_change_message())
+            audit.record(signed_in(request), "changed a user", obj, entry.get_change_message())
         return entry
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
         for user in queryset:
             for token in user.api_tokens.all():
-                audit.record(request.user, "revoked an API token", token, f"A token of {user}.")
+                audit.record(
+                    signed_in(request), "revoked an API token", token, f"A token of {user}."
+                )
             held = {"Groups": stored_groups(user), "Owned": user.apps.all()}
             detail = (f"{what}: {audit.names(each) or 'none'}." for what, each in held.items())
-            audit.record(request.user, "deleted a user", user, " ".join(detail))
+            audit.record(signed_in(request), "deleted a user", user, " ".join(detail))
         return super().log_deletions(request, queryset)

@@ -11,7 +11,6 @@ from watchfiles import watch
 
 from apps_catalog.access.people import Account
 from apps_catalog.transfer import imports, sources
-from apps_catalog.versions import draft_files
 from portal.accounts import people
 from portal.cli.serve.supervisor import Work
 from portal.core import data_folder
@@ -54,6 +53,6 @@ def _follow(folder: Path, source: sources.Source, author: Account) -> None:
         if changes or not turn:  # the first look finds what was saved before the watch began
             close_old_connections()
             try:
-                draft_files.follow_folder(draft, folder)
+                imports.follow_folder(draft, folder)
             except Refused as refusal:
                 print(f"The draft stays as it was. {refusal}", file=sys.stderr, flush=True)

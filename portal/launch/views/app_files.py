@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_GET
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.models import App, AppFile
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.views.app_view import app_view
@@ -22,7 +23,7 @@ _INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inli
 @require_GET
 @cache_control(private=True, max_age=24 * 3600)
 def icon(request: HttpRequest, slug: str) -> HttpResponse:
-    user = request.user
+    user = signed_in(request)
     may_see = (
         Q(pk__in=App.objects.launchable_by(user).values("pk"))
         | Q(pk__in=App.objects.editable_by(user).values("pk"))

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from apps_catalog.access.people import signed_in
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.pace import TooFast, count_tile
 from portal.launch.showing.tiles import (
@@ -29,7 +30,7 @@ _FEW_APPS = 9  # headings by category would only scatter so few
 @never_cache
 def catalog(request: HttpRequest) -> HttpResponse:
     search, category = request.GET.get("q", "").strip(), request.GET.get("category", "")
-    tiles = tiles_for(request.user)
+    tiles = tiles_for(signed_in(request))
     tiles.sort(key=lambda x: (x.category == OTHER, x.category.casefold(), x.title.casefold()))
     found = [x for x in tiles if x.matches(search) and category in ("", x.category)]
     sections = [(name, list(group)) for name, group in groupby(found, lambda x: x.category)]
@@ -43,10 +44,10 @@ def catalog(request: HttpRequest) -> HttpResponse:
         "page_id": uuid.uuid4(),
     }
     if not (search or category):
-        live = Session.objects.of(request.user).live().without_plans()
+        live = Session.objects.of(signed_in(request)).live().without_plans()
         context |= {
             "sessions": live.select_related("version__app")[:_MOST_SESSIONS],
-            "recent": recently_launched(request.user, tiles),
+            "recent": recently_launched(signed_in(request), tiles),
             "pinned": [tile for tile in tiles if tile.app.pinned],
         }
     return render(request, "launch/catalog.html", context)
@@ -56,7 +57,7 @@ def catalog(request: HttpRequest) -> HttpResponse:
 @app_view
 def tile(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     try:
-        count_tile(request.user)
+        count_tile(signed_in(request))
     except TooFast:  # a Catalog may have any number of them, so the rest take their turn
         return render(request, "launch/tile.html", {"tile": guessed_tile(chosen), "waits": True})
     context = {"tile": sub_app_tile(chosen), "page_id": uuid.uuid4()}

@@ -16,6 +16,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.text.form_scripts import allow_form_scripts
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
@@ -41,7 +42,7 @@ _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 @app_view
 def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     chosen.refuse_if_retired()
-    count_opening(request.user)
+    count_opening(signed_in(request))
     return _page(request, chosen, open_form(chosen, request.GET.dict()))
 
 
@@ -49,7 +50,7 @@ def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @sensitive_post_parameters()
 @app_view
 def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    count_preview(request.user)
+    count_preview(signed_in(request))
     posted = Posted.read(request, chosen)
     plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
     return HttpResponse(update(chosen, plan, posted, _known(request)))
@@ -62,7 +63,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
     if earlier := Session.objects.filter(pk=posted.session_id, user=chosen.user.pk).first():
         return _outcome(request, chosen, posted, earlier)
-    count_launch(request.user)
+    count_launch(signed_in(request))
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
         name: request.FILES[input_name(name)]
@@ -78,7 +79,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
             raise Refused(look_first(unseen, plan.form))
         return _outcome(request, chosen, posted, submit(chosen, plan, files))
     except Refused as refusal:
-        count_preview(request.user)  # the answer holds one
+        count_preview(signed_in(request))  # the answer holds one
         return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
 
 
@@ -86,7 +87,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @app_view
 def launch_in_one_click(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     """From a tile. The session id follows from the Catalog page's, so two clicks make one job."""
-    count_launch(request.user)
+    count_launch(signed_in(request))
     page_id = uuid.UUID(Posted.read(request, chosen).session_id)
     posted = Posted(str(uuid.uuid5(page_id, chosen.url())), {}, ())
     plan = chosen.plan({}, posted.session_id)

@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
+from apps_catalog.access.people import signed_in
 from portal.launch import folders, plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.pace import count_preview
@@ -14,7 +15,7 @@ from portal.launch.views.app_view import app_view
 @require_POST
 @app_view
 def paths(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    count_preview(request.user)
+    count_preview(signed_in(request))
     session_id = Posted.read(request, chosen).session_id
     plan = plans.latest_plan(chosen.user, session_id) or chosen.plan({}, session_id)
     field = plan.form.by_name.get(request.POST.get("field", "")) if plan.form else None

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.middleware import HtmxDetails
 
 from apps_catalog.access import launch_groups
+from apps_catalog.access.people import signed_in
 from apps_catalog.access.roles import admin_required
 from apps_catalog.models import App, AppVersion
 from apps_catalog.transfer import origins
@@ -24,7 +25,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     app = get_object_or_404(App, slug=slug)
     form = AppForm(app, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        form.save(request.user)
+        form.save(signed_in(request))
         messages.success(request, "Saved." if form.has_changed() else "Nothing was changed.")
         return redirect("manage:app", slug)
     usage = Usage(app)
@@ -50,7 +51,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 @admin_required
 def pin(request: HttpRequest, slug: str) -> HttpResponse:
     app = get_object_or_404(App, slug=slug)
-    listing.update(app, request.user, pinned=request.POST.get("pinned") == "yes")
+    listing.update(app, signed_in(request), pinned=request.POST.get("pinned") == "yes")
     if HtmxDetails(request):
         return render(request, "manage/pin.html", {"app": app})
     return redirect("manage:catalog")
@@ -61,6 +62,6 @@ def pin(request: HttpRequest, slug: str) -> HttpResponse:
 def site_access(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     version = get_object_or_404(AppVersion, app__slug=slug, number=number)
     granted = request.POST.get("granted") == "yes"
-    listing.set_site_access(version, request.user, granted)
+    listing.set_site_access(version, signed_in(request), granted)
     messages.success(request, f"Version {number} has {'' if granted else 'no '}site access.")
     return redirect("manage:app", slug)

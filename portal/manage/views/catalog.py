@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from apps_catalog.access import launch_groups
+from apps_catalog.access.people import signed_in
 from apps_catalog.access.roles import admin_required
 from apps_catalog.models import App, AppVersion, Banner, LaunchGroup
 from apps_catalog.versions import banner
@@ -27,10 +28,10 @@ def overview(request: HttpRequest) -> HttpResponse:
 @admin_required
 def post_banner(request: HttpRequest) -> HttpResponse:
     if "remove" in request.POST:
-        banner.post(request.user, "")
+        banner.post(signed_in(request), "")
         messages.success(request, "The banner is down.")
     elif (form := BannerForm(request.POST)).is_valid():
-        banner.post(request.user, **form.cleaned_data)
+        banner.post(signed_in(request), **form.cleaned_data)
         messages.success(request, "The banner is on every page.")
     else:
         return _page(request, form, status=422)

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from apps_catalog.access.people import Account
+from apps_catalog.access.people import Account, signed_in
 from apps_catalog.access.refusals import refusal
 from apps_catalog.access.roles import admin_required
 from apps_catalog.models import GitHost
@@ -52,7 +52,7 @@ def import_apps(request: HttpRequest) -> HttpResponse:
         if is_answer:
             return _page(request, **_answer(request))
         if form.is_valid():
-            return _page(request, **_import(request.user, form.cleaned_data))
+            return _page(request, **_import(signed_in(request), form.cleaned_data))
     except Refused as refused:
         return _page(request, 422, form=form, refusal=f"Nothing was imported. {refused}")
     return _page(request, 422, form=form)
@@ -63,7 +63,7 @@ def import_apps(request: HttpRequest) -> HttpResponse:
 def set_git_hosts(request: HttpRequest) -> HttpResponse:
     if not (form := GitHostsForm(request.POST)).is_valid():
         return _page(request, 422, hosts_form=form)
-    listing.set_git_hosts(request.user, form.cleaned_data["hosts"])
+    listing.set_git_hosts(signed_in(request), form.cleaned_data["hosts"])
     messages.success(request, "The git hosts are saved.")
     return redirect("manage:import")
 
@@ -87,11 +87,11 @@ def _import(admin: Account, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer(request: HttpRequest) -> dict[str, Any]:
-    key = _key(request.user, request.POST["question"])
+    key = _key(signed_in(request), request.POST["question"])
     waiting: _Import | None = caches["shared"].get(key)
     if not (waiting and caches["shared"].delete(key)):
         raise refusal("That question has been answered, or has expired.", "Import the apps again.")
-    return waiting.run(request.user, request.POST.getlist("replace"))
+    return waiting.run(signed_in(request), request.POST.getlist("replace"))
 
 
 def _key(admin: Account, question: str) -> str:

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from django_htmx.middleware import HtmxDetails
 
+from apps_catalog.access.people import signed_in
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import actions
 from portal.sessions.access import owner_runner
@@ -26,7 +27,11 @@ _CARDS_PER_PAGE = 20
 
 
 def _own(request: HttpRequest) -> SessionQuerySet:
-    return Session.objects.of(request.user).without_plans().select_related("user", "version__app")
+    return (
+        Session.objects.of(signed_in(request))
+        .without_plans()
+        .select_related("user", "version__app")
+    )
 
 
 def own_session(request: HttpRequest, session_id: UUID) -> Session:
@@ -36,14 +41,14 @@ def own_session(request: HttpRequest, session_id: UUID) -> Session:
 
 def own_folder(request: HttpRequest, session_id: UUID) -> Session:
     """The files that a removed session left can still be fetched, and deleted."""
-    sessions = Session.objects.of(request.user) | Session.objects.left_by(request.user)
+    sessions = Session.objects.of(signed_in(request)) | Session.objects.left_by(signed_in(request))
     return get_object_or_404(sessions.without_plans().select_related("user"), pk=session_id)
 
 
 def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
     if HtmxDetails(request):
         return render(request, "sessions/cards.html", context)
-    reports = Report.objects.for_owner(request.user).count()
+    reports = Report.objects.for_owner(signed_in(request)).count()
     return render(request, "sessions/list.html", {**context, "reports": reports})
 
 
@@ -57,7 +62,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         "-is_newest", F("ended_at").desc(nulls_first=True), "-created_at"
     )
     page = Paginator(pressing_first, _CARDS_PER_PAGE).get_page(request.GET.get("page"))
-    leftovers = Session.objects.left_by(request.user)
+    leftovers = Session.objects.left_by(signed_in(request))
     context = {
         "sessions": sorted(page, key=lambda each: each.created_at, reverse=True),
         "page": page,

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.access.roles import admin_required
 from apps_catalog.versions import audit
 from portal.accounts.models import User
@@ -63,7 +64,7 @@ def _mentions(word: str) -> Q:
 @admin_required
 def inspect(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(Session.objects.select_related("version__app"), pk=session_id)
-    audit.record(request.user, "read plan", session.pk, f"A session of {session.user}.")
+    audit.record(signed_in(request), "read plan", session.pk, f"A session of {session.user}.")
     context = {"session": session, "plan": session.plan}
     return render(request, "sessions/inspect.html", context)
 

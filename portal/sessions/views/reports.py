@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from apps_catalog.access.people import signed_in
 from apps_catalog.access.roles import author_required
 from portal.sessions.access import log_text
 from portal.sessions.models import Report, ReportQuerySet, Session, State
@@ -56,7 +57,7 @@ def send(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 
 def _received(request: HttpRequest) -> ReportQuerySet:
-    return Report.objects.for_owner(request.user).select_related("sender", "version__app")
+    return Report.objects.for_owner(signed_in(request)).select_related("sender", "version__app")
 
 
 @require_safe

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps_catalog.models import App
+from apps_catalog.models import App, AppVersion, FailedTrial
 from apps_catalog.transfer import imports, origins, starters
 from apps_catalog.transfer.commands import import_apps
 from apps_catalog.transfer.sources.repository import without_password
@@ -80,6 +80,23 @@ def test_researchers_get_a_new_app_only_once_it_can_launch(
     assert not is_offered()
     (folder / "submit.yml").unlink()
     assert (run(folder), is_offered()) == (0, True)
+
+
+@pytest.mark.parametrize("override_reason", ["", "It works here"])
+def test_an_unchanged_app_that_cannot_launch_is_marked_unless_an_admin_overrode_that(
+    run, make_folder, researcher, capsys, override_reason
+):
+    folder = write_files(make_folder("solver"), BROKEN)
+    run(folder)
+    FailedTrial.objects.all().delete()  # as after a release whose import tried nothing
+    AppVersion.objects.update(override_reason=override_reason)
+    assert App.objects.listed_for(researcher).exists()
+    capsys.readouterr()
+
+    assert (run(folder), version_of("solver")) == (1, 1)
+    assert App.objects.listed_for(researcher).exists() == bool(override_reason)
+    said = "Researchers still get it" if override_reason else "Researchers do not get it"
+    assert said in capsys.readouterr().err
 
 
 def test_an_unknown_cluster_is_reported_and_does_not_block(run, make_folder, researcher, capsys):

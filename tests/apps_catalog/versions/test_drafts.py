@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from apps_catalog import builder
 from apps_catalog.access.refusals import Conflict
 from apps_catalog.models import App, AppVersion, Content
+from apps_catalog.transfer import imports
 from apps_catalog.versions import draft_files, drafts
 from apps_catalog.versions.engine import engine_app, files_of, last_good_app
 from slipway.model.diagnostics import Refused
@@ -101,9 +102,9 @@ def test_a_session_keeps_a_frozen_copy(draft):
 
 def test_a_draft_follows_a_folder(draft, make_folder):
     folder = make_folder("shell")
-    assert not draft_files.follow_folder(draft, folder)
+    assert not imports.follow_folder(draft, folder)
     (folder / "manifest.yml").rename(folder / "notes")
-    assert draft_files.follow_folder(draft, folder)
+    assert imports.follow_folder(draft, folder)
     assert sorted(files_of(draft)) == ["form.yml", "notes", "template/script.sh"]
 
 
