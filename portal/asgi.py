@@ -1,18 +1,19 @@
 """The pages and the API. Django runs as WSGI in threads, which keep their database connections."""
 
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
+from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from portal.accounts.thread_shares import share_for
-from portal.cli.serve.handover import Handover
 from portal.core.site import current_site
 from slipway.model.diagnostics import Refused
 
 _wsgi: Any = get_wsgi_application()
-_django = Handover(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
+_django = WSGIMiddleware(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
 _TAKE_APPS = ("/studio/", "/manage/")
 _UNSHARED = (settings.STATIC_URL, "/healthz", "/readyz")  # quick, and for everyone
 
@@ -28,7 +29,15 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
         await _refuse(send, 400, "An address cannot hold a NUL character.")
         return
     async with nullcontext() if scope["path"].startswith(_UNSHARED) else share_for(scope):
-        await _django(scope, receive, send)
+        await _django(scope, partial(_receive_body, receive), send)
+
+
+async def _receive_body(receive: Any) -> Any:
+    """a2wsgi takes a lost connection for the body's end, so half a form could be launched."""
+    message = await receive()
+    if message["type"] == "http.disconnect":
+        raise ConnectionResetError("The connection was lost before the request was complete.")
+    return message
 
 
 async def _refuse(send: Any, status: int, text: str) -> None:

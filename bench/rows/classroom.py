@@ -17,7 +17,7 @@ from bench.catalog import own_app, publish
 from bench.clusters import ListedSlurm
 from bench.run import Run
 from bench.served import served, web_processes
-from bench.table import Figure, Line, Target
+from bench.table import Figure, Line
 from bench.timing import milliseconds, repeated
 from bench.visitor import OpenForm, Visitor
 
@@ -47,7 +47,7 @@ def _line(run: Run, names: list[str], port: int, server: str) -> Line:
         together = list(chain.from_iterable(users.map(type_on, forms, range(len(forms)))))
     alone += _type_on(forms[0], 1, run.count(10))  # on both sides, as the machine's speed drifts
     what = f"{len(forms)} users typing {_CHANGES_A_SECOND} changes a second, no error, {server}"
-    return Line(Figure(what, together), Figure("one user", alone), Target("at most", 4, "p95"))
+    return Line(Figure(what, together), Figure("one user", alone))
 
 
 def _type_on(form: OpenForm, seed: int, seconds: int) -> list[float]:

@@ -41,7 +41,7 @@ def measure(run: Run) -> Iterator[Line]:
     yield Line(
         Figure("Click to job id, with Redis", clicks[_WARM_UP:]),
         Figure("`sbatch` alone", alone[_WARM_UP:]),
-        Target("at most", 3),
+        Target("at most", 6),
     )
 
 

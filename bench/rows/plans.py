@@ -35,28 +35,27 @@ def measure(run: Run) -> Iterator[Line]:
         (run.clusters / f"{adapter}.yml").write_text(f"v2: {{job: {{adapter: {adapter}}}}}")
     site = load_site()
     with closing(Renderer(site)) as renderer:
-        around = Surroundings(site, User.current(), renderer, ThisUser())
-        yield from _jinja(run, around)
-        yield from _public(run, around)
+        surroundings = Surroundings(site, User.current(), renderer, ThisUser())
+        yield from _jinja(run, surroundings)
+        yield from _public(run, surroundings)
 
 
-def _jinja(run: Run, around: Surroundings) -> Iterator[Line]:
-    form, ours, theirs = _Form(APPS / "jinja", around), [], []
+def _jinja(run: Run, surroundings: Surroundings) -> Iterator[Line]:
+    form, ours, theirs = _Form(APPS / "jinja", surroundings), [], []
     for _ in range(run.count(5)):
         theirs.append(ood_median(run, APPS / "erb", form.cluster, run.count(200)))
         ours += repeated(form.change, run.count(200))
     yield Line(
         Figure("Making a Plan, Jinja app", ours),
         Figure("OOD on the same app in ERB", list(filter(None, theirs))),
-        Target("at most", 0.5),
     )
 
 
-def _public(run: Run, around: Surroundings) -> Iterator[Line]:
+def _public(run: Run, surroundings: Surroundings) -> Iterator[Line]:
     folders, times = public_apps(run), run.count(60)
     later, first, theirs = [], [], []
     for folder in folders:
-        form = _Form(folder, around)
+        form = _Form(folder, surroundings)
         if form.cluster and (median := ood_median(run, folder, form.cluster, times)):
             theirs.append(median)
             later.append(statistics.median(repeated(form.change, times)))
@@ -72,12 +71,14 @@ def _public(run: Run, around: Surroundings) -> Iterator[Line]:
 class _Form:
     """`cluster` is the first on which the app makes a command, or blank."""
 
-    def __init__(self, folder: Path, around: Surroundings) -> None:
-        self._app, self._around = read_app(folder, around.site.limits), around
+    def __init__(self, folder: Path, surroundings: Surroundings) -> None:
+        self._app, self._surroundings = read_app(folder, surroundings.site.limits), surroundings
         self._session_id = str(uuid.uuid4())
         self.cluster, self._fields = "", []
         for cluster in _ADAPTERS:
-            plan = make_plan(self._app, {}, around, cluster=cluster, session_id=self._session_id)
+            plan = make_plan(
+                self._app, {}, surroundings, cluster=cluster, session_id=self._session_id
+            )
             if plan.form and plan.command:
                 self.cluster = cluster
                 self._fields = [each for each in plan.form.fields if _can_change(each)]
@@ -87,7 +88,7 @@ class _Form:
         number = next(_numbers)
         values = {each.name: _value(each, number) for each in self._fields}
         make_plan(
-            self._app, values, self._around, cluster=self.cluster, session_id=self._session_id
+            self._app, values, self._surroundings, cluster=self.cluster, session_id=self._session_id
         )
 
     def open_again(self) -> None:

@@ -15,8 +15,8 @@ from portal.accounts.models import IdempotencySecret, User
 from portal.api import refusals, schemas
 from portal.api.auth import Request
 from portal.api.strictness import check_query, strict_plan
+from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.pace import count_launch, count_preview
 from portal.launch.posted import page_values
 from portal.sessions import actions
 from portal.sessions.models import Session, State
@@ -45,7 +45,7 @@ def preview(
 ) -> HttpResponse:
     """What a launch with these values would submit. Mistakes come as `diagnostics`."""
     check_query(request)
-    count_preview(request.auth)
+    rate_limit.count(request.auth, "previews")
     chosen = ChosenApp.named(request.auth, slug, choices.sub_app or "")
     return JsonResponse(strict_plan(chosen, choices, str(uuid4())).as_json())
 
@@ -67,7 +67,7 @@ def launch(
     session_id = IdempotencySecret.session_id(user, key) if key else uuid4()
     if key and (first := Session.objects.filter(pk=session_id, user=user).first()):
         return Status(200, first)
-    count_launch(user)
+    rate_limit.count(user, "refused launches")
     chosen = ChosenApp.named(user, order.app, order.sub_app or "")
     plan = strict_plan(chosen, order, str(session_id))
     if errors := errors_in(plan.diagnostics):

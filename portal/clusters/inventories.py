@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import msgspec
-from django.core.cache import caches
+from django.core.cache import cache
+from redis import RedisError
 
 from portal.accounts.models import User
 from portal.clusters import tasks
@@ -49,22 +51,21 @@ def inventory_for(user: User, cluster_id: str) -> Inventory | None:
 
 
 def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
-    key, cache = f"inventory:{user.pk}:{cluster_id.encode().hex()}", caches["own"]
-    latest: tuple[float | None, _Accounts] | None = cache.get(key)
-    if latest is None:
-        stored = StoredInventory.objects.filter(cluster=cluster_id)
-        taken_at = stored.values_list("taken_at", flat=True).first()
-        latest = (taken_at, _accounts(user, cluster_id) if taken_at else None)
+    key = f"inventory:{user.pk}:{cluster_id.encode().hex()}"
+    latest: tuple[float | None, _Accounts] | None = None
+    with suppress(RedisError):
+        if latest := cache.get(key):
+            return latest
+    stored = StoredInventory.objects.filter(cluster=cluster_id)
+    taken_at = stored.values_list("taken_at", flat=True).first()
+    own = StoredAccounts.objects.filter(user=user, cluster=cluster_id).first()
+    latest = (taken_at, own.accounts if own else None)
+    with suppress(RedisError):
         cache.set(key, latest, _TRUSTED_SECONDS)
+        # Only those who are using the portal have their accounts refreshed.
+        if taken_at and (own is None or own.due_at <= time.time()):
+            send(tasks.refresh_accounts, cluster_id, str(user.pk))
     return latest
-
-
-def _accounts(user: User, cluster_id: str) -> _Accounts:
-    """Only those who are using the portal have their accounts refreshed."""
-    stored = StoredAccounts.objects.filter(user=user, cluster=cluster_id).first()
-    if stored is None or stored.due_at <= time.time():
-        send(tasks.refresh_accounts, cluster_id, str(user.pk))
-    return stored.accounts if stored else None
 
 
 def _decode(cluster_id: str, taken_at: float) -> _Decoded | None:

@@ -1,9 +1,14 @@
-"""A form's latest Plan waits in the cache, so that Launch submits the very one that was shown."""
+"""A form's latest Plan waits in the cache, so that Launch submits the very one that was shown.
+
+Without the cache, as when Redis is away, Launch makes the Plan again and compares its command.
+"""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from django.core.cache import cache
+from redis import RedisError
 
 from apps_catalog.access.people import Account
 from portal.core import sealed
@@ -15,8 +20,6 @@ from slipway.plan import Plan
 
 _WAITS_SECONDS = 30 * 60
 _FORMS_PER_USER = 20  # the page names its session, so a script could otherwise fill the cache
-_FEW = 30  # options, which are stored sooner than they are left out
-_newest: dict[int, str] = {}  # by user: the form that this process has last put in their index
 
 
 class CommandChanged(Refused):
@@ -33,12 +36,10 @@ def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
     """Keep the Plan of a page that holds `values`. The page posts back the receipt returned."""
     receipt = f"{_inputs(chosen, values)}.{fingerprint(plan.command)}"
     key = _key(chosen.user, plan.session_id)
-    has_many = sum([len(each.options) for each in plan.form.fields]) > _FEW if plan.form else False
-    # It may hold passwords, and Redis may write its cache to disk.
-    cache.set(key, sealed.seal(key, (receipt, _slim(plan) if has_many else plan)), _WAITS_SECONDS)
-    if _newest.get(chosen.user.pk) != key:
+    with suppress(RedisError):
+        # It may hold passwords, and Redis may write its cache to disk.
+        cache.set(key, sealed.seal(key, (receipt, _slim(plan))), _WAITS_SECONDS)
         _drop_older_forms(chosen.user, key)
-        _newest[chosen.user.pk] = key
     return receipt
 
 
@@ -48,7 +49,8 @@ def latest_plan(user: Account, session_id: str) -> Plan | None:
 
 
 def forget(user: Account, session_id: str) -> None:
-    cache.delete(_key(user, session_id))
+    with suppress(RedisError):
+        cache.delete(_key(user, session_id))
 
 
 def plan_to_launch(
@@ -62,7 +64,7 @@ def plan_to_launch(
     was_shown = inputs == _inputs(chosen, values)
     kept = _kept(chosen.user, session_id)
     if was_shown and kept and kept[0] == receipt:
-        return _slim(kept[1])
+        return kept[1]
     plan = chosen.plan(values, session_id)
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged
@@ -71,7 +73,9 @@ def plan_to_launch(
 
 def _kept(user: Account, session_id: str) -> tuple[str, Plan] | None:
     key = _key(user, session_id)
-    return sealed.opened(key, cache.get(key), tuple[str, Plan])
+    with suppress(RedisError):
+        return sealed.opened(key, cache.get(key), tuple[str, Plan])
+    return None
 
 
 def _drop_older_forms(user: Account, newest: str) -> None:
@@ -104,4 +108,4 @@ def _with_chosen_options(field: Field) -> Field:
     if not field.options:
         return field
     chosen = {field.value, *field.value.split("\n")}
-    return replace(field, options=tuple([each for each in field.options if each.value in chosen]))
+    return replace(field, options=tuple(each for each in field.options if each.value in chosen))

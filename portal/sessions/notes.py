@@ -1,9 +1,11 @@
 """An app's own text on the card: `info` at all times, and `completed` once the session is over."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from django.core.cache import cache
+from redis import RedisError
 
 from apps_catalog.versions.engine import engine_app
 from portal.clusters.runners import CLUSTER_ERRORS
@@ -40,9 +42,12 @@ def exist(app: App) -> bool:
 
 def for_card(session: Session) -> list[Note]:
     key = f"sealed-notes:{session.pk}:{session.state}"
-    # A note may show a password, and Redis may write its cache to disk.
-    if (notes := sealed.opened(key, cache.get(key), list[Note])) is None:
-        notes = _render(session)
+    with suppress(RedisError):
+        if (kept := sealed.opened(key, cache.get(key), list[Note])) is not None:
+            return kept
+    notes = _render(session)
+    with suppress(RedisError):
+        # A note may show a password, and Redis may write its cache to disk.
         cache.set(key, sealed.seal(key, notes), _CACHE_SECONDS)
     return notes
 

@@ -33,29 +33,26 @@ def _database() -> dict[str, Any]:
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# "default" is fast enough for every keystroke, but without Redis each process has its own.
-# "shared" is seen by the web server, the proxy and the workers alike. "own" never leaves a process.
-_IN_MEMORY = {
-    "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-    "OPTIONS": {"MAX_ENTRIES": 2000},
-}
-CACHES: dict[str, dict[str, Any]] = {
-    "default": _IN_MEMORY,
+# Without Redis, "default" is in the web process's memory, so that previewed Plans and their
+# passwords stay off the disk. "shared" is for what the web server and the workers tell each other.
+_CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 2000},
+    },
     "shared": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": SLIPWAY_DATA / "cache",
         "OPTIONS": {"MAX_ENTRIES": 10_000},
     },
 }
-if REDIS_URL:
-    CACHES = {
-        alias: {
-            "BACKEND": "django.core.cache.backends.redis.RedisCache",
-            "LOCATION": REDIS_URL,
-            "KEY_PREFIX": f"slipway-{alias}",
-            "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
-        }
-        for alias in CACHES
-    }
-    CACHES["default"]["BACKEND"] = "portal.core.cache.RedisOrMemory"
-CACHES["own"] = _IN_MEMORY
+_REDIS = {
+    "BACKEND": "django.core.cache.backends.redis.RedisCache",
+    "LOCATION": REDIS_URL,
+    "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+}
+# Entries outlive an upgrade. Raise the version when a cached class moves or changes its shape.
+CACHES = {
+    alias: (_REDIS if REDIS_URL else cache) | {"KEY_PREFIX": f"slipway-{alias}", "VERSION": 2}
+    for alias, cache in _CACHES.items()
+}

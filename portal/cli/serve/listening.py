@@ -1,10 +1,8 @@
 """What `slipway web` and `slipway proxy` have in common."""
 
 import argparse
-import multiprocessing
 import os
 from functools import partial
-from typing import Any
 
 from portal.cli import startup
 from portal.cli.serve.ports import LOOPBACK, listen, port_number
@@ -36,12 +34,9 @@ def run(args: argparse.Namespace, variable: str, part: str) -> int:
     os.environ[variable] = str(args.port)
     with prepared():
         from portal.cli.serve import parts
-        from portal.cli.serve.spreading import Share
 
         startup.migrate()
         parts.preload()
-        counts: Any = multiprocessing.RawArray("i", args.processes)
-        shares = [Share(counts, place) for place in range(args.processes)]
         work = partial(getattr(parts, part), listener)
-        supervise({f"{part} process {x.place + 1}": partial(work, x) for x in shares})
+        supervise({f"{part} process {number + 1}": work for number in range(args.processes)})
     return 0

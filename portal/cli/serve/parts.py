@@ -2,7 +2,7 @@
 
 import socket
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from celery import signals
 from django.conf import settings
@@ -12,9 +12,6 @@ from portal.core.celery import app
 from portal.core.site import current_site
 from portal.monitoring import heartbeat
 
-if TYPE_CHECKING:
-    from portal.cli.serve.spreading import Share
-
 _THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
 
 
@@ -23,24 +20,23 @@ def preload() -> None:
     import_module(settings.ROOT_URLCONF)
 
 
-def web(listener: socket.socket, share: "Share | None" = None) -> None:
+def web(listener: socket.socket) -> None:
     from portal.clusters.surroundings import close_renderer, renderer
 
     renderer().warm("jinja")
     renderer().warm("erb")
     try:
-        _serve("portal.asgi.application", listener, share, lifespan="off", ws="none")
+        _serve("portal.asgi.application", listener, lifespan="off", ws="none")
     finally:
         close_renderer()
 
 
-def proxy(listener: socket.socket, share: "Share | None" = None) -> None:
+def proxy(listener: socket.socket) -> None:
     from portal.proxy.server.upstream import MAX_MESSAGE_BYTES
 
     _serve(
         "portal.proxy.server.asgi.application",
         listener,
-        share,
         lifespan="on",
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_ping_timeout=None,  # a slow link under back-pressure answers late
@@ -48,12 +44,8 @@ def proxy(listener: socket.socket, share: "Share | None" = None) -> None:
     )
 
 
-def _serve(
-    application: str, listener: socket.socket, share: "Share | None", **options: Any
-) -> None:
+def _serve(application: str, listener: socket.socket, **options: Any) -> None:
     import uvicorn
-
-    from portal.cli.serve.spreading import SpreadingServer
 
     config = uvicorn.Config(
         import_string(application),
@@ -65,8 +57,7 @@ def _serve(
         timeout_graceful_shutdown=2,
         **options,
     )
-    server = SpreadingServer(config, share) if share else uvicorn.Server(config)
-    server.run([listener])
+    uvicorn.Server(config).run([listener])
 
 
 def worker() -> None:

@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 _PR_SET_PDEATHSIG = 1
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE_SECONDS = 8
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than a request holds at once, so most meet none
 _LONGEST_PAUSE_SECONDS = 30
 
 Work = Callable[[], object]
@@ -52,7 +51,6 @@ def _on_stop_signals(handler: Callable[[int, object], None]) -> None:
 def _as_child(parent: int, work: Work) -> None:
     os.setsid()  # Ctrl-C goes to the supervisor alone, which stops things in order
     exit_on_signals()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:  # it died before that took effect
         return
@@ -64,7 +62,7 @@ def _as_child(parent: int, work: Work) -> None:
 
 
 @dataclass
-class _Part:
+class _Supervised:
     name: str
     work: Work
     process: BaseProcess | None = None
@@ -88,13 +86,13 @@ def supervise(works: Mapping[str, Work], *, once: Work | None = None) -> None:
     """Returns when a signal has stopped them all. `once` runs beside them and is not restarted."""
     signals: list[int] = []
     _on_stop_signals(lambda number, _: signals.append(number))
-    parts = [_Part(name, work) for name, work in works.items()]
+    supervised = [_Supervised(name, work) for name, work in works.items()]
     try:
         if once:
             fork("start", once)
         while not signals:
-            for part in parts:
-                part.keep_running()
+            for each in supervised:
+                each.keep_running()
             wait([child.sentinel for child in multiprocessing.active_children()], timeout=0.25)
     finally:
         _stop_children(impatient=lambda: len(signals) > 1)

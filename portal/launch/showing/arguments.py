@@ -1,13 +1,9 @@
 """A command laid out with one option to a line, each with what made it."""
 
 import shlex
-from collections.abc import Iterable, Mapping
-from html import escape
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString
-
-from portal.launch.showing.frames import framed
 from slipway.model.form import Field
 from slipway.model.job import Word, one_option_to_a_line
 from slipway.plan import Plan
@@ -21,11 +17,6 @@ class ArgumentLine(NamedTuple):
     line: int | None
     added_because: str | None
 
-    @property
-    def html(self) -> SafeString:
-        made_by = ArgumentLine("", *self[1:])
-        return framed("plan/argument.html", {"line": made_by}, text=SafeString(escape(self.text)))
-
 
 def argument_lines(plan: Plan) -> list[ArgumentLine]:
     if not plan.command:
@@ -33,10 +24,6 @@ def argument_lines(plan: Plan) -> list[ArgumentLine]:
     argv, known = plan.command.argv, plan.form.by_name if plan.form else {}
     words = [*map(Word, argv[: len(argv) - len(plan.words)]), *plan.words]
     return [_line(line, known) for line in one_option_to_a_line(words)]
-
-
-def list_items(lines: Iterable[ArgumentLine]) -> SafeString:
-    return SafeString("".join([line.html for line in lines]))
 
 
 def _line(words: list[Word], known: Mapping[str, Field]) -> ArgumentLine:

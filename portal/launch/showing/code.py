@@ -1,12 +1,11 @@
-"""Syntax colours, line by line: a keystroke changes one line, and the others are remembered."""
+"""Syntax colours, line by line: a keystroke changes one line, and the others are cached."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape
 
 from django.utils.safestring import SafeString
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 
 # Past these, text is shown plain: a template may print a megabyte.
@@ -25,9 +24,5 @@ def code_lines(text: str, language: str) -> SafeString:
 
 @lru_cache(maxsize=4096)
 def _coloured(line: str, language: str) -> str:
-    return highlight(line, _lexer(language), _FORMATTER).removesuffix("\n")
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language, stripnl=False)
+    lexer = get_lexer_by_name(language, stripnl=False)
+    return highlight(line, lexer, _FORMATTER).removesuffix("\n")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from html import escape
 from operator import attrgetter
 
@@ -13,7 +13,6 @@ from django.utils.safestring import SafeString, mark_safe
 from portal.launch.fingerprint import fingerprint
 from portal.launch.posted import PREFIX, input_name
 from portal.launch.showing import attributes
-from portal.launch.showing.remembering import remembered
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.form import NUMBER_WIDGETS, Field, Form, Option
 
@@ -38,7 +37,6 @@ _CLASSES = {
 _looks = attrgetter(
     *("label", "help", "hidden", "required", "readonly", "min", "max", "step", "pattern")
 )
-_looks_digest = remembered(fingerprint, calls=2048, characters=4000)
 
 
 @dataclass
@@ -73,10 +71,9 @@ class ShownField:
 
     @property
     def digest(self) -> str:
-        """Of all that a dynamic rule can change, but the value."""
-        field = self.field
-        options = field.options and _options_digest(_Same(field.options))
-        return _looks_digest(*_looks(field), options)
+        """Of everything that a dynamic rule can change, except the value."""
+        options = [(each.label, each.value, each.hidden) for each in self.field.options]
+        return fingerprint(_looks(self.field), options)
 
     @cached_property
     def html_attributes(self) -> SafeString:
@@ -185,21 +182,3 @@ def _option_tag(option: Option, is_chosen: bool) -> str:
     if is_chosen:
         extra += " selected"
     return f'<option value="{escape(option.value)}"{extra}>{escape(option.label)}</option>'
-
-
-@dataclass(slots=True, eq=False)
-class _Same:
-    """A cache key that is equal only for the very same tuple, so its length costs nothing."""
-
-    options: tuple[Option, ...]
-
-    def __hash__(self) -> int:
-        return id(self.options)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.options is self.options
-
-
-@lru_cache(maxsize=128)
-def _options_digest(same: _Same) -> str:
-    return fingerprint([(each.label, each.value, each.hidden) for each in same.options])

@@ -7,7 +7,6 @@ with `live_context`.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -29,8 +28,6 @@ from slipway.model.diagnostics import Refused
 from slipway.model.form import Form
 from slipway.model.limits import Limits
 from slipway.plan import Plan
-
-_layout_digest = lru_cache(maxsize=128)(fingerprint)
 
 
 class Known(msgspec.Struct):
@@ -151,8 +148,8 @@ def _with_bounded_markdown(form: Form, limits: Limits) -> Form:
 
 
 def _layout(chosen: ChosenApp, form: Form) -> str:
-    widgets = tuple([(each.name, each.widget) for each in form.fields if not each.fixed])
-    return _layout_digest(chosen.app.digest, widgets, form.rows)
+    widgets = [(each.name, each.widget) for each in form.fields if not each.fixed]
+    return fingerprint(chosen.app.digest, widgets, form.rows)
 
 
 def _render(template: str, field: ShownField) -> str:

@@ -2,14 +2,15 @@
 
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from html import unescape
 
 from django.core.cache import cache
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.html import strip_tags
 from django.utils.text import Truncator
+from redis import RedisError
 
 from apps_catalog.access.people import Account
 from apps_catalog.models import App, Field
@@ -30,7 +31,7 @@ class Tile:
     title: str
     description: str  # Markdown
     is_one_click: bool = False
-    is_offered: bool = True  # not so a sub-app for clusters that the user does not have
+    is_offered: bool = True  # false for a sub-app that runs on none of the user's clusters
     is_guess: bool = False  # a sub-app's form has not been rendered yet; the page asks for that
 
     @property
@@ -46,7 +47,8 @@ class Tile:
 
     @property
     def summary(self) -> str:
-        return _summary(self.description)
+        text = unescape(strip_tags(markdown(self.description[:_SUMMARY_SOURCE])))
+        return Truncator(" ".join(text.split())).chars(160)
 
     @property
     def submit_url(self) -> str:
@@ -77,8 +79,9 @@ def tiles_for(user: Account) -> list[Tile]:
             Tile(ChosenApp(user, version), app.name, app.description, app.is_one_click)
         ]
     keys = {_key(tile.chosen): tile for tile in tiles if tile.is_guess}
-    learnt = {keys[key]: facts for key, facts in cache.get_many(keys).items()}
-    tiles = [replace(tile, **learnt.get(tile, {})) for tile in tiles]
+    with suppress(RedisError):
+        learnt = {keys[key]: facts for key, facts in cache.get_many(keys).items()}
+        tiles = [replace(tile, **learnt.get(tile, {})) for tile in tiles]
     return [tile for tile in tiles if tile.is_offered]
 
 
@@ -96,7 +99,8 @@ def sub_app_tile(chosen: ChosenApp) -> Tile:
             bool(form.clusters),
         )
     facts = {name: value for name, value in vars(tile).items() if name != "chosen"}
-    cache.set(_key(chosen), facts, _SUB_APP_SECONDS)
+    with suppress(RedisError):
+        cache.set(_key(chosen), facts, _SUB_APP_SECONDS)
     return tile
 
 
@@ -115,10 +119,3 @@ def guessed_tile(chosen: ChosenApp) -> Tile:
 
 def _key(chosen: ChosenApp) -> str:
     return f"tile:{chosen.user.pk}:{chosen.version.pk}:{fingerprint(chosen.sub_app)}"
-
-
-@lru_cache(maxsize=2048)
-def _summary(description: str) -> str:
-    return Truncator(
-        " ".join(unescape(strip_tags(markdown(description[:_SUMMARY_SOURCE]))).split())
-    ).chars(160)

@@ -7,9 +7,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.obstacles import Retired
-from portal.launch.pace import TooFast
 from slipway.model.diagnostics import Refused
 
 
@@ -20,7 +20,7 @@ def app_view(view: Callable[[HttpRequest, ChosenApp], HttpResponse]) -> Callable
     def with_app(request: HttpRequest, slug: str) -> HttpResponse:
         try:
             return view(request, ChosenApp.asked_for(request, slug))
-        except TooFast as refusal:
+        except rate_limit.TooFast as refusal:
             return _plain(refusal, 429, {"Retry-After": "1"})
         except Retired as refusal:
             if request.headers.get("HX-Request"):

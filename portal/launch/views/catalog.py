@@ -10,8 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from apps_catalog.access.people import signed_in
+from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.pace import TooFast, count_tile
 from portal.launch.showing.tiles import (
     OTHER,
     guessed_tile,
@@ -57,8 +57,8 @@ def catalog(request: HttpRequest) -> HttpResponse:
 @app_view
 def tile(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     try:
-        count_tile(signed_in(request))
-    except TooFast:  # a Catalog may have any number of them, so the rest take their turn
+        rate_limit.count(chosen.user, "tiles")
+    except rate_limit.TooFast:  # a Catalog may have any number of them, so the rest ask again
         return render(request, "launch/tile.html", {"tile": guessed_tile(chosen), "waits": True})
     context = {"tile": sub_app_tile(chosen), "page_id": uuid.uuid4()}
     return render(request, "launch/tile.html", context)

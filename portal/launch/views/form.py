@@ -1,11 +1,13 @@
 """The Launch page: open it, preview each change, launch."""
 
 import uuid
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from django.core.exceptions import BadRequest
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -16,25 +18,25 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from apps_catalog.access.people import signed_in
 from apps_catalog.text.form_scripts import allow_form_scripts
-from portal.launch import plans
+from portal.launch import plans, rate_limit, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.notices import look_first, notices_for
 from portal.launch.opening import Opening, open_form
-from portal.launch.pace import count_launch, count_opening, count_preview
-from portal.launch.posted import Posted, input_name
+from portal.launch.posted import Posted, input_name, page_values
 from portal.launch.showing.page import Known, live_context, update
 from portal.launch.showing.problems import blocking_fields
-from portal.launch.submitting import submit
+from portal.launch.uploads import with_uploads
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
 from portal.sessions import actions
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Refused
+from slipway.plan import Plan
 from slipway.planning.form.replaced import in_words
 
-_BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
+_WAIT_SECONDS = 10  # for the scheduler's answer
+_HTMX_WAIT_SECONDS = 2  # shorter, since such a page asks again
 
 
 @require_GET
@@ -42,7 +44,7 @@ _BRIEF_WAIT, _ONLY_WAIT = 2, 10  # seconds
 @app_view
 def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     chosen.refuse_if_retired()
-    count_opening(signed_in(request))
+    rate_limit.count(chosen.user, "opened forms")
     return _page(request, chosen, open_form(chosen, request.GET.dict()))
 
 
@@ -50,7 +52,7 @@ def form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @sensitive_post_parameters()
 @app_view
 def preview(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    count_preview(signed_in(request))
+    rate_limit.count(chosen.user, "previews")
     posted = Posted.read(request, chosen)
     plan = chosen.plan(posted.after_rules(chosen), posted.session_id)
     return HttpResponse(update(chosen, plan, posted, _known(request)))
@@ -63,7 +65,7 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     posted = Posted.read(request, chosen)
     if earlier := Session.objects.filter(pk=posted.session_id, user=chosen.user.pk).first():
         return _outcome(request, chosen, posted, earlier)
-    count_launch(signed_in(request))
+    rate_limit.count(chosen.user, "refused launches")
     values, receipt = posted.after_rules(chosen), request.POST.get("receipt", "")
     files: dict[str, Any] = {
         name: request.FILES[input_name(name)]
@@ -77,9 +79,9 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
         unseen += notices_for(chosen, posted, plan.form).must_be_seen
         if unseen and plan.form:
             raise Refused(look_first(unseen, plan.form))
-        return _outcome(request, chosen, posted, submit(chosen, plan, files))
+        return _outcome(request, chosen, posted, _submit(chosen, plan, files))
     except Refused as refusal:
-        count_preview(signed_in(request))  # the answer holds one
+        rate_limit.count(chosen.user, "previews")  # the refusal comes with a preview
         return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
 
 
@@ -87,16 +89,30 @@ def launch(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @app_view
 def launch_in_one_click(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     """From a tile. The session id follows from the Catalog page's, so two clicks make one job."""
-    count_launch(signed_in(request))
+    rate_limit.count(chosen.user, "refused launches")
     page_id = uuid.UUID(Posted.read(request, chosen).session_id)
     posted = Posted(str(uuid.uuid5(page_id, chosen.url())), {}, ())
     plan = chosen.plan({}, posted.session_id)
     if not (plan.form and plan.form.is_one_click):
         return redirect(chosen.url())
     try:
-        return _outcome(request, chosen, posted, submit(chosen, plan, {}))
+        return _outcome(request, chosen, posted, _submit(chosen, plan, {}))
     except Refused as refusal:
         return _refused(request, chosen, posted, {"refusal": refusal.diagnostic})
+
+
+def _submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Session:
+    """Launch the Plan with these uploads, and remember its values. Raises `Refused`."""
+    chosen.refuse_if_retired()
+    plan = with_uploads(plan, files, chosen.surroundings.site.limits)
+    with transaction.atomic():  # one commit, since a second would hold up the worker's claim
+        session = actions.launch(
+            chosen.user, chosen.version, plan, page_values(plan.form), chosen.sub_app or None
+        )
+        if plan.form and chosen.is_current:
+            saved.remember(chosen, plan.form)
+    plans.forget(chosen.user, plan.session_id)
+    return session
 
 
 def _outcome(
@@ -104,7 +120,8 @@ def _outcome(
 ) -> HttpResponse:
     """A page with scripts asks again until the scheduler has answered, however slow that is."""
     asks_again = bool(request.headers.get("HX-Request"))
-    session = actions.wait_for_outcome(session, _BRIEF_WAIT if asks_again else _ONLY_WAIT)
+    seconds = _HTMX_WAIT_SECONDS if asks_again else _WAIT_SECONDS
+    session = actions.wait_for_outcome(session, seconds)
     if asks_again and session.state == State.SUBMITTING:
         context = {"session_id": posted.session_id, "waiting_session": session}
         return render(request, "form/outcome.html", context, status=202)

@@ -4,10 +4,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from apps_catalog.access.people import signed_in
-from portal.launch import folders, plans
+from portal.launch import folders, plans, rate_limit
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
 
@@ -15,7 +13,7 @@ from portal.launch.views.app_view import app_view
 @require_POST
 @app_view
 def paths(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    count_preview(signed_in(request))
+    rate_limit.count(chosen.user, "previews")
     session_id = Posted.read(request, chosen).session_id
     plan = plans.latest_plan(chosen.user, session_id) or chosen.plan({}, session_id)
     field = plan.form.by_name.get(request.POST.get("field", "")) if plan.form else None

@@ -7,11 +7,9 @@ from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from apps_catalog.access.people import signed_in
-from portal.launch import links, saved
+from portal.launch import links, rate_limit, saved
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
-from portal.launch.pace import count_preview
 from portal.launch.posted import Posted
 from portal.launch.views.app_view import app_view
 from slipway.model.diagnostics import Refused, errors_in
@@ -58,7 +56,7 @@ def share(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 
 
 def _filled(request: HttpRequest, chosen: ChosenApp) -> Filled:
-    count_preview(signed_in(request))
+    rate_limit.count(chosen.user, "previews")
     posted = Posted.read(request, chosen)
     if not (filled := chosen.filled(posted.values, posted.session_id)):
         raise Refused(errors_in(chosen.plan(posted.values, posted.session_id).diagnostics)[0])

@@ -65,7 +65,7 @@ def test_the_users_own_text_is_not_restricted(open_form):
 
 
 def test_jupyter_takes_any_folder_from_a_link(open_form, publish):
-    folder = Path(apps_catalog.__file__).with_name("starter_apps") / "jupyter"
+    folder = Path(apps_catalog.__file__).with_name("transfer") / "starter_apps" / "jupyter"
     paths = [path for path in folder.rglob("*") if path.is_file()]
     publish({str(path.relative_to(folder)): path.read_text() for path in paths}, slug="lab")
     assert open_form(link(folder="~/it's (new)"), slug="lab").values["folder"] == "~/it's (new)"

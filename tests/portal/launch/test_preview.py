@@ -1,7 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from portal.launch import pace
+from portal.launch import rate_limit
 
 SIZES = """
 cluster: [alpha, beta]
@@ -134,11 +134,11 @@ def test_previews_over_the_limit_are_refused_until_the_next_second(publish, open
     monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "2")
     publish()
     form = open_form()
-    monkeypatch.setattr(pace, "time", lambda: 1000.0)
+    monkeypatch.setattr(rate_limit, "time", lambda: 1000.0)
     answers = [form.preview() for _ in range(3)]
     assert [each.status_code for each in answers] == [200, 200, 429]
     assert "limit" in answers[2].text
-    monkeypatch.setattr(pace, "time", lambda: 1001.0)
+    monkeypatch.setattr(rate_limit, "time", lambda: 1001.0)
     assert form.preview().status_code == 200
 
 

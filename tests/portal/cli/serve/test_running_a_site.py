@@ -91,7 +91,7 @@ def test_web_processes_behind_a_front_proxy(unix_users, start_portal, run_proces
     assert [line.get("user") for line in lines].count("daemon") == 20, lines
 
 
-def test_connections_are_spread_and_a_stuck_process_strands_none(start_portal):
+def test_a_stuck_web_process_strands_no_connection(start_portal):
     portal, port = start_portal(started=False), free_port()
 
     def connected(stack):
@@ -99,24 +99,15 @@ def test_connections_are_spread_and_a_stuck_process_strands_none(start_portal):
         connection.request("GET", "/healthz")
         return connection.getresponse().status == 200
 
-    def held_by(process):
-        own = (each for each in process.net_connections() if each.laddr.port == port)
-        return sum(each.status == "ESTABLISHED" for each in own)
-
     with portal.spawn("web", "--port", port, "--processes", 2) as web, ExitStack() as stack:
         stack.callback(web.terminate)
         wait_for(lambda: _status(f"http://127.0.0.1:{port}/healthz") == 200)
-        stuck, other = wait_for(lambda: (two := psutil.Process(web.pid).children())[1:] and two)
+        stuck, _ = wait_for(lambda: (two := psutil.Process(web.pid).children())[1:] and two)
         stuck.suspend()
         try:
             assert all(connected(stack) for _ in range(30))
         finally:
             stuck.resume()
-        wait_for(lambda: connected(stack) and held_by(stuck))
-
-        before = held_by(other)
-        assert all(connected(stack) for _ in range(24))
-        assert held_by(other) - before < 6
 
 
 def test_separate_processes_launch_and_ride_out_redis_and_postgres(

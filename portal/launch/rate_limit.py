@@ -1,0 +1,35 @@
+"""The rate limit on previews and on all else that renders a form, for the pages and the API."""
+
+from time import time
+from typing import Literal
+
+from django.core.cache import cache
+from redis import RedisError
+
+from apps_catalog.access.people import Account
+from portal.core.site import current_site
+from slipway.model.diagnostics import Refused
+
+_COUNTER_SECONDS = 5
+
+
+class TooFast(Refused):
+    """The user is over the limit for this second."""
+
+
+def count(
+    user: Account, kind: Literal["previews", "opened forms", "tiles", "refused launches"]
+) -> None:
+    """Raises `TooFast`. Each kind has its own counter, so that typing cannot hold up a launch."""
+    limits = current_site().limits
+    allowed = limits.previews_per_second
+    if kind == "refused launches":  # all launches are counted, since any may yet be refused
+        allowed += limits.launches_per_minute
+    # Keys are reused once they have expired, or they would crowd Plans out of an in-memory cache.
+    key = f"rate:{kind.replace(' ', '-')}:{user.pk}:{int(time()) % (2 * _COUNTER_SECONDS)}"
+    try:
+        so_far = 1 if cache.add(key, 1, _COUNTER_SECONDS) else cache.incr(key)
+    except (RedisError, ValueError):  # Redis is away, or has just lost the counter
+        return
+    if so_far > allowed:
+        raise TooFast(limits.exceeded("previews_per_second", f"The number of {kind} a second"))
