@@ -14,7 +14,7 @@ from typing import Any
 
 from slipway.checks.exploring.space import Values
 from slipway.checks.exploring.trials import Trials
-from slipway.checks.plan_arguments import all_that_is_asked
+from slipway.checks.plan_arguments import all_arguments
 from slipway.model import session_files
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, errors_in
@@ -214,7 +214,7 @@ def _outcome(app: App, plan: Plan) -> _Outcome:
         if file.path not in (session_files.CONTEXT, session_files.JOB_OPTIONS)
     }
     error = next((found.message for found in errors_in(plan.diagnostics)), None)
-    return _Outcome(plan.form.context if plan.form else {}, all_that_is_asked(plan), staged, error)
+    return _Outcome(plan.form.context if plan.form else {}, all_arguments(plan), staged, error)
 
 
 def _changes(was: _Outcome, now: _Outcome) -> Iterator[tuple[_Kind, str]]:

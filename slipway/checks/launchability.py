@@ -24,7 +24,7 @@ from slipway.user import User
 _UNSEEN = {*GRANTS, "initializer-failed", "no-ruby", "no-sandbox"}
 _OF_THE_SITE = {*_UNSEEN, "no-cluster", "unknown-adapter", "cannot-run"}
 _WHATEVER_THE_SITE = {"template-syntax", "not-utf-8"}
-# Each user has their own of these, and the trial has no user's.
+# These differ for each user, and the trial runs as none of them.
 _READS_THE_USER = re.compile(r"\b(groups|inventory)\b")
 _EXPLORING_SECONDS = 3
 _MOST_RENDER_SECONDS = 10
@@ -45,17 +45,17 @@ class Tester:
 
     def __init__(self, site: Site) -> None:
         seconds = min(site.limits.render_seconds, _MOST_RENDER_SECONDS)
-        self._is_impatient = seconds < site.limits.render_seconds
+        self._has_shorter_limit = seconds < site.limits.render_seconds
         limits = replace(
             site.limits,
             render_seconds=seconds,
             check_seconds=min(site.limits.check_seconds, _EXPLORING_SECONDS),
         )
         site = replace(open_to_anyone(site), sandbox=True, limits=limits)
-        self._around = Surroundings(site, User.current(), Renderer(site), ThisUser())
+        self._surroundings = Surroundings(site, User.current(), Renderer(site), ThisUser())
 
     def close(self) -> None:
-        self._around.renderer.close()
+        self._surroundings.renderer.close()
 
     def test(self, app: App) -> Launchability:
         """An app with sub-apps can launch only if each of them can."""
@@ -70,14 +70,14 @@ class Tester:
         )
 
     def _test(self, app: App) -> Launchability:
-        trials = Trials(app, self._around, None)
+        trials = Trials(app, self._surroundings, None)
         untouched = _diagnostics(trials, {})
         if limits := [each for each in errors_in(untouched) if each.rule == "limit"]:
             # Exploring would wait for it again and again.
             found = tuple(Occurrence(each, sub_app=app.sub_app) for each in limits[:1])
-            is_unsure = self._is_impatient and "RENDER_SECONDS" in (limits[0].fix or "")
+            is_unsure = self._has_shorter_limit and "RENDER_SECONDS" in (limits[0].fix or "")
             return Launchability((), found, False) if is_unsure else Launchability(found)
-        report = check_app(app, self._around)
+        report = check_app(app, self._surroundings)
         certain = list(self._certain(trials, untouched, report.found))
         said = {each.diagnostic for each in certain}
         to_change = [
@@ -118,8 +118,10 @@ class Tester:
         filled = trials.run({})[1].filled
         name = next(iter(named_clusters(filled.definition.root) if filled else ()), "local")
         clusters = {name: Cluster(name, {"job": {"adapter": "local"}})}
-        around = replace(self._around, site=replace(self._around.site, clusters=clusters))
-        trials = Trials(trials.app, around, name)
+        surroundings = replace(
+            self._surroundings, site=replace(self._surroundings.site, clusters=clusters)
+        )
+        trials = Trials(trials.app, surroundings, name)
         values = next((space.least() for space in trials.spaces()), {})
         later = {_place(each) for each in _diagnostics(trials, values)}
         for found in _diagnostics(trials, {}):
@@ -147,13 +149,13 @@ def _place(found: Diagnostic) -> tuple[str, str | None, int | None]:
 
 
 def _is_the_apps_fault(found: Diagnostic, app: App, beside: list[Diagnostic]) -> bool:
-    """Not so an error that a user can mend, or that may follow from what the trial lacks."""
+    """False for an error that a user can mend, or that may come from what the trial lacks."""
     if found.severity != "error" or found.field or found.rule in _OF_THE_SITE:
         return False
     file = found.file or ""
     if found.rule in _WHATEVER_THE_SITE:
         return True
-    # A form that went on without its site gives every template other values.
+    # A form that could not see the site gives every template different values.
     unseen_by = {each.file for each in beside if each.rule in _UNSEEN}
     if file in unseen_by or (app.find_yaml("form") in unseen_by and _takes_values(file)):
         return False
@@ -167,5 +169,5 @@ def _is_the_apps_fault(found: Diagnostic, app: App, beside: list[Diagnostic]) ->
 
 
 def _takes_values(file: str) -> bool:
-    """An error in no file comes of the values too."""
+    """Whether errors in this file, or in no file, can depend on the form's values."""
     return not file or bool(language_of(file))

@@ -11,7 +11,7 @@ from slipway.planning.submit.own_keys import NAME_PREFIX, ORIGINS
 from slipway.schedulers.htcondor.arguments import KEEPS_LOG
 
 _NAMED = ORIGINS["job_name"]  # the origin of the name that Slipway gives a job
-# The comments above lines that are the same for every app, and that stored examples do not hold.
+# The comments that mark Slipway's own lines in a submit description.
 _LEFT_OUT = (f"# {_NAMED.added_because}", f"# {KEEPS_LOG}")
 
 
@@ -26,8 +26,8 @@ def app_arguments(plan: Plan) -> list[str]:
     return [line for line in lines if plan.session_id not in line]
 
 
-def all_that_is_asked(plan: Plan) -> list[str]:
-    """With what names the session, the script's arguments and the command's variables too."""
+def all_arguments(plan: Plan) -> list[str]:
+    """As `app_arguments`, plus the session's paths, the script's arguments and the variables."""
     if not plan.command:
         return []
     words, script = plan.words[1:], f"/{plan.session_id}/{JOB_SCRIPT}"

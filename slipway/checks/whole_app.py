@@ -53,7 +53,7 @@ def check_app(
     once: dict[Diagnostic, Occurrence] = {}
     for each in found:
         once.setdefault(each.diagnostic, each)
-    heard = [
+    reported = [
         each
         for each in once.values()
         if not is_silenced(each.diagnostic, app)
@@ -62,7 +62,7 @@ def check_app(
     coverages: list[Coverage] = ["some", "pairs", "all"]
     coverage = min((check.coverage for check in checks), key=coverages.index)
     explored = sum(check.explored for check in checks)
-    return CheckReport(app.name, explored, coverage, tuple(sorted(heard, key=_order)))
+    return CheckReport(app.name, explored, coverage, tuple(sorted(reported, key=_order)))
 
 
 def _undecodable_for_browsers(app: App) -> Iterator[Diagnostic]:
@@ -185,12 +185,12 @@ class _Check:
     def _about_the_whole_form(self, found: list[Occurrence]) -> Iterator[Diagnostic]:
         if not self._definition:
             return
-        app, around = self._trials.app, self._trials.surroundings
-        yield from field_affects_nothing.find(app, self._definition, around)
+        app, surroundings = self._trials.app, self._trials.surroundings
+        yield from field_affects_nothing.find(app, self._definition, surroundings)
         broken = any(each.diagnostic.rule.startswith(("template-", "needs-")) for each in found)
         if self.coverage != "some" and not broken:
             explained = {(each.diagnostic.file, each.diagnostic.line) for each in found}
-            branches = branches_by_file(app, self._definition, around)
+            branches = branches_by_file(app, self._definition, surroundings)
             for each in unreached_branch.find(app, self._definition, branches, self._tried):
                 if (each.file, each.line) not in explained:
                     yield each

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.diagnostics import Diagnostic, Origin, Refused
+from slipway.model.limits import Limits
 
 Language = Literal["erb", "jinja"]
 SUB_APP_FOLDER = "local"
@@ -19,7 +20,7 @@ _LITTER = (".git", "__macosx", ".ds_store", "icon\r", "thumbs.db")
 
 
 def is_litter(path: str) -> bool:
-    """Whether git, macOS or Windows left it among an app's files, or it lies in such a folder."""
+    """Whether it is, or lies in, a file or folder that git, macOS or Windows left behind."""
     return any(name in _LITTER or name.startswith("._") for name in path.lower().split("/"))
 
 
@@ -61,7 +62,7 @@ class AppFile:
 
 @dataclass(frozen=True, eq=False)
 class App:
-    """Keep one for as long as its files last: the engine remembers what it learnt by `digest`."""
+    """Reuse one while its files are unchanged, since it caches what is derived from them."""
 
     name: str  # the folder's name or the slug; a sandbox serves one user and one such name
     files: Mapping[str, AppFile]  # by path inside the app, with forward slashes
@@ -93,12 +94,18 @@ class App:
             self._texts[path] = decode(self.files[path].content, path)
         return self._texts[path]
 
+    def text_within(self, path: str, limits: Limits) -> str:
+        """As `text`, and also refuses a file that is too large to render or parse."""
+        if len(self.files[path].content) > limits.template_bytes:
+            raise Refused(limits.exceeded("template_bytes", f"The size of {path}", Origin(path)))
+        return self.text(path)
+
     def line(self, path: str, number: int) -> str:
         """Counted from 1; empty past the file's end. Raises `Refused` as `text` does."""
         return "".join(self.text(path).split("\n")[number - 1 : number])
 
     def line_of(self, found: Diagnostic) -> str:
-        """The line that it is about. Empty where there is none, or the file is not UTF-8."""
+        """The line that it points at. Empty where there is none, or the file is not UTF-8."""
         if not (found.file and found.line and found.file in self.files):
             return ""
         try:

@@ -22,7 +22,7 @@ class Readers:
 @dataclass(frozen=True, eq=False)
 class Cluster:
     id: str
-    config: Mapping[str, Any] = field(default_factory=dict)  # all that stands under `v2`
+    config: Mapping[str, Any] = field(default_factory=dict)  # everything under `v2`
     readers: Readers | None = None
 
     def section(self, *keys: str) -> Mapping[str, Any]:

@@ -13,7 +13,7 @@ class Queue:
     max_nodes: int | None = None
     max_cores: int | None = None
     max_memory_mb: int | None = None
-    groups: tuple[str, ...] | None = None  # None admits all, here and below
+    groups: tuple[str, ...] | None = None  # None admits all, as for accounts and qos
     accounts: tuple[str, ...] | None = None
     denied_accounts: tuple[str, ...] = ()
     qos: tuple[str, ...] | None = None
@@ -22,7 +22,7 @@ class Queue:
 
 @dataclass(frozen=True, slots=True)
 class Vacancy:
-    """The nodes of a group that have just this much unused."""
+    """The nodes of a group that have this much free."""
 
     cores: int
     memory_mb: int

@@ -1,4 +1,4 @@
-"""One description of a job, for every scheduler: the `script` keys of a submit file."""
+"""A job as the `script` keys of a submit file describe it, and the words of its command."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -76,6 +76,7 @@ class Job:
 
 
 def one_option_to_a_line(words: Iterable[Word]) -> list[list[Word]]:
+    """A command as the terminal and the pages lay it out."""
     lines: list[list[Word]] = []
     for word in words:
         if lines and _is_value_of(lines[-1], word):

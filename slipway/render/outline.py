@@ -48,13 +48,13 @@ ANY_FIELD = "*"
 
 
 class Flow(Struct, frozen=True):
-    """A way that text can take. With neither `variable` nor `output`, its end is not known."""
+    """Where a text can go. With neither `variable` nor `output`, it can go anywhere."""
 
     source: str  # a field's name, `$` and a variable's name, or ANY_FIELD
     steps: tuple[Step, ...] = ()
     variable: str | None = None  # with its `$`
     output: int | None = None  # a position in `Outline.outputs`
-    unless_field: str | None = None  # a method reads them all, unless a field has taken its name
+    unless_field: str | None = None  # with ANY_FIELD: void if the form has a field of this name
 
 
 class TemplateOutput(Struct, frozen=True):

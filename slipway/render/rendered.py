@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     """A stretch of output. It ends where the next begins."""
 
     start: int  # in characters
-    line: int  # of the template; literal text goes on over the following lines, one for one
+    line: int  # where it starts in the template; literal text may span further lines
     # text: the template's own. value: the result of an expression. markup: a Jinja result that is
     # meant as YAML or shell (`tojson`, `safe`, a macro), or a number, bool or none.
     kind: Literal["text", "value", "markup"] = "text"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from slipway.model.app import App, Language, language_of
-from slipway.model.diagnostics import Diagnostic, Origin, Refused
+from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.site import Site
 from slipway.render.failures import explain, explain_stop
 from slipway.render.outline import Outline
@@ -14,7 +14,13 @@ from slipway.render.rendered import Piece, Rendered, Role, Scope
 from slipway.render.workers import sandbox
 from slipway.render.workers.pool import Key, WorkerPool
 from slipway.render.workers.process import Process, Stopped
-from slipway.render.workers.programs import Program, program_for, ruby_missing, ruby_program_as_user
+from slipway.render.workers.programs import (
+    Program,
+    jinja_program,
+    ruby_missing,
+    ruby_program,
+    ruby_program_as_user,
+)
 from slipway.render.workers.protocol import Answer, Task
 from slipway.render.workers.worker import Worker, setup_for
 from slipway.runners.base import Runner
@@ -33,7 +39,7 @@ class Renderer:
         self._site = site
         self._spares = spares
         self._pool = WorkerPool(site.limits, idle_seconds)
-        self._why_unconfined = None if shutil.which("bwrap") else sandbox.why_unavailable()
+        self._sandbox_problem = None if shutil.which("bwrap") else sandbox.why_unavailable()
 
     def render(
         self,
@@ -50,7 +56,7 @@ class Renderer:
         batches: dict[Language, list[tuple[str, Role]]] = {}
         for path, role in files:
             try:
-                text = self._text(app, path)
+                text = app.text_within(path, self._site.limits)
             except Refused as refusal:
                 results[path, role] = _failed(path, refusal.diagnostic)
                 continue
@@ -70,7 +76,7 @@ class Renderer:
     ) -> Outline | None:
         """What a template does with names, without running it. None if it cannot be read."""
         try:
-            self._text(app, file)
+            app.text_within(file, self._site.limits)
         except Refused:
             return None
         if not (language := language_of(file)):
@@ -80,21 +86,15 @@ class Renderer:
 
     def warm(self, language: Language) -> None:
         """Starts a worker ahead of need, without waiting for it. A render reports any failure."""
-        self._stock(language, max(self._spares, 1))
+        self._start_spares(language, max(self._spares, 1))
 
     def forget(self, app: App, user: User) -> None:
         """Makes this user's next render of the app run its commands afresh."""
         if worker := self._pool.worker_at(_key(user, app, "erb")):
-            worker.forgets = True
+            worker.clears_command_cache = True
 
     def close(self) -> None:
         self._pool.close()
-
-    def _text(self, app: App, path: str) -> str:
-        limits = self._site.limits
-        if len(app.files[path].content) > limits.template_bytes:
-            raise Refused(limits.exceeded("template_bytes", f"The size of {path}", Origin(path)))
-        return app.text(path)
 
     def _ask(
         self,
@@ -158,24 +158,25 @@ class Renderer:
             return
         spare = self._pool.take_spare(key.language)
         first = spare or self._pool.start(self._program(key.language))
-        self._stock(key.language, self._spares)
+        self._start_spares(key.language, self._spares)
         yield first
-        self._why_unconfined = sandbox.why_unavailable()
+        self._sandbox_problem = sandbox.why_unavailable()
         yield self._pool.start(self._program(key.language))
 
-    def _stock(self, language: Language, count: int) -> None:
+    def _start_spares(self, language: Language, count: int) -> None:
         with suppress(Refused):
-            self._pool.stock(language, count, lambda: self._program(language))
+            self._pool.start_spares(language, count, lambda: self._program(language))
 
     def _program(self, language: Language) -> Program:
-        if language == "erb" and self._site.sandbox and self._why_unconfined:
-            message = f"ERB templates run only in a sandbox, and {self._why_unconfined}."
+        if language == "erb" and self._site.sandbox and self._sandbox_problem:
+            message = f"ERB templates run only in a sandbox, and {self._sandbox_problem}."
             fix = (
                 "Install bubblewrap and allow unprivileged user namespaces. For apps that you "
                 "trust, on your own account, pass --no-sandbox."
             )
             raise Refused(Diagnostic("no-sandbox", "error", message, fix))
-        return program_for(language, self._site, self._site.sandbox and not self._why_unconfined)
+        program = ruby_program if language == "erb" else jinja_program
+        return program(self._site, self._site.sandbox and not self._sandbox_problem)
 
     def _rendered(self, app: App, path: str, answer: Answer | Diagnostic) -> Rendered:
         if isinstance(answer, Diagnostic):

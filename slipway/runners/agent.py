@@ -1,4 +1,4 @@
-"""All that is done with a user's rights, written once for every runner.
+"""Everything that is done with a user's rights, written once for every runner.
 
 `sudo` and `ssh` send this file to a python3 that runs as the user, so nothing is installed there.
 That may be a login node's Python 3.6: hence the quoted types and the standard library alone.
@@ -133,13 +133,13 @@ def _confined(path: str, inside: "str | None") -> Path:
 
 
 def entries(folder: str, start: int, limit: int, inside: "str | None") -> "dict[str, Any]":
-    """A stretch of them, with folders first and then by name, and the number of all."""
+    """One page of a folder's entries, with folders first and then by name, and their total."""
     with os.scandir(_confined(folder, inside)) as found:
-        ordered = sorted(found, key=_place)
+        ordered = sorted(found, key=_sort_key)
     return {"entries": list(map(_entry, ordered[start : start + limit])), "total": len(ordered)}
 
 
-def _place(entry: "os.DirEntry[str]") -> "tuple[bool, str, str]":
+def _sort_key(entry: "os.DirEntry[str]") -> "tuple[bool, str, str]":
     name, is_folder = _portable(entry.name), False
     with contextlib.suppress(OSError):  # a link that leads in a circle
         is_folder = entry.is_dir()
@@ -210,11 +210,11 @@ def unstage(folder: str, files: "dict[str, str]") -> None:
 
 def _delete_file(path: Path) -> None:
     if not stat.S_ISDIR(path.lstat().st_mode):
-        _open_up(path.parent)
+        _make_writable(path.parent)
         path.unlink()
 
 
-def _open_up(folder: Path) -> None:
+def _make_writable(folder: Path) -> None:
     """Some programs, such as Go, leave their folders read-only."""
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
         with contextlib.suppress(OSError):
@@ -263,11 +263,11 @@ def remove(folder: str) -> None:
         shutil.rmtree(root, ignore_errors=True)
         if not root.exists():
             return
-        _open_up(root)
+        _make_writable(root)
         for parent, folders, _names in os.walk(root):
             for each in (Path(parent, name) for name in folders):
                 if not each.is_symlink():
-                    _open_up(each)
+                    _make_writable(each)
         time.sleep(0.05)
     shutil.rmtree(root)  # for its error
 

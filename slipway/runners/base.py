@@ -132,7 +132,7 @@ class Runner(ABC):
     def listing(
         self, folder: str, limit: int, *, start: int = 0, inside: str | None = None
     ) -> FolderListing:
-        """A stretch of the folder's entries, which are in order: folders first, then by name."""
+        """One page of the folder's entries, with folders first and then by name."""
         found = self._do(
             "entries", _FILE_SECONDS, folder=folder, start=start, limit=limit, inside=inside
         )

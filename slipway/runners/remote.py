@@ -1,4 +1,4 @@
-"""What the runners share that reach the user through another program, such as sudo or ssh."""
+"""The base of the runners that reach the user through another program: sudo or ssh."""
 
 import json
 from abc import abstractmethod

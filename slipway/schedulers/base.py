@@ -98,10 +98,10 @@ class Scheduler(ABC):
 
     @abstractmethod
     def cancel(self, run: Run, job_id: str) -> None:
-        """Whoever's it is, so ask `job` first. A job that has already ended is no error."""
+        """It does not check the owner, so call `job` first. An ended job is no error."""
 
     def sees_all_jobs(self, run: Run, user: str) -> bool:
-        """Whether `jobs` leaves out nobody's when `user` asks."""
+        """Whether `jobs` lists every user's jobs when `user` runs it."""
         return True
 
     @abstractmethod

@@ -26,7 +26,7 @@ Candidate = str | Special
 
 
 def candidates(
-    field: Field, app: App, is_steered: bool, compared_with: Collection[float]
+    field: Field, app: App, is_dynamic: bool, compared_with: Collection[float]
 ) -> list[Candidate]:
     """The first is what a user who changes as little as possible would post."""
     if field.fixed or field.readonly or field.widget in ("hidden_field", "file_field"):
@@ -44,7 +44,7 @@ def candidates(
     can_be_blank = field.widget not in ("check_box", "range_field", *CHOICE_WIDGETS)
     if (can_be_blank or field.multiple) and not field.required:
         found.append("")
-    if not is_steered:
+    if not is_dynamic:
         same = {field.value, *([Special.LOWEST] if str(field.min) == field.value else [])}
         same |= {Special.HIGHEST} if str(field.max) == field.value else set()
         found = [each for each in found if each not in same]

@@ -22,14 +22,14 @@ _MOST_FOR_ONE_BRANCH = 128
 class Space:
     def __init__(self, app: App, definition: Definition, branches: Collection[Branch]) -> None:
         self._definition = definition
-        steered = {effect.target for _, effect in definition.directives.all_effects()}
-        steered |= set(definition.directives.conditions)
+        dynamic = {effect.target for _, effect in definition.directives.all_effects()}
+        dynamic |= set(definition.directives.conditions)
         form = definition.form
         self.choices: dict[str, list[Candidate]] = {}
         of_the_site = {field.name for field in site_fields(definition)}
         for field in form.fields:
             numbers = [n for each in branches if field.name in each.fields for n in each.numbers]
-            found = candidates(field, app, field.name in steered, numbers)
+            found = candidates(field, app, field.name in dynamic, numbers)
             # At the site these have options or limits, and are never blank.
             if field.widget == "select" and not field.options and not field.fixed:
                 found = [Special.SAMPLE]
@@ -41,7 +41,7 @@ class Space:
             {form.cluster_field: definition.cluster or ""} if len(form.clusters) > 1 else {}
         )
         self.made_up = {name for name, found in self.choices.items() if Special.SAMPLE in found}
-        self._meeting = dict.fromkeys(
+        self._fields_of_branches = dict.fromkeys(
             tuple(sorted(self.choices.keys() & each.fields)) for each in branches
         )
         self.sample = SAMPLES[0]
@@ -76,7 +76,7 @@ class Space:
     def _rows_for_branches(self) -> Iterator[Mapping[str, Candidate]]:
         """Pairs can miss a condition on three fields or more, so those get every combination."""
         untouched = {name: found[0] for name, found in self.choices.items()}
-        for names in self._meeting:
+        for names in self._fields_of_branches:
             size = math.prod(len(self.choices[name]) for name in names)
             if len(names) > 2 and size <= _MOST_FOR_ONE_BRANCH:
                 yield from (untouched | row for row in self._combinations(names))

@@ -64,7 +64,7 @@ def _finding(origin: Origin, what: str, complaint: str) -> Diagnostic:
 
 
 def _in_submit_file(app: App, plan: Plan) -> Origin:
-    """Slipway's own part of the job script is sound, so the fault is in a `batch_connect` key."""
+    """Slipway's own part of the job script is valid, so the fault is in a `batch_connect` key."""
     lines = app.text(plan.submit_file).split("\n") if plan.submit_file else []
     keys = re.compile(r"\s*(header|footer|set_host|bash_helpers|\w+_script|script_wrapper):")
     found = [number for number, line in enumerate(lines, 1) if keys.match(line)]

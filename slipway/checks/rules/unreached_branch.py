@@ -98,14 +98,12 @@ def _is_fully_tried(
         return False
     if field.widget not in NUMBER_WIDGETS:
         return field.widget in (*CHOICE_WIDGETS, "check_box")
-    steering = [
-        each for _, each in definition.directives.all_effects() if each.target == field.name
-    ]
+    effects = [each for _, each in definition.directives.all_effects() if each.target == field.name]
     if field.min is None or field.max is None or branch.matches_text:
         return False
-    if steering and tried.most_fields < math.inf:
+    if effects and tried.most_fields < math.inf:
         return False  # the fields that set its limits would have to be in the pair too
-    limits = [field.min, field.max, *filter(None, (as_number(each.argument) for each in steering))]
+    limits = [field.min, field.max, *filter(None, (as_number(each.argument) for each in effects))]
     near = {number + offset for number in branch.numbers for offset in (-1, 0, 1)}
     return all(str(n) in tried.values[field.name] for n in near if min(limits) <= n <= max(limits))
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from slipway.model.cluster import Cluster
 from slipway.render.yaml.document import Node
-from slipway.schedulers.registry import ADAPTERS
+from slipway.schedulers.registry import ADAPTERS, is_local
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST_BRACES = 3
@@ -33,7 +33,7 @@ def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
 
 def local_last(clusters: Iterable[Cluster]) -> list[Cluster]:
     """A list's first entry is its default, and `local` only stands in for a real cluster."""
-    return sorted(clusters, key=lambda cluster: cluster.adapter == "local")
+    return sorted(clusters, key=is_local)
 
 
 def _expanded(pattern: str, depth: int = _MOST_BRACES) -> Iterator[str]:

@@ -15,7 +15,7 @@ from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Diagnostic, Origin
 from slipway.planning.jobscript.batch_connect import TEMPLATES, BatchConnect
-from slipway.schedulers.registry import ADAPTERS, scheduler_for
+from slipway.schedulers.registry import ADAPTERS, is_local, scheduler_for
 
 _LAST_PORT = 65535
 _LONGEST_REMEMBERED = 8000  # characters, some of which a user may have typed
@@ -79,7 +79,7 @@ def _directives(cluster: Cluster) -> str:
 
 def _body(keys: BatchConnect, cluster: Cluster, markers: str) -> str:
     """It stands alone, since a script_wrapper may hand it to a shell in a container."""
-    is_vnc, is_local = keys.template == "vnc", cluster.adapter == "local"
+    is_vnc = keys.template == "vnc"
     params = [*keys.shell_names("conn_params"), "host", "port", "password"]
     if is_vnc:
         params += ["display", "websocket", "spassword"]
@@ -98,8 +98,12 @@ def _body(keys: BatchConnect, cluster: Cluster, markers: str) -> str:
         connection=session_files.CONNECTION,
         run_key=session_files.RUN_KEY,
         job_run=scheduler_for(cluster).run_in_shell if cluster.adapter in ADAPTERS else "",
-        set_host=keys.text("set_host", "host=localhost" if is_local else "host=$(hostname)"),
-        listen_address=keys.text("listen_address", "127.0.0.1" if is_local else "").strip(),
+        set_host=keys.text(
+            "set_host", "host=localhost" if is_local(cluster) else "host=$(hostname)"
+        ),
+        listen_address=keys.text(
+            "listen_address", "127.0.0.1" if is_local(cluster) else ""
+        ).strip(),
         start_desktop="start_vnc" if is_vnc else "",
         before=_hook(keys, "before"),
         run=keys.text("run_script").strip() or _run_file(keys),

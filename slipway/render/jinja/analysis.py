@@ -14,16 +14,8 @@ from slipway.render.outline import NameUse, Outline
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "gt": ">", "lteq": "<=", "gteq": ">="}
 _GUARDS = ("defined", "undefined", "default", "d")
 _OF_JINJA = (
-    "loop",
-    "caller",
-    "varargs",
-    "kwargs",
-    "self",
-    "super",
-    "get",
-    "items",
-    "keys",
-    "values",
+    *("loop", "caller", "varargs", "kwargs", "self", "super"),
+    *("get", "items", "keys", "values"),
 )
 
 

@@ -16,7 +16,7 @@ from slipway.render.jinja.instrument import Instrumenter
 from slipway.render.jinja.traced import Fragment, Traced
 
 # Jinja would take the start of the shell's ${#list[@]} for the start of a comment.
-_LENGTH_OF, _LENGTH_OF_IN_DISGUISE = "${#", "${\ue000"
+_LENGTH_OF, _LENGTH_OF_ESCAPED = "${#", "${\ue000"
 
 
 @dataclass
@@ -85,7 +85,7 @@ class Environment(SandboxedEnvironment):
             self.filters |= filters.FOR_SOURCE_FILES
 
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
-        return source.replace(_LENGTH_OF, _LENGTH_OF_IN_DISGUISE)
+        return source.replace(_LENGTH_OF, _LENGTH_OF_ESCAPED)
 
     def build(
         self, source: str, path: str, *, is_entry: bool
@@ -93,10 +93,10 @@ class Environment(SandboxedEnvironment):
         """The template, and the lines of each of its numbered steps."""
         tree: nodes.Template = self.parse(source, path, path)
         for data in tree.find_all(nodes.TemplateData):
-            data.data = data.data.replace(_LENGTH_OF_IN_DISGUISE, _LENGTH_OF)
+            data.data = data.data.replace(_LENGTH_OF_ESCAPED, _LENGTH_OF)
         for constant in tree.find_all(nodes.Const):
             if isinstance(constant.value, str):
-                constant.value = constant.value.replace(_LENGTH_OF_IN_DISGUISE, _LENGTH_OF)
+                constant.value = constant.value.replace(_LENGTH_OF_ESCAPED, _LENGTH_OF)
         instrumenter = Instrumenter(is_entry)
         instrumenter.rewrite(tree)
         code = self.compile(tree.set_environment(self), path, path)  # type: ignore[call-overload]
@@ -108,7 +108,7 @@ class Environment(SandboxedEnvironment):
 
     def _fields(self, number: int, names: tuple[str, ...]) -> tuple[str, ...]:
         self.record.ran.add(number)
-        return names and tuple([name for name in names if name in self.record.values])
+        return tuple(name for name in names if name in self.record.values)
 
     def _text(self, text: str, number: int, line: int, names: tuple[str, ...]) -> Traced:
         fields = self._fields(number, names)

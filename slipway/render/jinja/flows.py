@@ -18,7 +18,7 @@ _PLAIN_FILTERS = ("trim", "lower", "upper", "string", "list", "first", "last", "
 
 
 class Flows:
-    """Only the uses that are listed here are followed. Any other may put the text anywhere."""
+    """Follows only the uses that are listed above. Any other may put the text anywhere."""
 
     def __init__(self, tree: nodes.Template) -> None:
         self.all: list[Flow] = []

@@ -17,7 +17,7 @@ class Fragment(NamedTuple):
 
 
 class Traced(str):
-    """A str to the template. What is done to it as a str gives plain text: a value again."""
+    """A str that knows its fragments. Its str methods give plain text, which counts as a value."""
 
     _parts: list[Fragment]
 
@@ -26,7 +26,7 @@ class Traced(str):
 
 
 def traced(parts: list[Fragment]) -> Traced:
-    text = Traced(parts[0].text if len(parts) == 1 else "".join([part.text for part in parts]))
+    text = Traced("".join(part.text for part in parts))
     text._parts = parts
     return text
 

@@ -39,7 +39,7 @@ module Slipway
         @templates[file] = Template.new(file, @folder.path_of(file), source)
       end
       @folder.update(request["files"]) if request["files"]
-      Memory.clear if request["forget"]
+      CommandCache.clear if request["forget"]
     end
 
     def render(request)

@@ -31,7 +31,7 @@ module Slipway
       when :IF, :UNLESS then condition(node, node, known)
       when :CASE, :CASE2 then choice(node, node.children[1], with(known, node.children[0]))
       when :ITER, :FOR, :WHILE, :UNTIL, :DEFN, :RESBODY, :AND, :OR, :CASE3 then nil
-      else branches(node).each { |child| visit(child, known) }
+      else subnodes(node).each { |child| visit(child, known) }
       end
     end
 
@@ -68,7 +68,7 @@ module Slipway
     end
 
     def lines_of(node)
-      return branches(node).flat_map { |child| lines_of(child) } if node.type == :BLOCK
+      return subnodes(node).flat_map { |child| lines_of(child) } if node.type == :BLOCK
       return [node.first_lineno, node.last_lineno] unless output?(node)
 
       text = @texts[literal(items(node.children[2])[1])] || "value"
@@ -82,8 +82,8 @@ module Slipway
       name = @field.call(node)
       return [name] if name
       return numbers(literal(node)) if CONSTANTS.include?(node.type)
-      return branches(node).flat_map { |child| parts(child, entered) } if JOINING.include?(node.type)
-      return [:matching, *branches(node).flat_map { |child| parts(child, entered) }] if node.type == :MATCH3
+      return subnodes(node).flat_map { |child| parts(child, entered) } if JOINING.include?(node.type)
+      return [:matching, *subnodes(node).flat_map { |child| parts(child, entered) }] if node.type == :MATCH3
       return variable(node.children.first, entered) if Tree::VARIABLES.include?(node.type)
 
       Tree::CALLS.include?(node.type) ? call(node, entered) : throw(:unknown)
@@ -97,7 +97,7 @@ module Slipway
     end
 
     def call(node, entered)
-      sides = branches(node).map { |child| parts(child, entered) }
+      sides = subnodes(node).map { |child| parts(child, entered) }
       throw :unknown if sides.count { |side| side.any?(String) } > 1
 
       case node.children[1]

@@ -73,10 +73,10 @@ module Slipway
 
       def recall(call)
         key = Digest::SHA256.hexdigest(call)
-        return replay(*Memory[key]) if Memory[key]
+        return replay(*CommandCache[key]) if CommandCache[key]
 
         *printed, ending = yield
-        Memory[key] = [printed.map { |text| [text].pack("m0") }, ending.exitstatus || 1]
+        CommandCache[key] = [printed.map { |text| [text].pack("m0") }, ending.exitstatus || 1]
         [*printed, ending]
       end
 

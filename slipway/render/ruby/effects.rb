@@ -69,7 +69,7 @@ module Slipway
       @reads_files ||= %i[CALL QCALL].include?(node.type) && READING_METHODS.include?(node.children[1])
       @runs_commands ||= %i[XSTR DXSTR].include?(node.type) || node.children.first == :Open3
       @deletes ||= node.children.include?(:delete)
-      branches(node).each { |child| visit(child, node) }
+      subnodes(node).each { |child| visit(child, node) }
     end
 
     def lasting_node?(node, parent)

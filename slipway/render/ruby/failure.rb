@@ -42,8 +42,8 @@ module Slipway
       when NeedsSiteAccess then { kind: "command", subject: @error.message }
       when Unsupported then { kind: "unsupported", subject: @error.message }
       when LoadError then { kind: "library", subject: Slipway.text(@error.path || @error.message) }
-      when NameError then unknown_name || for_want_of_the_site
-      else for_want_of_the_site
+      when NameError then unknown_name || sandbox_or_raised
+      else sandbox_or_raised
       end
     end
 
@@ -75,7 +75,7 @@ module Slipway
     end
 
     # What the sandbox withheld is the likeliest cause, unless the template raised on purpose.
-    def for_want_of_the_site
+    def sandbox_or_raised
       Missed.cause_of(@error) || { kind: "raised" }
     end
   end

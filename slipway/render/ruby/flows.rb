@@ -48,7 +48,7 @@ module Slipway
       @all << { source: ANY_FIELD, unless_field: plain_name(node, ancestors) } if reflects?(node, ancestors.last)
       sources(node).each { |source| follow(source, [], node, ancestors.dup) }
       ancestors.push(node)
-      branches(node).each { |child| visit(child, ancestors) }
+      subnodes(node).each { |child| visit(child, ancestors) }
       ancestors.pop
     end
 

@@ -18,7 +18,7 @@ module Slipway
     def self.usual?(library) = [*AT_START, *ON_USE.values, *IMPLIED].include?(library)
 
     def self.load
-      GC.disable
+      GC.disable # loading frees almost nothing, and a user waits for it
       require "logger" # ActiveSupport before 7.1 counts on it without saying so
       AT_START.each { |library| require library }
       ON_USE.each { |name, library| Object.autoload(name, library) unless Object.const_defined?(name) }

@@ -1,8 +1,8 @@
 module Slipway
-  # It names what only the real site can answer.
+  # Its message names a call that only the real site can answer.
   class NeedsSiteAccess < ArgumentError; end
 
-  # It names a part of OOD's dashboard that Slipway does not have.
+  # Its message names a part of OOD's dashboard that Slipway does not have.
   class Unsupported < StandardError; end
 
   # The site's files and commands that a template asked for in vain, because of the sandbox.

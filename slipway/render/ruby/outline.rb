@@ -69,7 +69,7 @@ module Slipway
       record(name, node, ancestors) if name
       slips(node.children.first) if %i[IF UNLESS].include?(node.type)
       ancestors.push(node)
-      branches(node).each { |child| visit(child, ancestors) }
+      subnodes(node).each { |child| visit(child, ancestors) }
       ancestors.pop
     end
 
@@ -101,7 +101,7 @@ module Slipway
     def slips(test)
       return unless test.is_a?(Tree::Node)
 
-      parts = branches(test)
+      parts = subnodes(test)
       if Tree::ASSIGNMENTS.include?(test.type) && @role == "submit"
         slip("=", test.children.first.to_s, test.children.first.to_s, parts.last, test)
       elsif test.type == :OR && parts[-2].type == :OPCALL && parts[-2].children[1] == :==

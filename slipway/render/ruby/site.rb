@@ -5,7 +5,7 @@ module Slipway
       attr_accessor :current
     end
 
-    # Of the first initializer that failed.
+    # The failure of the first initializer that raised.
     attr_reader :failure
 
     def initialize(setup)
@@ -38,7 +38,7 @@ module Slipway
       Printed.take
     end
 
-    # What an initializer went without matters to the templates that use what it defined.
+    # What the sandbox hid from initializers whose constants this template uses.
     def missed_for(template) = @missed.select { |name, _| template.code.include?(name) }.values.flatten
 
     private

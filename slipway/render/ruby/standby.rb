@@ -1,5 +1,5 @@
 module Slipway
-  # A fork, made ahead of need, that serves one request and takes its state with it.
+  # A fork that is made in advance, serves one request and exits, so that no state is left.
   class Standby
     def initialize(portal, &work)
       @portal = portal
@@ -19,10 +19,10 @@ module Slipway
     def run(request)
       prepare
       @requests.write(Marshal.dump(request))
-      # The last answer waits for the fork's news: once the portal has it, it may ask again.
+      # Merge the fork's cache before the last answer, after which the portal may ask again.
       (request["templates"].size - 1).times { yield next_line }
       last = next_line
-      Memory.merge(next_line)
+      CommandCache.merge(next_line)
       yield last
     end
 
@@ -44,7 +44,7 @@ module Slipway
       Process.setpgid(0, 0)
       own = Process.pid
       @work.call(Marshal.load(requests)) { |line| Process.pid == own ? answers.write(line) : exit! }
-      answers.write(Memory.news)
+      answers.write(CommandCache.news)
     ensure
       exit!
     end

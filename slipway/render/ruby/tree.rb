@@ -9,11 +9,11 @@ module Slipway
 
     private
 
-    def branches(node) = node.children.grep(Node)
+    def subnodes(node) = node.children.grep(Node)
 
     def each_node(node, &block)
       yield node
-      branches(node).each { |child| each_node(child, &block) }
+      subnodes(node).each { |child| each_node(child, &block) }
     end
 
     def items(list) = list&.type == :LIST ? list.children.compact : []

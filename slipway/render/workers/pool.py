@@ -65,7 +65,7 @@ class _Call:
 
 
 _pools: "weakref.WeakSet[WorkerPool]" = weakref.WeakSet()
-_Order = tuple[Program, Future[Process]]
+_StartRequest = tuple[Program, Future[Process]]
 
 
 class WorkerPool:
@@ -80,19 +80,19 @@ class WorkerPool:
         self._entries: dict[Key, PoolEntry] = {}
         self._spares: dict[Language, list[Future[Process]]] = {"erb": [], "jinja": []}
         self._calls: dict[User, list[_Call]] = {}  # oldest first
-        self._orders: SimpleQueue[_Order | None] | None = None
+        self._start_queue: SimpleQueue[_StartRequest | None] | None = None
 
     def start(self, program: Program) -> Process:
         with self._lock:
-            started = self._order(program)
+            started = self._queue_start(program)
         return started.result()
 
-    def stock(self, language: Language, count: int, program: Callable[[], Program]) -> None:
+    def start_spares(self, language: Language, count: int, program: Callable[[], Program]) -> None:
         """Starts spares until there are `count`. It does not wait for them to be ready."""
         with self._lock:
             spares = self._spares[language]
             while len(spares) < count:
-                spares.append(self._order(program()))
+                spares.append(self._queue_start(program()))
 
     def take_spare(self, language: Language) -> Process | None:
         with self._lock:
@@ -120,15 +120,15 @@ class WorkerPool:
         with self._lock:
             entries, self._entries = self._entries, {}
             spares, self._spares = self._spares, {"erb": [], "jinja": []}
-            orders, self._orders = self._orders, None
+            queue, self._start_queue = self._start_queue, None
         for entry in entries.values():
             with entry.lock:
                 entry.clear()
         for spare in (*spares["erb"], *spares["jinja"]):
             with suppress(OSError):
                 spare.result().kill()
-        if orders:
-            orders.put(None)
+        if queue:
+            queue.put(None)
 
     def _enter(self, key: Key) -> _Call:
         with self._lock:
@@ -166,23 +166,23 @@ class WorkerPool:
             raise Refused(self._limits.exceeded("sandboxes", "The number of templates running"))
         return self._entries.pop(min(idle, key=lambda key: self._entries[key].last_used))
 
-    def _order(self, program: Program) -> Future[Process]:
-        if self._orders is None:
-            self._orders = SimpleQueue()
+    def _queue_start(self, program: Program) -> Future[Process]:
+        if self._start_queue is None:
+            self._start_queue = SimpleQueue()
             threading.Thread(
-                target=self._tend, args=[self._orders], name="sandboxes", daemon=True
+                target=self._manage_workers, args=[self._start_queue], name="sandboxes", daemon=True
             ).start()
         started: Future[Process] = Future()
-        self._orders.put((program, started))
+        self._start_queue.put((program, started))
         return started
 
-    def _tend(self, orders: SimpleQueue[_Order | None]) -> None:
+    def _manage_workers(self, queue: SimpleQueue[_StartRequest | None]) -> None:
         """The thread that starts every worker, and ends those that are idle."""
         while True:
             with suppress(Empty):
-                if (order := orders.get(timeout=self._idle_seconds / 4)) is None:
+                if (request := queue.get(timeout=self._idle_seconds / 4)) is None:
                     return
-                program, started = order
+                program, started = request
                 try:
                     started.set_result(Process(program, self._limits))
                 except Exception as error:

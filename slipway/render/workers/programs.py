@@ -1,4 +1,4 @@
-"""How the worker of each language is started: in the sandbox, bare, or as the user."""
+"""How each language's worker is started: in the sandbox, without one, or as the user."""
 
 import os
 import shutil
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from slipway.model.app import Language
 from slipway.model.command import Command
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
@@ -69,10 +68,6 @@ def ruby_program_as_user(site: Site, runner: Runner) -> Program:
     command = runner.wrap(Command(_ruby_argv("ruby", site)))
     preamble = (command.stdin or "").encode() + _ruby_source()
     return Program(command.argv, dict(command.environment), preamble, command.folder or "/")
-
-
-def program_for(language: Language, site: Site, confined: bool) -> Program:
-    return (ruby_program if language == "erb" else jinja_program)(site, confined)
 
 
 def ruby_missing(cause: str) -> Diagnostic:

@@ -1,6 +1,6 @@
 """What the portal and a worker say to each other: one line of JSON for each message.
 
-A request names several templates, and draws one answer for each. Template code can forge answers,
+A request names several templates, and gets one answer for each. Template code can forge answers,
 so they are decoded into these types and checked before anything believes them.
 """
 
@@ -49,7 +49,7 @@ class WorkerRequest(Struct, omit_defaults=True):
     sources: dict[str, str] | None = None  # of the templates that changed
     files: dict[str, SentFile | None] | None = None  # those that changed; None is removed
     inventory: tuple[Inventory | None] | None = None  # sent where it changed
-    forget: bool = False  # what commands printed
+    forget: bool = False  # clear the cache of commands' output
 
 
 class Failure(Struct, frozen=True):

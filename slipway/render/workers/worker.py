@@ -1,4 +1,4 @@
-"""One worker for one user and one app: what it has been told, and asking it for more."""
+"""The portal's side of one worker: sends it requests, and checks its answers."""
 
 import grp
 import time
@@ -32,7 +32,7 @@ class Worker:
 
     def __init__(self, process: Process, language: Language, limits: Limits, setup: Setup) -> None:
         self.process = process
-        self.forgets = False  # set, it drops what commands printed before the next render
+        self.clears_command_cache = False  # before the next render
         self.working_since: float | None = None
         self._language = language
         self._limits = limits
@@ -85,9 +85,9 @@ class Worker:
             sources=self._changed_sources(app, templates),
             files=self._changed_files(app) if "files" in self._wants else None,
             inventory=self._changed_inventory(scope) if "inventory" in self._wants else None,
-            forget=self.forgets,
+            forget=self.clears_command_cache,
         )
-        self._setup, self.forgets = None, False
+        self._setup, self.clears_command_cache = None, False
         try:
             line = _encode.encode(request) + b"\n"
         except (TypeError, UnicodeEncodeError, OverflowError, RecursionError) as error:
@@ -139,6 +139,7 @@ def _pieces_fit(answer: Answer) -> bool:
 
 
 def setup_for(site: Site, user: User, app: App, language: Language) -> Setup:
+    """What a worker is told, once, about the user, the app and the site."""
     account = {"USER": user.name, "LOGNAME": user.name, "HOME": user.home, "SHELL": user.shell}
     initializers = site.initializers if language == "erb" else ()
     clusters = {name: each.config for name, each in site.clusters.items() if each.admits(user)}

@@ -58,11 +58,11 @@ def _suspects(source: SourceMap, fields: Mapping[str, Field]) -> Iterator[tuple[
                 if _SYNTAX.search(text):
                     yield field, piece, text
             else:
-                yield from _unfollowed(field, piece, text)
+                yield from _untraced(field, piece, text)
 
 
-def _unfollowed(field: Field, piece: Piece, text: str) -> Iterator[tuple[Field, Piece, str]]:
-    """Text whose way was not followed, as through a nested template, is found by its look."""
+def _untraced(field: Field, piece: Piece, text: str) -> Iterator[tuple[Field, Piece, str]]:
+    """Finds by substring the text that was not traced, as through a nested template."""
     whole = field.value.strip()
     for part in [whole] if whole in text else dict.fromkeys(whole.split()):
         if len(part) > 2 and _SYNTAX.search(part):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import yaml
 
 from slipway.model.app import App, language_of
-from slipway.model.diagnostics import Diagnostic, Origin, Refused, Severity, found_at
+from slipway.model.diagnostics import Diagnostic, Refused, Severity, found_at
 from slipway.model.form import Field
 from slipway.model.limits import Limits
 from slipway.render.rendered import Rendered
@@ -18,21 +18,15 @@ from slipway.render.yaml.source_map import SourceMap
 
 def plain_file(app: App, file: str, limits: Limits) -> Rendered:
     """A file that is no template, in the shape of a rendered one."""
-    if len(app.files[file].content) > limits.template_bytes:
-        too_big = limits.exceeded("template_bytes", f"The size of {file}", Origin(file))
-        return Rendered(file, None, diagnostics=(too_big,))
     try:
-        return Rendered(file, app.text(file))
+        return Rendered(file, app.text_within(file, limits))
     except Refused as refusal:
         return Rendered(file, None, diagnostics=(refusal.diagnostic,))
 
 
 def read_plain(app: App, file: str, limits: Limits) -> Node:
     """The mapping in a file that is no template. Raises `Refused`."""
-    read = plain_file(app, file, limits)
-    if read.text is None:
-        raise Refused(read.diagnostics[0])
-    return read_document(SourceMap(file, read.text), limits)[0].root
+    return read_document(SourceMap(file, app.text_within(file, limits)), limits)[0].root
 
 
 def read_document(
@@ -52,7 +46,7 @@ def read_document(
     if found := pasted_space(source, (node.start for node in document.scalars if not node.style)):
         raise Refused(found)
     if document.root.value is None:
-        document.root = document.root.of({})
+        document.root = Node({})
     if not isinstance(document.root.value, dict):
         message = f"{source.file} must hold `key: value` lines, not a list or a single value."
         raise Refused(found_at(document.root.origin, "wrong-shape", "error", message))
@@ -60,6 +54,7 @@ def read_document(
 
 
 def review_document(document: Document, folding: Severity) -> Iterator[Diagnostic]:
+    """The mistakes that any YAML file of an app can hold."""
     yield from list_indentation.folded(document, folding)
     yield from repeated_key.find(document)
     yield from ignored_key.in_later_documents(document)

@@ -34,7 +34,7 @@ def describe(
     description.added("The cluster's default.", universe=keys.get("default_universe") or "vanilla")
     _add_files(description)
     _add_script_keys(description)
-    found = [*_add_mail(description, version), *_add_resources(description), *_beyond(job)]
+    found = [*_add_mail(description, version), *_add_resources(description), *_beyond_htcondor(job)]
     for key, value in cluster.section("job", "additional_attributes").items():
         description.put(str(key), value, Origin(added_because="The cluster's file sets this."))
     found += _add_native(description)
@@ -137,7 +137,7 @@ def _has_feature(feature: str) -> str:
     return f"TARGET.{attribute} == {value if is_literal else quoted(value)}"
 
 
-def _beyond(job: Job) -> Iterator[Diagnostic]:
+def _beyond_htcondor(job: Job) -> Iterator[Diagnostic]:
     if job.qos:
         yield ignored(job, "qos", "HTCondor has no QoS", "Use accounting_id or priority.")
     if job.reservation_id:

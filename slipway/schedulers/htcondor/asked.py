@@ -12,7 +12,7 @@ from slipway.schedulers.htcondor.macros import SlotMacro, has_macro, slot_macros
 
 _EXPRESSIONS = {"requirements", "require_gpus", "rank", "request_cpus", "request_gpus"}
 _POLICY = re.compile(r"(periodic|on_exit)_(remove|hold|release)")
-SIZE = re.compile(r"\d+(\.\d+)?\s*([kmgt]b?|b)?", re.IGNORECASE | re.ASCII)
+_SIZE = re.compile(r"\d+(\.\d+)?\s*([kmgt]b?|b)?", re.IGNORECASE | re.ASCII)
 
 
 @dataclass
@@ -93,5 +93,5 @@ def all_of(expressions: list[str]) -> str:
 
 def _is_expression(line: SubmitLine) -> bool:
     if line.name in ("request_memory", "request_disk"):
-        return not SIZE.fullmatch(line.value.strip())
+        return not _SIZE.fullmatch(line.value.strip())
     return line.name[0] == "+" or line.name in _EXPRESSIONS or bool(_POLICY.fullmatch(line.name))

@@ -73,7 +73,7 @@ class Description:
 
 
 def _with_reason(line: SubmitLine) -> str:
-    """A Plan keeps only the text, where nothing else tells Slipway's lines from an app's."""
+    """Puts a comment above the lines of Slipway's own that examples.yml leaves out."""
     is_marked = line.name in ("batch_name", "erase_output_and_error_on_restart")
     because = line.origin.added_because if is_marked else None
     return f"# {because}\n{line}" if because else str(line)

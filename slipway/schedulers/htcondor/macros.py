@@ -30,13 +30,13 @@ def has_macro(text: str) -> bool:
 
 
 def literal(text: str) -> str:
-    """What reaches the job as just this text."""
+    """Escapes the macros in the text, so that it reaches the job unchanged."""
     return _START.sub(_literal_dollars, text)
 
 
 def _literal_dollars(found: re.Match[str]) -> str:
     pairs, single = divmod(len(found[0]), 2)
-    # HTCondor reads over what $(DOLLAR) left, and would find another one there.
+    # HTCondor scans the result of $(DOLLAR) again, and would expand a second one there.
     is_read_again = found.string[found.end() : found.end() + 7].upper() == "(DOLLAR"
     dollar = "$$(SlipwayUnset:$)" if is_read_again else "$(DOLLAR)"
     return "$$(DOLLARDOLLAR)" * pairs + dollar * single

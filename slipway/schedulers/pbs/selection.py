@@ -44,13 +44,13 @@ class Selection:
         return definition is not None and definition.in_chunk
 
     def is_no_resource(self, name: str) -> bool:
-        """False where nobody knows."""
+        """False where the inventory cannot tell."""
         if not NAME.fullmatch(name):
             return True
         return self.of_the_site is not None and self.definition(name) is None
 
     def certainty(self, name: str) -> Severity:
-        """What only the inventory knows is no error, since that may be stale."""
+        """Only a warning where it rests on the inventory, which may be stale."""
         return "error" if name in BUILT_IN or name == "ngpus" else "warning"
 
     @property
@@ -63,7 +63,7 @@ class Selection:
 
     @property
     def times_in_select(self) -> dict[str, str]:
-        """The colons of a time keep the select around it from being read."""
+        """Found by pattern, since a time's colons make the select unreadable."""
         return dict(_TIME.findall(self.asked.text("select") or ""))
 
     @cached_property

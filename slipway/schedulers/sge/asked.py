@@ -1,4 +1,4 @@
-"""What a qsub command demands, as values. Wishes that follow -soft are left out."""
+"""What a qsub command asks for, as values. Requests that follow -soft are left out."""
 
 import math
 from dataclasses import dataclass

@@ -88,7 +88,7 @@ def read_inventory(
 
 
 def _is_load(resource: Element) -> bool:
-    """So is what is left of a cluster's licences, since no host's jobs account for the rest."""
+    """A cluster-wide consumable, such as a licence, also counts: its total is not listed."""
     source = resource.get("type", "")
     return source.endswith(("l", "L", "gc")) and resource.get("name") not in _STEADY_LOADS
 

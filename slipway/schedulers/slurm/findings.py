@@ -9,12 +9,12 @@ from slipway.schedulers.slurm.constraint import read_constraint
 
 
 def hides_jobs_from(user: str, settings: Mapping[str, str]) -> bool:
-    """Unless the accounting makes them an operator."""
+    """By slurm.conf alone. The accounting may still make the user an operator."""
     slurm_user = settings.get("SlurmUser", "").partition("(")[0]
     return "jobs" in settings.get("PrivateData", "") and user not in ("root", slurm_user)
 
 
-def sight(user: str, *, sees_all: bool) -> Finding:
+def job_visibility(user: str, *, sees_all: bool) -> Finding:
     if sees_all:
         return Finding(True, f"{user} sees every user's jobs.")
     return Finding(

@@ -104,8 +104,8 @@ class Slurm(Scheduler):
 
     def inventory(self, run: Run) -> Inventory:
         taken_at = time.time()
-        listings = [self._show(run, what) for what in ("config", "partition", "node")]
-        return read_inventory(listings[0], listings[1], listings[2], taken_at)
+        config, partitions, nodes = (self._show(run, of) for of in ("config", "partition", "node"))
+        return read_inventory(config, partitions, nodes, taken_at)
 
     def accounts(self, run: Run, user: str) -> Mapping[str, tuple[str, ...]] | None:
         settings = read_settings(self._show(run, "config"))
@@ -141,7 +141,10 @@ class Slurm(Scheduler):
         for name in ("sbatch", "scancel"):
             output_of(run, self._command(name, "--version"))
         sees_all = self.sees_all_jobs(run, user)
-        return [findings.sight(user, sees_all=sees_all), *findings.offers(inventory, wanted)]
+        return [
+            findings.job_visibility(user, sees_all=sees_all),
+            *findings.offers(inventory, wanted),
+        ]
 
     @property
     def _which_cluster(self) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from slipway.schedulers.arguments.options import CommandLine
 from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.values import Gres
 
+_SET_CORES = ("--ntasks", "--cpus-per-task", "--ntasks-per-node", "--cpus-per-gpu", "--mincpus")
+
 
 @dataclass(frozen=True, slots=True)
 class Shape:
@@ -87,17 +89,10 @@ def shape_of(line: CommandLine) -> Shape:
 
 
 def request_of(line: CommandLine, shape: Shape) -> Request:
-    names_cores = (
-        "--ntasks",
-        "--cpus-per-task",
-        "--ntasks-per-node",
-        "--cpus-per-gpu",
-        "--mincpus",
-    )
     may_spread = not shape.most_nodes and (shape.tasks > 1 or shape.gpus > 1)
     return Request(
         nodes=None if may_spread else shape.least_nodes,
-        cores=shape.all_cores if any(map(line.value, names_cores)) else None,
+        cores=shape.all_cores if any(map(line.value, _SET_CORES)) else None,
         memory_mb=shape.all_memory or None,
         gpus=shape.all_gpus or None,
         gpu_type=shape.gpu_type,

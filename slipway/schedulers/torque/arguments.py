@@ -37,7 +37,7 @@ _OPTIONS = {
     "queue": "-q",
 }
 
-Settings = dict[str, tuple[str, str]]  # by name: the path under `script` that gave it, and its text
+_Values = dict[str, tuple[str, str]]  # by name: the path under `script` that gave it, and its text
 
 
 def asked_of_torque(words: Words) -> Asked:
@@ -85,7 +85,7 @@ def _add_for_list(words: Words) -> None:
     _add_resources(words, resources)
 
 
-def _headers(job: Job) -> Settings:
+def _headers(job: Job) -> _Values:
     mail_key = "email_on_started" if job.email_on_started else "email_on_terminated"
     rerun = None if job.rerunnable is None else "y" if job.rerunnable else "n"
     return _given(
@@ -109,7 +109,7 @@ def _headers(job: Job) -> Settings:
     )
 
 
-def _resources(job: Job) -> Settings:
+def _resources(job: Job) -> _Values:
     older = job.resources is None  # with `resources`, cores and GPUs go into `nodes`
     return _given(
         walltime=("wall_time", job.wall_time is not None and clock(job.wall_time)),
@@ -119,7 +119,7 @@ def _resources(job: Job) -> Settings:
     )
 
 
-def _given(**settings: tuple[str, Any]) -> Settings:
+def _given(**settings: tuple[str, Any]) -> _Values:
     return {name: (path, str(value)) for name, (path, value) in settings.items() if value}
 
 
@@ -130,7 +130,7 @@ def _quoted(argument: str) -> str:
     return f"'{argument}'" if '"' in argument else f'"{argument}"'
 
 
-def _native(job: Job, part: str) -> Settings:
+def _native(job: Job, part: str) -> _Values:
     given = job.native.get(part) if isinstance(job.native, Mapping) else None
     return {
         str(name): (
@@ -142,7 +142,7 @@ def _native(job: Job, part: str) -> Settings:
     }
 
 
-def _add_headers(words: Words, headers: Settings) -> None:
+def _add_headers(words: Words, headers: _Values) -> None:
     for name, (path, text) in headers.items():
         if name in _FLAGS:
             words.made_by(path, _FLAGS[name])
@@ -154,7 +154,7 @@ def _add_headers(words: Words, headers: Settings) -> None:
             )
 
 
-def _add_resources(words: Words, resources: Settings) -> None:
+def _add_resources(words: Words, resources: _Values) -> None:
     for name, (path, text) in resources.items():
         words.made_by(path, "-l", f"{name}={text}")
 

@@ -1,6 +1,6 @@
 module Slipway
-  # What commands printed. A fork reports what it learnt, so that the next one knows it too.
-  module Memory
+  # The output of commands. A fork sends its new entries to its parent, for the next fork.
+  module CommandCache
     SECONDS = 300
     MOST = 100
     @known = {}
