@@ -11,8 +11,8 @@ from slipway.model.diagnostics import Diagnostic, has_errors
 from slipway.model.form import Form
 from slipway.model.job import Word
 from slipway.model.request import Request, Verdict
+from slipway.plan import stored
 
-FORMAT = 1
 MASK = "********"
 
 
@@ -60,7 +60,6 @@ class Plan:
     output: str = ""  # what the templates printed
     diagnostics: tuple[Diagnostic, ...] = ()
     lines_not_run: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # only when traced
-    format: int = FORMAT
 
     @property
     def launchable(self) -> bool:
@@ -84,11 +83,12 @@ class Plan:
         }
 
     def dumps(self) -> bytes:
-        return msgspec.json.encode(self)
+        return stored.encode(self)
 
     @staticmethod
-    def loads(stored: bytes | str) -> "Plan":
-        return msgspec.json.decode(stored, type=Plan)
+    def loads(data: bytes | str) -> "Plan":
+        """Raises `Refused` for the format of a newer Slipway."""
+        return msgspec.convert(stored.decode(data), Plan, from_attributes=True)
 
     def masked(self) -> "Plan":
         """This Plan for anyone but its user: no password, and no file that could hold one."""

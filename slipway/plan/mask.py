@@ -12,20 +12,14 @@ from urllib.parse import quote, quote_plus
 from slipway.model import session_files
 from slipway.model.app import AppFile, language_of
 from slipway.model.command import Command
-from slipway.model.form import Form
 from slipway.model.job import Word
+from slipway.model.request import Request
 from slipway.plan import MASK, Plan, StagedFile
 
 _TOKEN = re.compile(r"[^\W_]+")
-_AMOUNT = re.compile(r"\d{1,6}[A-Za-z]{0,2}")  # templates work these out, as in 16000M
+_AMOUNT = re.compile(r"\d{1,6}[A-Za-z]{0,2}")  # a size that a template calculates, such as 16000M
 _OPTION = re.compile(r"^--?(\w|[a-z-]+)(=|$)")
 _SHORTEST_ENCODING = 4  # anything shorter turns up in ordinary text
-
-
-def passwords_in(form: Form | None) -> dict[str, str]:
-    """By field, those that were filled in."""
-    fields = form.fields if form else ()
-    return {f.name: f.value for f in fields if f.widget == "password_field" and f.value}
 
 
 def mask(text: str, spellings: Iterable[str]) -> str:
@@ -43,38 +37,52 @@ class Masking:
 
     def __init__(self, plan: Plan, app_files: Mapping[str, AppFile] | None = None) -> None:
         self._plan, self._app_files = plan, app_files
-        self.passwords = passwords_in(plan.form)
+        self._fields = plan.form.fields if plan.form else ()
+        self.passwords = {
+            each.name: each.value
+            for each in self._fields
+            if each.widget == "password_field" and each.value
+        }
 
     @cached_property
     def plan(self) -> Plan:
-        """With no password, and no file. Each part that is not named here is left out."""
+        """With no password and no file. Only the parts that are named here are kept."""
         plan = self._plan
-        if not (plan.form and self.passwords):
-            return replace(plan, files=())
-        fields = tuple(
-            replace(each, value=MASK, attributes={}) if each.name in self.passwords else each
-            for each in plan.form.fields
-        )
-        request = plan.request and replace(
-            plan.request,
-            queue=self._if_public(plan.request.queue),
-            account=self._if_public(plan.request.account),
-            qos=self._if_public(plan.request.qos),
-            gpu_type=self._if_public(plan.request.gpu_type),
-            features=tuple(self._if_public(each) or "" for each in plan.request.features),
-        )
-        return Plan(
+        harmless = Plan(
             plan.session_id,
             plan.folder,
             plan.app_digest,
             cluster=plan.cluster,
             scheduler=plan.scheduler,
-            form=replace(plan.form, fields=fields),
             submit_file=plan.submit_file,
-            command=plan.command and self._command(plan.command),
-            words=tuple(replace(word, text=self._shown(word)) for word in plan.words),
-            request=request,
             template=plan.template,
+        )
+        if plan.form and self.passwords:
+            fields = tuple(
+                replace(each, value=MASK, attributes={}) if each.name in self.passwords else each
+                for each in plan.form.fields
+            )
+            return replace(
+                harmless,
+                form=replace(plan.form, fields=fields),
+                command=plan.command and self._command(plan.command),
+                words=tuple(Word(self._shown(word), word.origin) for word in plan.words),
+                request=plan.request and self._request(plan.request),
+            )
+        return replace(
+            harmless,
+            form=plan.form,
+            given=plan.given,
+            submit_yaml=plan.submit_yaml,
+            native=plan.native,
+            command=plan.command,
+            words=plan.words,
+            request=plan.request,
+            verdict=plan.verdict,
+            script=plan.script,
+            output=plan.output,
+            diagnostics=plan.diagnostics,
+            lines_not_run=plan.lines_not_run,
         )
 
     @cached_property
@@ -82,10 +90,12 @@ class Masking:
         """The passwords as typed, quoted and encoded, and whatever the templates made of them."""
         if not self.passwords:
             return frozenset()
-        outputs = [word.text for word in self._plan.words if self._is_fed(word)]
+        outputs = [word.text for word in self._plan.words if self._uses_password(word)]
         if any(self._reads_passwords(path) for path in self._texts if not _is_staged(path)):
             outputs.append(self._plan.submit_yaml or "")
-        outputs += (_text(file.content) for file in self._plan.files if self._is_made_from(file))
+        outputs += (
+            _text(file.content) for file in self._plan.files if self._template_reads_password(file)
+        )
         made = {token for text in outputs for token in self._private_tokens(text)}
         return self._usual | {token for token in made if len(token) >= _SHORTEST_ENCODING}
 
@@ -93,9 +103,8 @@ class Masking:
         if not (self.passwords and file.content):
             return False
         text = _text(file.content)
-        if file.path in (session_files.JOB_SCRIPT, session_files.JOB_OPTIONS) or self._is_made_from(
-            file
-        ):
+        is_record = file.path in (session_files.JOB_SCRIPT, session_files.JOB_OPTIONS)
+        if is_record or self._template_reads_password(file):
             return any(each in text for each in self.spellings)
         # A password such as "test" may be in an upload or an author's own text by chance.
         source = self._template_of(file)
@@ -120,8 +129,7 @@ class Masking:
     @cached_property
     def _public_tokens(self) -> frozenset[str]:
         plan = self._plan
-        fields = plan.form.fields if plan.form else ()
-        values = (each.value for each in fields if each.name not in self.passwords)
+        values = (each.value for each in self._fields if each.name not in self.passwords)
         texts = (*self._texts.values(), *values, plan.folder, plan.cluster or "")
         return frozenset(token for text in texts for token in _TOKEN.findall(text))
 
@@ -145,18 +153,18 @@ class Masking:
         text = self._texts[path].lower()
         return bool(language_of(path)) and any(name.lower() in text for name in self.passwords)
 
-    def _is_made_from(self, file: StagedFile) -> bool:
+    def _template_reads_password(self, file: StagedFile) -> bool:
         source = self._template_of(file) if file.content else None
         return source is not None and self._reads_passwords(source)
 
-    def _is_fed(self, word: Word) -> bool:
+    def _uses_password(self, word: Word) -> bool:
         return not self.passwords.keys().isdisjoint(word.origin.fields)
 
     def _if_public(self, text: str | None) -> str | None:
         if not text:
             return text
-        fed = (word.text for word in self._plan.words if self._is_fed(word))
-        if any(each.endswith(text) for each in fed) or self._has_private_part(text):
+        made = (word.text for word in self._plan.words if self._uses_password(word))
+        if any(each.endswith(text) for each in made) or self._has_private_part(text):
             return MASK
         return mask(text, self._usual)
 
@@ -165,11 +173,25 @@ class Masking:
 
     def _shown(self, word: Word) -> str:
         is_the_apps = word.origin.file and not word.origin.added_because
-        if self._is_fed(word) or (
+        if self._uses_password(word) or (
             is_the_apps and self._has_private_part(_OPTION.sub("", word.text))
         ):
             return MASK
         return mask(word.text, self._usual)
+
+    def _request(self, request: Request) -> Request:
+        return Request(
+            nodes=request.nodes,
+            cores=request.cores,
+            memory_mb=request.memory_mb,
+            gpus=request.gpus,
+            seconds=request.seconds,
+            gpu_type=self._if_public(request.gpu_type),
+            features=tuple(self._if_public(each) or "" for each in request.features),
+            queue=self._if_public(request.queue),
+            account=self._if_public(request.account),
+            qos=self._if_public(request.qos),
+        )
 
     def _command(self, command: Command) -> Command:
         shown: dict[str, str] = {}
@@ -209,7 +231,7 @@ def _usual_spellings(password: str) -> Iterator[str]:
     encoded = [raw.hex(), raw.hex().upper()]
     for encode in (base64.b64encode, base64.urlsafe_b64encode):
         encoded.append(encode(raw).decode())
-        # Inside a longer text, as in user:password, it reads in one of three ways.
+        # Inside a longer text, such as user:password, base64 gives it one of three spellings.
         for before, first in enumerate((0, 2, 3)):
             encoded.append(
                 encode(bytes(before) + raw).decode()[first : (before + len(raw)) * 4 // 3]
