@@ -14,7 +14,7 @@ from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Diagnostic, errors_in
 from slipway.model.site import Site
 from slipway.planning.form.clusters import named_clusters
-from slipway.planning.review.ignore_comments import is_silenced
+from slipway.planning.problems import is_silenced
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
 from slipway.surroundings import Surroundings

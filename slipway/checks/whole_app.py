@@ -20,7 +20,7 @@ from slipway.checks.rules import (
 from slipway.model.app import App
 from slipway.model.diagnostics import SEVERITIES, Diagnostic, Refused
 from slipway.planning.form.definition import Definition
-from slipway.planning.review.ignore_comments import is_silenced
+from slipway.planning.problems import is_silenced
 from slipway.planning.review.templates import branches_by_file, unreadable_pages
 from slipway.surroundings import Surroundings
 

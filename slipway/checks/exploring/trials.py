@@ -7,8 +7,10 @@ from slipway.checks.exploring.candidates import SAMPLES
 from slipway.checks.exploring.space import Space, Values
 from slipway.model.app import App
 from slipway.plan import Plan
-from slipway.planning import Planning
+from slipway.planning import run_stages
 from slipway.planning.review.templates import branches_by_file
+from slipway.planning.stages import Inputs
+from slipway.planning.workings import Workings
 from slipway.surroundings import Surroundings
 
 
@@ -23,9 +25,10 @@ class Trials:
         self.session_id = session_id or str(uuid.uuid4())
         self._cluster = cluster
 
-    def run(self, values: Values, trace: bool = False) -> tuple[Plan, Planning]:
-        planning = Planning(self.app, self.surroundings, self._cluster, self.session_id, trace)
-        return planning.plan(values), planning
+    def run(self, values: Values, trace: bool = False) -> tuple[Plan, Workings]:
+        inputs = Inputs(self.app, values, self.surroundings, self._cluster, self.session_id, trace)
+        workings = run_stages(inputs)
+        return workings.plan, workings
 
     def spaces(self) -> list[Space]:
         """One for each cluster of the app; none if its form is broken."""

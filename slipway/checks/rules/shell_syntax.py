@@ -7,7 +7,8 @@ from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Origin
 from slipway.model.rule import Rule
 from slipway.plan import Plan
-from slipway.planning.submit.staged_files import is_shell_script, staged_name
+from slipway.planning.submit.scripts import is_shell_script
+from slipway.planning.submit.staged_files import staged_name
 from slipway.render.rendered import Rendered
 from slipway.render.yaml.source_map import SourceMap
 

@@ -16,7 +16,8 @@ from slipway.planning.exposure.allowance import Allowance
 from slipway.planning.exposure.submit_yaml import in_submit_file
 from slipway.planning.form.definition import Definition
 from slipway.planning.review.templates import outline_of, template_roles
-from slipway.planning.submit import staged_files
+from slipway.planning.submit.scripts import is_shell_script
+from slipway.planning.submit.staged_files import staged_name
 from slipway.render.jinja import shell_quoting
 from slipway.render.outline import ANY_FIELD, Flow, Outline, Step
 from slipway.render.rendered import Role
@@ -142,7 +143,7 @@ class _Template:
 
     def _in_other_file(self, text: _Text) -> Allowance:
         """It may be a program in another language, or settings that name a command."""
-        name = staged_files.staged_name(self.file).rpartition("/")[2]
+        name = staged_name(self.file).rpartition("/")[2]
         if not name.lower().endswith(_DATA_ENDINGS):
             return _UNKNOWN
         if name.lower().endswith(".json"):
@@ -185,7 +186,7 @@ class _Template:
     @cached_property
     def _is_shell_script(self) -> bool:
         content = self.app.files[self.file].content
-        return staged_files.is_shell_script(staged_files.staged_name(self.file), content)
+        return is_shell_script(staged_name(self.file), content)
 
     @cached_property
     def _quotes_values(self) -> bool:
@@ -214,5 +215,5 @@ class _Template:
             path: file.content.decode(errors="replace")
             for path, file in self.app.files.items()
             if path.lower().startswith("template/")
-            and staged_files.is_shell_script(staged_files.staged_name(path), file.content)
+            and is_shell_script(staged_name(path), file.content)
         }

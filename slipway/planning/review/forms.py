@@ -16,7 +16,8 @@ from slipway.planning.review.rules.forms import (
     unknown_widget,
     unlisted_attribute,
 )
-from slipway.planning.submit.staged_files import is_shell_script, staged_name
+from slipway.planning.submit.scripts import is_shell_script
+from slipway.planning.submit.staged_files import staged_name
 from slipway.planning.submit.submit_file import submit_paths
 from slipway.render.yaml.rules import idle_tag
 

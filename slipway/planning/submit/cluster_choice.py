@@ -1,6 +1,6 @@
 """Which cluster a job goes to: the caller's, else the submit file's, else the form's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin, Refused, found_at, nearest
@@ -27,11 +27,11 @@ def choose_cluster(
 
 
 def overruled_choice(
-    filled: Filled, cluster: Cluster, asked: object, site: Site
+    filled: Filled, cluster: Cluster, values: Mapping[str, object], site: Site
 ) -> Iterator[Diagnostic]:
-    """`asked` is the value that was given for the form's cluster field, if any was."""
+    """A warning where the job goes to another cluster than the user chose."""
     field = filled.form.by_name[filled.form.cluster_field]
-    is_a_choice = asked or (field.widget in CHOICE_WIDGETS and not field.hidden)
+    is_a_choice = values.get(field.name) or (field.widget in CHOICE_WIDGETS and not field.hidden)
     # An app may list names of its own in this field, which its submit file turns into clusters.
     chosen = site.clusters.get(field.value.strip())
     if is_a_choice and not field.fixed and chosen and chosen.id != cluster.id:

@@ -1,6 +1,7 @@
 """The `script` keys that Slipway sets where the app does not."""
 
 import re
+from typing import Any
 
 from slipway.model.app import App
 from slipway.model.diagnostics import Origin
@@ -15,7 +16,7 @@ ORIGINS = {
 }
 
 
-def values(app: App, folder: str) -> dict[str, str]:
+def values(app: App, folder: str) -> dict[str, Any]:
     return {
         "job_name": NAME_PREFIX + re.sub(r"[^A-Za-z0-9_.-]", "_", app.name),
         "workdir": folder,

@@ -1,6 +1,6 @@
 """The `script` section of a submit file, read into a Job's keys as OOD reads it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from slipway.model.app import language_of
@@ -8,6 +8,7 @@ from slipway.model.diagnostics import Diagnostic, Origin, found_at
 from slipway.model.form import Field
 from slipway.model.job import Word
 from slipway.planning.form.fields import as_number, is_on
+from slipway.planning.problems import Problems
 from slipway.planning.review.rules.submit import no_time, not_a_number, not_true_or_false
 from slipway.planning.submit.resources import read_resources
 from slipway.render.yaml import erb_text
@@ -46,19 +47,21 @@ _CURES = {
 
 
 class ScriptKeys:
-    """`refusals` must block the launch; `findings` come from rules that a comment can silence."""
+    """`values` has those that are set, by the name and with the type that `Job` gives each."""
 
     def __init__(self, script: Node, typed_by_user: Mapping[str, Field]) -> None:
         self._typed_by_user = typed_by_user
-        self.refusals: list[Diagnostic] = []
-        self.findings = list(ignored_key.find(script, SCRIPT_KEYS, "`script`", _CURES))
+        self._refusals: list[Diagnostic] = []
+        self._findings = list(ignored_key.find(script, SCRIPT_KEYS, "`script`", _CURES))
         self.origins: dict[str, Origin] = {}
         self.values: dict[str, Any] = {}
         for key, node in script.entries.items():
             # In Jinja a blank field gives a blank value, which there means "not set".
             if key in SCRIPT_KEYS and not (node.value == "" and _is_jinja(node)):
                 self._note_origins(key, node)
-                self.values[key] = self._read(key, node)
+                if (value := self._read(key, node)) is not None:
+                    self.values[key] = value
+        self.problems = Problems(tuple(self._refusals), tuple(self._findings))
 
     def _read(self, key: str, node: Node) -> Any:
         if node.value is None:
@@ -70,15 +73,14 @@ class ScriptKeys:
         if key in _SWITCHES:
             if _is_jinja(node):
                 return is_on(node)
-            self.findings += not_true_or_false.find(key, node)
+            self._findings += not_true_or_false.find(key, node)
             return node.value is not False
-        readers: dict[str, Callable[[Node], Any]] = {
-            "job_environment": self._environment,
-            "native": self._native,
-            "resources": lambda said: read_resources(said, self.refusals, self.findings),
-        }
-        if key in readers:
-            return readers[key](node)
+        if key == "job_environment":
+            return self._environment(node)
+        if key == "native":
+            return self._native(node)
+        if key == "resources":
+            return read_resources(node, self._refusals, self._findings)
         return tuple(self._text(key, item) for item in node.items)
 
     def _note_origins(self, path: str, node: Node) -> None:
@@ -104,17 +106,17 @@ class ScriptKeys:
             field = self._typed_by_user.get(name)
             typed = field.value.strip() if field else ""
             if field and typed and typed in node.written and isinstance(node.where, SourceMap):
-                self.refusals.append(erb_text.refusal(field, node.where, node.start).diagnostic)
+                self._refusals.append(erb_text.refusal(field, node.where, node.start).diagnostic)
                 return
         if node.value is not None:
-            self.findings.append(retyped_value.finding(node))
+            self._findings.append(retyped_value.finding(node))
 
     def _number(self, key: str, node: Node) -> int:
         number = as_whole_number(node.value)
         if as_number(node.text) is None:
-            self.findings.append(not_a_number.finding(key, node, number))
+            self._findings.append(not_a_number.finding(key, node, number))
         elif key == "wall_time" and not number and node.origin.fields:
-            self.findings.append(no_time.finding(node))
+            self._findings.append(no_time.finding(node))
         return number
 
     def _environment(self, node: Node) -> dict[str, str] | None:
@@ -143,7 +145,12 @@ class ScriptKeys:
         return node.value if text == node.text else text
 
     def _refuse(self, node: Node, message: str, fix: str) -> None:
-        self.refusals.append(found_at(node.origin, "wrong-shape", "error", message, fix))
+        self._refusals.append(found_at(node.origin, "wrong-shape", "error", message, fix))
+
+
+def plain_native(native: tuple[Word, ...] | Mapping[str, Any] | None) -> object:
+    """`native` as JSON holds it."""
+    return [word.text for word in native] if isinstance(native, tuple) else native
 
 
 def _is_jinja(node: Node) -> bool:

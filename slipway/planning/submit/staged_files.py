@@ -1,18 +1,20 @@
 """The files of a session folder: the app's `template/`, and OOD's records of the launch."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
-from cachetools import LRUCache, cached
+from cachetools import cached
 
 from slipway.model import session_files
 from slipway.model.app import App, is_litter, is_utf_16, language_of
 from slipway.model.form import Form
 from slipway.plan import MASK, StagedFile
+from slipway.planning.submit.script_keys import plain_native
 from slipway.planning.submit.scripts import (
     as_runnable,
     is_program,
@@ -22,8 +24,6 @@ from slipway.planning.submit.scripts import (
 )
 from slipway.render.rendered import Rendered
 
-__all__ = ["is_shell_script", "records", "rendered_files", "staged_name", "template_folder"]
-
 _FOLDER = "template/"
 _MAIN_SCRIPT = "script.sh"
 _RUN_BY_THE_JOB = (_MAIN_SCRIPT, "before.sh", "after.sh", "clean.sh")
@@ -31,12 +31,12 @@ _RUN_BY_THE_JOB = (_MAIN_SCRIPT, "before.sh", "after.sh", "clean.sh")
 
 @dataclass(frozen=True)
 class TemplateFolder:
-    # These go to the renderer. So does a script in UTF-16, which it refuses with the cause.
+    # These go to the renderer. Scripts in UTF-16 are among them, so that it reports the encoding.
     templates: tuple[str, ...]
     copies: tuple[StagedFile, ...]
 
 
-@cached(LRUCache(128), key=lambda app: app.digest, lock=Lock())
+@cached(WeakKeyDictionary[App, TemplateFolder](), key=lambda app: app, lock=Lock())
 def template_folder(app: App) -> TemplateFolder:
     contents = {
         path: file.content
@@ -90,8 +90,10 @@ def _copy(app: App, path: str, is_sourced: bool) -> StagedFile:
     return StagedFile(name, _mode(app, path, content), source=path)
 
 
-def rendered_files(app: App, rendered: Iterable[Rendered]) -> Iterator[StagedFile]:
-    for each in rendered:
+def from_template_folder(app: App, rendered: Mapping[str, Rendered]) -> Iterator[StagedFile]:
+    folder = template_folder(app)
+    yield from folder.copies
+    for each in (rendered[path] for path in folder.templates):
         if each.text is not None:
             name, content = staged_name(each.file), each.text.encode()
             yield StagedFile(name, _mode(app, each.file, content), content)
@@ -103,6 +105,8 @@ def records(form: Form, script: str, options: Mapping[str, Any]) -> Iterator[Sta
         for each in form.fields
         if not each.fixed
     }
+    if "native" in options:
+        options = {**options, "native": plain_native(options["native"])}
     yield StagedFile(session_files.JOB_SCRIPT, 0o700, script.encode())
     for name, content in ((session_files.CONTEXT, context), (session_files.JOB_OPTIONS, options)):
         yield StagedFile(name, 0o600, msgspec.json.format(msgspec.json.encode(content)) + b"\n")

@@ -1,13 +1,13 @@
 """An app's submit file, with a sub-app's own merged over it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from slipway.model.app import App
-from slipway.model.diagnostics import Diagnostic, Refused, found_at
+from slipway.model.diagnostics import Refused, found_at
 from slipway.model.form import Field
 from slipway.model.limits import Limits
-from slipway.planning.form.vocabulary import SUBMIT_KEYS
+from slipway.planning.problems import Problems
 from slipway.planning.submit.script_keys import SCRIPT_KEYS
 from slipway.render.rendered import Rendered
 from slipway.render.yaml.document import Node
@@ -22,12 +22,12 @@ _CURES = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class SubmitFile:
+    paths: tuple[str, ...]  # the app's, then the sub-app's
     root: Node | None  # None where it could not be read
-    texts: list[str] = field(default_factory=list)
-    refusals: list[Diagnostic] = field(default_factory=list)
-    findings: list[Diagnostic] = field(default_factory=list)
+    text: str | None  # as the page shows it; None where nothing rendered
+    problems: Problems
 
 
 def submit_paths(app: App, form_root: Node) -> list[str]:
@@ -37,28 +37,29 @@ def submit_paths(app: App, form_root: Node) -> list[str]:
 
 
 def read_submit(
-    parts: Iterable[Rendered], typed_by_user: Mapping[str, Field], limits: Limits
+    parts: Sequence[Rendered], typed_by_user: Mapping[str, Field], limits: Limits
 ) -> SubmitFile:
-    submit = SubmitFile(Node({}))
+    root: Node | None = Node({})
+    texts, problems = [], Problems()
     for part in parts:
         if part.text is None:
-            submit.root = None
+            root = None
             continue
         source = SourceMap(part.file, part.text, part.pieces)
         try:
             document, shown = read_document(source, limits, typed_by_user)
             _check_sections(document.root)
         except Refused as refusal:
-            submit.root = None
-            submit.texts.append(part.text)
-            submit.refusals.append(refusal.diagnostic)
+            root = None
+            texts.append(part.text)
+            problems += Problems((refusal.diagnostic,))
             continue
-        submit.texts.append(shown)
-        submit.findings += review_document(document, "error")
-        known = tuple(SUBMIT_KEYS)
-        submit.findings += ignored_key.find(document.root, known, "a submit file", _CURES)
-        submit.root = submit.root and submit.root.merged(document.root)
-    return submit
+        texts.append(shown)
+        unknown = ignored_key.find(document.root, (*_SECTIONS, "cluster"), "a submit file", _CURES)
+        problems += Problems(ignorable=(*review_document(document, "error"), *unknown))
+        root = root and root.merged(document.root)
+    text = "\n".join(texts) if texts or root else None
+    return SubmitFile(tuple(part.file for part in parts), root, text, problems)
 
 
 def _check_sections(root: Node) -> None:

@@ -1,0 +1,211 @@
+"""The four stages that make a Plan. Each returns what it made, with the problems that it found."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from slipway.model import session_files
+from slipway.model.app import App, language_of
+from slipway.model.cluster import Cluster
+from slipway.model.diagnostics import NOWHERE, Refused
+from slipway.model.form import Form
+from slipway.model.job import Job
+from slipway.plan import StagedFile
+from slipway.planning.form.built_in import built_in_settings
+from slipway.planning.form.fill import Filled, fill_form
+from slipway.planning.form.source import form_source
+from slipway.planning.form.template_values import erb_values, jinja_values
+from slipway.planning.jobscript.build import JobScript, job_script
+from slipway.planning.problems import Problems
+from slipway.planning.review.forms import review_form
+from slipway.planning.review.rules.submit import field_overridden
+from slipway.planning.review.templates import fields_named, review_template
+from slipway.planning.submit import own_keys, staged_files
+from slipway.planning.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
+from slipway.planning.submit.script_keys import ScriptKeys
+from slipway.planning.submit.submit_file import SubmitFile, read_submit, submit_paths
+from slipway.render.rendered import Rendered, Role, Scope
+from slipway.render.yaml.document import Node
+from slipway.schedulers.base import Scheduler, Submission
+from slipway.schedulers.registry import scheduler_for
+from slipway.surroundings import Surroundings
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The arguments of `make_plan`."""
+
+    app: App
+    values: Mapping[str, object]
+    surroundings: Surroundings
+    cluster: str | None
+    session_id: str
+    trace: bool
+
+    @property
+    def folder(self) -> str:
+        return self.surroundings.site.session_folder(self.surroundings.user, self.session_id)
+
+
+@dataclass(frozen=True)
+class FormStage:
+    filled: Filled | None  # None for a form that cannot be read
+    output: str  # what the form's template printed
+    problems: Problems
+
+
+@dataclass(frozen=True)
+class TemplateStage:
+    rendered: Mapping[str, Rendered]  # by path: the submit files, then those of template/
+    submit: SubmitFile
+    cluster: Cluster | None  # None where the user has no such cluster
+    scheduler: Scheduler | None  # None too where Slipway lacks the cluster's adapter
+    problems: Problems
+
+
+@dataclass(frozen=True)
+class JobStage:
+    job: Job
+    script: JobScript
+    files: tuple[StagedFile, ...]
+    problems: Problems
+
+
+@dataclass(frozen=True)
+class CommandStage:
+    submission: Submission
+    problems: Problems
+
+
+def fill_in_form(inputs: Inputs) -> FormStage:
+    """Reads the form, puts the values in, applies its dynamic rules and validates the result."""
+    app, surroundings = inputs.app, inputs.surroundings
+    filled, output, problems = None, "", Problems()
+    try:
+        if inputs.cluster:
+            usable_cluster(inputs.cluster, NOWHERE, surroundings)
+        source = form_source(app, surroundings, inputs.session_id)
+        output, problems = source.output, Problems.with_firm_errors(source.diagnostics)
+        if source.root:
+            filled = fill_form(app, source, inputs.values, surroundings, inputs.cluster)
+            problems += Problems(filled.diagnostics, review_form(app, filled.definition))
+    except Refused as refusal:
+        problems += Problems((refusal.diagnostic,))
+    return FormStage(filled, output, problems)
+
+
+def render_templates(inputs: Inputs, filled: Filled) -> TemplateStage:
+    """Renders the submit file, which has the last word on the cluster, and template/."""
+    app, surroundings, definition = inputs.app, inputs.surroundings, filled.definition
+    paths = submit_paths(app, definition.root)
+    in_folder: dict[str, Role] = dict.fromkeys(
+        staged_files.template_folder(app).templates, "template"
+    )
+    roles: dict[str, Role] = {
+        p: "submit" if p in paths else "template" for p in (*paths, *in_folder)
+    }
+    rendered = _render(inputs, roles, filled.form, definition.cluster)
+    submit = read_submit([rendered[path] for path in paths], filled.typed, surroundings.site.limits)
+
+    cluster, scheduler, about_cluster = None, None, Problems()
+    try:
+        cluster = choose_cluster(inputs.cluster, submit.root, filled, surroundings)
+        if cluster.id != definition.cluster:
+            rendered |= _render(inputs, in_folder, filled.form, cluster.id)
+        overruled = overruled_choice(filled, cluster, inputs.values, surroundings.site)
+        about_cluster = Problems(ignorable=tuple(overruled))
+        scheduler = scheduler_for(cluster)
+    except Refused as refusal:
+        about_cluster += Problems((refusal.diagnostic,))
+
+    reviews = (_review(inputs, rendered[path], roles[path], definition.form) for path in roles)
+    problems = sum(reviews, submit.problems) + about_cluster
+    return TemplateStage(rendered, submit, cluster, scheduler, problems)
+
+
+def make_job(
+    inputs: Inputs, filled: Filled, templates: TemplateStage, scheduler: Scheduler
+) -> JobStage:
+    """Lays the submit file over what the built-in fields set, and reads the job from the two."""
+    app, folder, form = inputs.app, inputs.folder, filled.form
+    built_in, submit = built_in_settings(form, scheduler), templates.submit.root or Node({})
+    overridden = field_overridden.find(form, built_in, submit, _read_by_submit(inputs, templates))
+    settings = Node({})
+    for layer in (*built_in.values(), submit):
+        settings = settings.merged(layer)
+
+    keys = ScriptKeys(settings.get("script"), filled.typed)
+    options = own_keys.values(app, folder) | keys.values
+    job = Job(
+        inputs.session_id,
+        folder,
+        f"{folder}/{session_files.JOB_SCRIPT}",
+        inputs.surroundings.user.name,
+        typed={name: field.value for name, field in filled.typed.items()},
+        origins=keys.origins | {k: own_keys.ORIGINS[k] for k in options.keys() - keys.values},
+        **options,
+    )
+    connect = settings.get("batch_connect").entries
+    script = job_script(
+        {key: node.plain() for key, node in connect.items()},
+        {key: (node.key or node).origin for key, node in connect.items()},
+        scheduler.cluster,
+        folder,
+        job.shell_path,
+    )
+    files = (
+        *staged_files.from_template_folder(app, templates.rendered),
+        *staged_files.records(form, script.text or "", options),
+    )
+    problems = Problems(ignorable=tuple(overridden)) + keys.problems
+    return JobStage(job, script, files, problems + Problems.with_firm_errors(script.diagnostics))
+
+
+def make_command(inputs: Inputs, job: Job, scheduler: Scheduler) -> CommandStage:
+    """Once there is a command, an author may ignore its errors and let the scheduler judge."""
+    submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
+    if submission.command:
+        return CommandStage(submission, Problems(ignorable=submission.diagnostics))
+    return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
+
+
+def _render(
+    inputs: Inputs, roles: Mapping[str, Role], form: Form, cluster: str | None
+) -> dict[str, Rendered]:
+    app, surroundings = inputs.app, inputs.surroundings
+    session = {
+        "id": inputs.session_id,
+        "token": app.token,
+        "title": form.title or app.name,
+        "cluster_id": cluster or "",
+        "staged_root": inputs.folder,
+        "created_at": int(time.time()),
+    }
+    scope = Scope(
+        erb_values(form),
+        jinja_values(form),
+        session,
+        cluster=surroundings.site.clusters.get(cluster or ""),
+        inventory=surroundings.inventory(cluster) if cluster else None,
+    )
+    results = surroundings.renderer.render(
+        app, list(roles.items()), scope, surroundings.user, surroundings.runner, trace=inputs.trace
+    )
+    return {each.file: each for each in results}
+
+
+def _review(inputs: Inputs, rendered: Rendered, role: Role, form: Form) -> Problems:
+    """What went wrong while the template ran, then the other mistakes in its code."""
+    reported = {(found.rule, found.line) for found in rendered.diagnostics}
+    in_code = review_template(inputs.app, rendered.file, role, form, inputs.surroundings)
+    others = tuple(found for found in in_code if (found.rule, found.line) not in reported)
+    return Problems.with_firm_errors(rendered.diagnostics) + Problems(ignorable=others)
+
+
+def _read_by_submit(inputs: Inputs, templates: TemplateStage) -> set[str]:
+    """The fields that the submit files read, in this run or in any other branch."""
+    read: set[str] = set()
+    for path in filter(language_of, templates.submit.paths):
+        named = fields_named(inputs.app, path, "submit", inputs.surroundings)
+        read |= templates.rendered[path].fields_read | (named or set())
+    return read
