@@ -8,7 +8,7 @@ from django.contrib.auth import logout
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
-from portal.accounts import admitting
+from portal.accounts import admission
 from portal.accounts.backend import sign_in
 from portal.accounts.models import User
 
@@ -22,12 +22,12 @@ def follow_header(request: HttpRequest) -> None:
         if request.session.get(_SIGNED_IN_BY_HEADER):
             logout(request)
         return
-    name = admitting.username_for(name)
+    name = admission.username_for(name)
     current = request.user
     is_same = isinstance(current, User) and current.username == name
-    user = current if isinstance(current, User) and is_same else admitting.vouched_user(name)
+    user = current if isinstance(current, User) and is_same else admission.vouched_user(name)
     groups = request.headers.get(settings.SLIPWAY_GROUPS_HEADER, "")
-    admitting.admit(user, groups.split(","))
+    admission.admit(user, groups.split(","))
     if not is_same:
         sign_in(request, user)
         request.session[_SIGNED_IN_BY_HEADER] = True

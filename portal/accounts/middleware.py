@@ -9,7 +9,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django_htmx.middleware import HtmxDetails
 
-from portal.accounts import admitting, front
+from portal.accounts import admission, front
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
 
@@ -35,7 +35,7 @@ def _identify(request: HttpRequest) -> None:
         if settings.SLIPWAY_USER_HEADER:
             front.follow_header(request)
         if isinstance(request.user, User):
-            admitting.admit(request.user)
+            admission.admit(request.user)
     except AccountRefused:
         logout(request)
         raise

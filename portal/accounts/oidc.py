@@ -14,7 +14,7 @@ from django.shortcuts import redirect
 from mozilla_django_oidc import auth, views
 from mozilla_django_oidc.utils import import_from_settings
 
-from portal.accounts import admitting
+from portal.accounts import admission
 from portal.accounts.backend import sign_in
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
@@ -74,10 +74,10 @@ def _user_for(claims: dict[str, Any]) -> User:
         raise AccountRefused("The provider has not verified your email address. Do that first.")
     # The subject never changes, whereas some providers let people choose another name.
     user = User.objects.filter(oidc_subject=subject).first()
-    user = user or admitting.vouched_user(admitting.username_for(str(claims[claim])))
+    user = user or admission.vouched_user(admission.username_for(str(claims[claim])))
     if user.oidc_subject not in ("", subject):
         raise AccountRefused(f"“{user}” belongs to another identity. Ask an admin about it.")
-    admitting.admit(user, _as_list(claims.get(settings.SLIPWAY_OIDC_GROUPS_CLAIM)))
+    admission.admit(user, _as_list(claims.get(settings.SLIPWAY_OIDC_GROUPS_CLAIM)))
     user.oidc_subject, user.email = subject, str(claims.get("email") or user.email)[:254]
     user.save(update_fields=["oidc_subject", "email"])
     return user

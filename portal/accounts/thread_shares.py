@@ -16,7 +16,7 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.db import Error, connection
 from django.http import HttpRequest
 
-from portal.accounts import admitting, front
+from portal.accounts import admission, front
 from portal.accounts.models import ApiToken, User
 from portal.accounts.unix import AccountRefused
 
@@ -61,7 +61,7 @@ def user_of(request: HttpRequest) -> str | None:
             secret = request.headers.get("Authorization", "").partition(" ")[2]
             user_id = ApiToken.matching(secret).values_list("user", flat=True).first()
         elif name := front.named_user(request):
-            users = User.objects.filter(username=admitting.username_for(name))
+            users = User.objects.filter(username=admission.username_for(name))
             user_id = users.values_list("pk", flat=True).first()
         else:
             store = import_module(settings.SESSION_ENGINE).SessionStore

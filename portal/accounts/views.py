@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from apps_catalog.versions import audit
-from portal.accounts import admitting, lockouts
+from portal.accounts import admission, lockouts
 from portal.accounts.unix import AccountRefused
 
 
@@ -22,7 +22,7 @@ class _SignInForm(AuthenticationForm):
 
     def confirm_login_allowed(self, user: Any) -> None:
         try:
-            admitting.admit(user)
+            admission.admit(user)
         except AccountRefused as refusal:
             raise ValidationError(str(refusal)) from None
 

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from portal.accounts.admitting import admit
+from portal.accounts.admission import admit
 from portal.accounts.models import ApiToken, User
 
 

@@ -8,7 +8,7 @@ from apps_catalog.access.people import Account
 from apps_catalog.models import AppVersion
 from apps_catalog.versions.engine import last_good_app
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.showing.page import live_context
+from portal.launch.display.page import live_context
 from slipway.model.app import App
 
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.launch.views import app_files, ask, catalog, favicon, form, paths, presets
+from portal.launch.views import app_files, ask, catalog, favicon, form, path_selector, presets
 
 app_name = "launch"
 urlpatterns = [
@@ -10,7 +10,7 @@ urlpatterns = [
     path("apps/<str:slug>/preview/", form.preview, name="preview"),
     path("apps/<str:slug>/launch/", form.launch, name="submit"),
     path("apps/<str:slug>/launch-in-one-click/", form.launch_in_one_click, name="one_click"),
-    path("apps/<str:slug>/paths/", paths.paths, name="paths"),
+    path("apps/<str:slug>/paths/", path_selector.paths, name="paths"),
     path("apps/<str:slug>/presets/", presets.save_preset, name="save_preset"),
     path("apps/<str:slug>/presets/delete/", presets.delete_preset, name="delete_preset"),
     path("apps/<str:slug>/share/", presets.share, name="share"),

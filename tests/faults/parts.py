@@ -10,7 +10,7 @@ from pathlib import Path
 
 from portal.cli import startup
 from portal.cli.serve.ports import LOOPBACK, listen
-from portal.cli.serve.preparing import prepared
+from portal.cli.serve.prepare import prepared
 from portal.cli.serve.supervisor import fork
 
 
@@ -28,9 +28,9 @@ def keep_running(works):
 if __name__ == "__main__":
     listener = listen(LOOPBACK, int(os.environ["SLIPWAY_PORT"]))
     with prepared():
-        from portal.cli.serve import parts
+        from portal.cli.serve import processes
 
         startup.migrate()
-        parts.preload()
-        workers = dict.fromkeys(("worker-1", "worker-2"), parts.worker)
-        keep_running({"web": partial(parts.web, listener), "beat": parts.beat, **workers})
+        processes.preload()
+        workers = dict.fromkeys(("worker-1", "worker-2"), processes.worker)
+        keep_running({"web": partial(processes.web, listener), "beat": processes.beat, **workers})

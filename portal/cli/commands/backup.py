@@ -8,7 +8,7 @@ from django.db import DatabaseError
 
 from portal.cli import startup
 from portal.cli.backups.whole_file import whole_file
-from portal.cli.backups.writing import write
+from portal.cli.backups.write import write
 from portal.core.errors import CannotRun
 
 

@@ -5,7 +5,7 @@ import argparse
 from django.conf import settings
 
 from apps_catalog.versions import audit
-from portal.accounts import links, people
+from portal.accounts import command_users, links
 from portal.cli.serve.lock import holder
 
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     serving = holder(settings.SLIPWAY_DATA)
-    user = people.named(args.user)
+    user = command_users.named(args.user)
     audit.record(None, "made a sign-in link", user)
     print(links.issue(user, serving.origin if serving else None))
     return 0

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     startup.load_django()
     from apps_catalog.versions import audit
-    from portal.cli.backups.restoring import is_in_use, restore
+    from portal.cli.backups.restore import is_in_use, restore
 
     try:
         with hold(settings.SLIPWAY_DATA):

@@ -14,7 +14,7 @@ from django.conf import settings
 from portal.cli import startup
 from portal.cli.serve import lock
 from portal.cli.serve.ports import LOOPBACK, listen, listen_beside, port_number, port_of
-from portal.cli.serve.preparing import prepared
+from portal.cli.serve.prepare import prepared
 from portal.cli.serve.supervisor import Work, fork, supervise
 from portal.core.errors import CannotRun
 
@@ -53,19 +53,19 @@ def run(args: argparse.Namespace) -> int:
     with lock.hold(startup.create_data_folder()) as record:
         web, proxy = _listen(args.port, args.proxy_port)
         with prepared():
-            from portal.cli.serve import parts
+            from portal.cli.serve import processes
 
             record(settings.SLIPWAY_ORIGIN)
-            parts.preload()
+            processes.preload()
             _set_up()
             works: dict[str, Work] = {
-                "web server": partial(parts.web, web),
-                "proxy": partial(parts.proxy, proxy),
-                "worker": parts.worker,
-                "beat": parts.beat,
+                "web server": partial(processes.web, web),
+                "proxy": partial(processes.proxy, proxy),
+                "worker": processes.worker,
+                "beat": processes.beat,
             }
             if args.watch:
-                from portal.cli.serve.watching import watcher
+                from portal.cli.serve.watch import watcher
 
                 works["watcher"] = watcher(args.watch)
             supervise(works, once=_announce)
@@ -104,7 +104,7 @@ def _set_up_starters() -> None:
 
 
 def _announce() -> None:
-    from portal.accounts import links, people
+    from portal.accounts import command_users, links
 
     while not _answers(settings.SLIPWAY_PORT):
         pass
@@ -119,7 +119,7 @@ def _announce() -> None:
         "Ctrl-C stops it; jobs live on. The link works once, and `slipway link` makes another.",
         file=sys.stderr,
     )
-    print(f"Sign in: {links.issue(people.owner())}", flush=True)
+    print(f"Sign in: {links.issue(command_users.owner())}", flush=True)
 
 
 def _answers(port: int) -> bool:

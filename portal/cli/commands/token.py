@@ -6,7 +6,7 @@ import sys
 from django.template.defaultfilters import pluralize
 
 from apps_catalog.versions import audit
-from portal.accounts import people
+from portal.accounts import command_users
 from portal.accounts.models import ApiToken
 
 
@@ -28,7 +28,7 @@ def _days(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    user = people.named(args.user)
+    user = command_users.named(args.user)
     lifetime = f"It lasts {args.days} day{pluralize(args.days)}."
     audit.record(None, "made an API token", user, lifetime)
     print(ApiToken.issue(user, "Made on the command line", args.days))

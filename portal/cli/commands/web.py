@@ -2,12 +2,12 @@
 
 import argparse
 
-from portal.cli.serve import listening
+from portal.cli.serve import site_server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    listening.add_arguments(parser, "SLIPWAY_PORT", 8000)
+    site_server.add_arguments(parser, "SLIPWAY_PORT", 8000)
 
 
 def run(args: argparse.Namespace) -> int:
-    return listening.run(args, "SLIPWAY_PORT", "web")
+    return site_server.run(args, "SLIPWAY_PORT", "web")

@@ -3,7 +3,7 @@
 import argparse
 
 from portal.cli import startup
-from portal.cli.serve.preparing import prepared
+from portal.cli.serve.prepare import prepared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with prepared():
-        from portal.cli.serve import parts
+        from portal.cli.serve import processes
 
         startup.migrate()
-        parts.worker()
+        processes.worker()
     return 0

@@ -2,8 +2,8 @@
 
 from django import template
 
-from portal.launch.showing.code import code_lines
-from portal.launch.showing.icons import nearest_icon
+from portal.launch.display.code import code_lines
+from portal.launch.display.icons import nearest_icon
 
 register = template.Library()
 register.filter(code_lines)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET
 from apps_catalog.access.people import signed_in
 from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.showing.tiles import (
+from portal.launch.display.tiles import (
     OTHER,
     guessed_tile,
     recently_launched,

@@ -21,11 +21,11 @@ from django_htmx.http import HttpResponseClientRedirect
 from apps_catalog.text.form_scripts import allow_form_scripts
 from portal.launch import plans, rate_limit, saved
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.display.page import Known, live_context, update
+from portal.launch.display.problems import blocking_fields
 from portal.launch.notices import look_first, notices_for
-from portal.launch.opening import Opening, open_form
 from portal.launch.posted import Posted, input_name, page_values
-from portal.launch.showing.page import Known, live_context, update
-from portal.launch.showing.problems import blocking_fields
+from portal.launch.prefill import Opening, open_form
 from portal.launch.uploads import with_uploads
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from portal.launch import links, rate_limit, saved
+from portal.launch import rate_limit, saved, shared_links
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.launch.posted import Posted
@@ -50,7 +50,7 @@ def delete_preset(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 @sensitive_post_parameters()
 @app_view
 def share(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
-    path, left_out = links.link_to(chosen, _filled(request, chosen))
+    path, left_out = shared_links.link_to(chosen, _filled(request, chosen))
     context = {"link": request.build_absolute_uri(path), "left_out": left_out}
     return render(request, "launch/share.html", context)
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from apps_catalog.access.roles import admin_required
 from apps_catalog.models import AuditEntry
-from portal.manage.searching import matching
+from portal.manage.search import matching
 
 _ROWS_PER_PAGE = 50
 _SEARCHED = ("actor_name", "action", "subject", "detail")

@@ -12,7 +12,7 @@ from apps_catalog.models import App, AppVersion, Banner, LaunchGroup
 from apps_catalog.versions import banner
 from portal.manage.chart import chart_of
 from portal.manage.forms import BannerForm
-from portal.manage.searching import matching
+from portal.manage.search import matching
 from portal.manage.usage import Tally, Usage
 
 _SEARCHED = ("name", "slug", "category", "subcategory", "owners__username")

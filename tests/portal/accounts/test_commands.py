@@ -6,7 +6,7 @@ import pytest
 import slipway.user
 from apps_catalog.access.roles import role_of
 from apps_catalog.models import AuditEntry
-from portal.accounts import people
+from portal.accounts import command_users
 from portal.accounts.models import ApiToken, User
 from portal.cli.commands import add_user, link, token
 from portal.core.errors import CannotRun
@@ -33,7 +33,7 @@ def test_whoever_runs_the_portal_is_not_added_without_their_rights(name):
 
 def test_whoever_runs_a_portal_without_admins_is_its_admin_again(make_user):
     make_user(OWN_NAME, is_active=False)
-    assert role_of(people.owner()) == "admin"
+    assert role_of(command_users.owner()) == "admin"
 
 
 def test_update_is_the_way_back_and_keeps_the_password(at_site, make_user):

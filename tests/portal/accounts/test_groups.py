@@ -4,7 +4,7 @@ from django.contrib.auth.models import Group
 from apps_catalog.models import App, AuditEntry
 from apps_catalog.transfer.imports import import_app
 from apps_catalog.versions import listing
-from portal.accounts.admitting import admit
+from portal.accounts.admission import admit
 from portal.accounts.models import User
 from slipway.model import app as engine
 

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth import get_user
 
 from apps_catalog.access.roles import role_of
-from portal.accounts.admitting import admit
+from portal.accounts.admission import admit
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused, account_for
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from portal.launch.showing.icons import nearest_icon
+from portal.launch.display.icons import nearest_icon
 from portal.sessions.models import Session
 
 ONE_CLICK = "cluster: alpha\nform: [cores]\nattributes:\n  cores: 2\n"

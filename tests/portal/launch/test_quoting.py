@@ -6,8 +6,8 @@ from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
-from portal.launch.showing.arguments import argument_lines
-from portal.launch.showing.code import code_lines
+from portal.launch.display.argument_lines import argument_lines
+from portal.launch.display.code import code_lines
 from portal.launch.uploads import place_of
 from slipway.model.command import Command
 from slipway.model.job import Word

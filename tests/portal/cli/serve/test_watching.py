@@ -2,7 +2,7 @@
 
 import pytest
 
-from portal.cli.serve.watching import watcher
+from portal.cli.serve.watch import watcher
 from portal.core.errors import CannotRun
 from tests.services.folders import write_files
 

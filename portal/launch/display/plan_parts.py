@@ -11,9 +11,9 @@ from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.display import problems
+from portal.launch.display.argument_lines import argument_lines
 from portal.launch.fingerprint import fingerprint
-from portal.launch.showing import problems
-from portal.launch.showing.arguments import argument_lines
 from slipway.model.form import Form
 from slipway.plan import MASK, Plan
 from slipway.planning.form.replaced import in_words, replaced_values

@@ -6,7 +6,7 @@ from functools import partial
 
 from portal.cli import startup
 from portal.cli.serve.ports import LOOPBACK, listen, port_number
-from portal.cli.serve.preparing import prepared
+from portal.cli.serve.prepare import prepared
 from portal.cli.serve.supervisor import supervise
 
 
@@ -33,10 +33,10 @@ def run(args: argparse.Namespace, variable: str, part: str) -> int:
     listener = listen(args.host, args.port)
     os.environ[variable] = str(args.port)
     with prepared():
-        from portal.cli.serve import parts
+        from portal.cli.serve import processes
 
         startup.migrate()
-        parts.preload()
-        work = partial(getattr(parts, part), listener)
+        processes.preload()
+        work = partial(getattr(processes, part), listener)
         supervise({f"{part} process {number + 1}": work for number in range(args.processes)})
     return 0

@@ -17,12 +17,12 @@ from django.utils.safestring import SafeString
 from apps_catalog.text.markup import left_out
 from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.display.fields import ShownField, in_rows, shown_fields
+from portal.launch.display.plan_parts import clusters_part, plan_parts
+from portal.launch.display.problems import beside_fields
 from portal.launch.fingerprint import fingerprint
 from portal.launch.notices import notices_for
 from portal.launch.posted import Posted, page_values
-from portal.launch.showing.fields import ShownField, in_rows, shown_fields
-from portal.launch.showing.parts import clusters_part, plan_parts
-from portal.launch.showing.problems import beside_fields
 from portal.launch.uploads import upload_refusal
 from slipway.model.diagnostics import Refused
 from slipway.model.form import Form

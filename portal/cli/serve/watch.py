@@ -11,7 +11,7 @@ from watchfiles import watch
 
 from apps_catalog.access.people import Account
 from apps_catalog.transfer import imports, sources
-from portal.accounts import people
+from portal.accounts import command_users
 from portal.cli.serve.supervisor import Work
 from portal.core import data_folder
 from portal.core.errors import CannotRun
@@ -33,7 +33,7 @@ def watcher(folder: Path) -> Work:
         raise CannotRun(str(refusal)) from None
     if len(source.apps) > 1:
         raise CannotRun(f"{folder} holds several apps. Give --watch the folder of one.")
-    return partial(_follow, folder, source, people.owner())
+    return partial(_follow, folder, source, command_users.owner())
 
 
 def _follow(folder: Path, source: sources.Source, author: Account) -> None:

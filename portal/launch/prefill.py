@@ -8,7 +8,7 @@ from functools import cache, partial
 from django.core.exceptions import ValidationError
 from django.utils.html import strip_tags
 
-from portal.launch import links, saved
+from portal.launch import saved, shared_links
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.models import LAST_LAUNCH
 from portal.sessions.models import Session
@@ -37,7 +37,7 @@ class Opening:
 
 def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Opening:
     """`query` may hold a link's values, or `relaunch`, `preset` or `defaults`."""
-    if linked := links.values_in(query):
+    if linked := shared_links.values_in(query):
         return _from_link(chosen, linked)
     if "defaults" in query:
         return _with_defaults(chosen)
@@ -59,7 +59,7 @@ def _with_defaults(chosen: ChosenApp, note: str = "") -> Opening:
 
 
 def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Opening:
-    rules = cache(partial(links.LinkRules, chosen))
+    rules = cache(partial(shared_links.LinkRules, chosen))
 
     def why_not(field: Field, definition: Definition) -> str | None:
         if chosen.app.site_access and not field.is_free_text and validate(field):

@@ -10,9 +10,9 @@ from operator import attrgetter
 from django.forms.utils import flatatt
 from django.utils.safestring import SafeString, mark_safe
 
+from portal.launch.display import attributes
 from portal.launch.fingerprint import fingerprint
 from portal.launch.posted import PREFIX, input_name
-from portal.launch.showing import attributes
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.form import NUMBER_WIDGETS, Field, Form, Option
 
