@@ -6,7 +6,7 @@ from celery import shared_task
 from django.contrib.auth import get_user_model
 
 from apps_catalog.models import AppVersion
-from apps_catalog.studio import trials
+from apps_catalog.studio import draft_checks
 
 # The same threads submit jobs, which must not wait for authors' checks.
 _MOST_AT_ONCE = 4
@@ -15,7 +15,7 @@ _lock = threading.Lock()
 
 
 @shared_task
-def try_draft(kind: trials.Kind, draft_id: int, revision: int, user_id: str) -> None:
+def try_draft(kind: draft_checks.Kind, draft_id: int, revision: int, user_id: str) -> None:
     """One of a kind for each user at a time. A draft that has moved on is left alone."""
     drafts = AppVersion.objects.filter(pk=draft_id, revision=revision).select_related(
         "app__current"
@@ -27,7 +27,7 @@ def try_draft(kind: trials.Kind, draft_id: int, revision: int, user_id: str) -> 
         try_draft.apply_async((kind, draft_id, revision, user_id), countdown=1)
         return
     try:
-        trials.Trial(kind, draft, user).run()
+        draft_checks.DraftCheck(kind, draft, user).run()
     finally:
         _running.discard((kind, user_id))
 

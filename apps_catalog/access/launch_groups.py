@@ -51,7 +51,7 @@ def check_new(form: Any, names: Iterable[str], saved: Iterable[str]) -> None:
     """Refuses an unknown name once, and gives the form a check box to keep it all the same."""
     if not (doubtful := unknown(set(names) - set(saved))):
         return
-    # The box holds the names, so that a tick does not also pass a mistake that is typed later.
+    # The box's value is the names, so a tick does not confirm a name that is typed later.
     value = ", ".join(doubtful)
     form[CONFIRMATION].label = f"Keep {value} all the same"
     form.fields[CONFIRMATION].widget = _Tick(value)

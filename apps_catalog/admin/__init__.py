@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from apps_catalog.access import launch_groups
 from apps_catalog.access.people import signed_in
-from apps_catalog.admin.forms import AppForm, FieldForm, FileForm, text_of
+from apps_catalog.admin.forms import AppAdminForm, FieldForm, FileForm, text_of
 from apps_catalog.models import App, AppFile, AppVersion, AuditEntry, Field
 from apps_catalog.versions import audit, drafts, listing
 
@@ -25,7 +25,7 @@ class _Listed(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(App)
 class AppAdmin(_Listed):
-    form = AppForm
+    form = AppAdminForm
     list_display = ["slug", "name", "category", "current", "pinned", "hidden", "retired"]
     list_filter = ["category", "retired"]
     list_select_related = ["current__app"]
@@ -39,12 +39,12 @@ class AppAdmin(_Listed):
             self.message_user(request, f"Opened {drafts.open_draft(app, signed_in(request))}.")
 
     def save_model(self, request: HttpRequest, obj: App, form: Any, change: bool) -> None:
-        app, said = App.objects.get(pk=obj.pk), dict(form.cleaned_data)
-        names, restricted = said.pop("groups"), said.pop("restricted")
-        del said[launch_groups.CONFIRMATION]
+        app, cleaned = App.objects.get(pk=obj.pk), dict(form.cleaned_data)
+        names, restricted = cleaned.pop("groups"), cleaned.pop("restricted")
+        del cleaned[launch_groups.CONFIRMATION]
         listing.set_groups(app, signed_in(request), names if restricted or names else None)
-        listing.set_owners(app, signed_in(request), said.pop("owners"))
-        listing.update(app, signed_in(request), **said)
+        listing.set_owners(app, signed_in(request), cleaned.pop("owners"))
+        listing.update(app, signed_in(request), **cleaned)
 
 
 @admin.register(AppVersion)

@@ -15,7 +15,7 @@ from slipway.model.diagnostics import Refused
 from slipway.render.yaml.scalars import typed
 
 
-class AppForm(forms.ModelForm):  # type: ignore[type-arg]
+class AppAdminForm(forms.ModelForm):  # type: ignore[type-arg]
     groups = forms.CharField(required=False, help_text="Unix or portal groups, with commas.")
     keep_unknown_groups = launch_groups.confirmation_field()
 
@@ -67,18 +67,18 @@ class FieldForm(_DraftForm):
         return attributes
 
     def apply(self, draft: AppVersion, revision: int) -> None:
-        name, said, old = self.initial["name"], self.cleaned_data, self.initial["attributes"]
+        name, cleaned, old = self.initial["name"], self.cleaned_data, self.initial["attributes"]
         with builder.editing(draft, revision) as app:
             for key, column in field_rows.COLUMNS.items():
-                if (text := said[column].replace("\r\n", "\n")) != self.initial[column].strip():
+                if (text := cleaned[column].replace("\r\n", "\n")) != self.initial[column].strip():
                     is_number = key == "value" and text == str(typed(text))
                     app.form.set_attribute(name, key, typed(text) if is_number else text or None)
             if "options" in self.changed_data:
-                app.form.set_options(name, said["options"])
-            for key in {**old, **said["attributes"]}:
-                if old.get(key) != said["attributes"].get(key):
-                    app.form.set_attribute(name, key, said["attributes"].get(key))
-            app.rename_field(name, said["name"])
+                app.form.set_options(name, cleaned["options"])
+            for key in {**old, **cleaned["attributes"]}:
+                if old.get(key) != cleaned["attributes"].get(key):
+                    app.form.set_attribute(name, key, cleaned["attributes"].get(key))
+            app.rename_field(name, cleaned["name"])
 
 
 class FileForm(_DraftForm):

@@ -12,8 +12,8 @@ from django.db import transaction
 
 from apps_catalog.builder.app_text import AppText
 from apps_catalog.builder.connection import SETTINGS, Connection
-from apps_catalog.builder.uses import Use
-from apps_catalog.builder.visibility import Rule
+from apps_catalog.builder.uses import FieldUse
+from apps_catalog.builder.visibility import VisibilityRule
 from apps_catalog.models import AppVersion
 from apps_catalog.versions import drafts
 from apps_catalog.versions.engine import files_of
@@ -22,8 +22,8 @@ __all__ = [
     "SETTINGS",
     "AppText",
     "Connection",
-    "Rule",
-    "Use",
+    "FieldUse",
+    "VisibilityRule",
     "editing",
     "reading",
 ]

@@ -8,13 +8,13 @@ from typing import Any
 from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import connections_write, supporting_lines, visibility
 from apps_catalog.builder.connection import Connection
-from apps_catalog.builder.connections_read import Found, find_connections
+from apps_catalog.builder.connections_read import WrittenConnection, find_connections
+from apps_catalog.builder.form_state import FormState, read_state
 from apps_catalog.builder.form_text import FormText
-from apps_catalog.builder.shown import FormState, read_state
+from apps_catalog.builder.submit_sync import SubmitSync
 from apps_catalog.builder.submit_text import SubmitText
-from apps_catalog.builder.uses import EXAMPLE_FILES, Use, renamed, spans, texts_of, uses_of
-from apps_catalog.builder.wiring import Wiring
-from apps_catalog.text.blanked_code import masked
+from apps_catalog.builder.uses import EXAMPLE_FILES, FieldUse, renamed, spans, texts_of, uses_of
+from apps_catalog.text.blanked_code import blanked
 from apps_catalog.text.yaml_edit.yaml_text import YamlText
 from slipway.model.app import App, AppFile, language_of
 from slipway.model.diagnostics import Refused
@@ -43,12 +43,12 @@ class AppText:
         return self.form.fields()
 
     def add_field(self, name: str, attributes: Mapping[str, Any]) -> None:
-        with self._rewiring():
+        with self._syncing():
             self.form.add_field(name, attributes)
 
     def remove_field(self, name: str) -> None:
         """With its connections and the rules that name it. Other fields keep their connections."""
-        with self._rewiring():
+        with self._syncing():
             visibility.forget(self.form, name)
             self.form.remove_field(name)
 
@@ -60,7 +60,7 @@ class AppText:
         self.form.rename_field(name, new_name)
         for path, _ in texts_of(App("", dict(self._files))):
             self._write(path, renamed(path, self._text(path), name, new_name))
-        with self._rewiring():  # a built-in field takes its supporting line along
+        with self._syncing():  # a built-in field takes its supporting line along
             pass
 
     def set_attribute(self, name: str, key: str, value: Any) -> None:
@@ -69,17 +69,17 @@ class AppText:
         if key not in _SHAPING:
             form.set_attribute(name, key, value)
             return
-        with self._rewiring():
+        with self._syncing():
             trial = FormText(form.text, form.file)
             trial.set_attribute(name, key, value)
             if visibility.rule_values(trial, name) != visibility.rule_values(form, name):
                 visibility.drop_rules_on(form, name)
             form.set_attribute(name, key, value)
-            if key == "widget" and value not in CHOICE_WIDGETS:  # or it would stay a drop-down
+            if key == "widget" and value not in CHOICE_WIDGETS:  # `options_from` forces a drop-down
                 form.set_attribute(name, "options_from", None)
 
     def set_options(self, name: str, options: Sequence[Sequence[Any]]) -> None:
-        with self._rewiring():
+        with self._syncing():
             shown = visibility.shown_by_rules(self.form)
             self.form.set_options(name, options)
             visibility.show_stranded(self.form, shown)
@@ -92,10 +92,10 @@ class AppText:
             manifest.put((key,), text)
         self._write(path, manifest.text)
 
-    def uses(self, name: str) -> list[Use]:
+    def uses(self, name: str) -> list[FieldUse]:
         return uses_of(App("", self._files), name)
 
-    def uses_by_hand(self, name: str) -> list[Use]:
+    def uses_by_hand(self, name: str) -> list[FieldUse]:
         """Those in templates and scripts that are no part of a connection."""
         submit = self._submit_or_blank()
         entries = [entry for found in self.found_connections() for entry in found.entries]
@@ -110,26 +110,26 @@ class AppText:
             and not (use.file == self.form.file or use.file in EXAMPLE_FILES)
         ]
 
-    def rules(self) -> list[visibility.Rule]:
+    def rules(self) -> list[visibility.VisibilityRule]:
         return visibility.rules_of(self.form)
 
-    def set_rule(self, rule: visibility.Rule) -> None:
+    def set_rule(self, rule: visibility.VisibilityRule) -> None:
         """The target's connections follow it, unless the author has exempted them."""
-        with self._rewiring() as wiring:
+        with self._syncing() as sync:
             visibility.set_rule(self.form, rule)
-            wiring.follow_rules(rule.target.lower())
+            sync.follow_rules(rule.target.lower())
 
     def connections(self) -> list[Connection]:
         """None at all for a submit file that the builder cannot follow; `connect` says why."""
         return [each.connection for each in self.found_connections()]
 
-    def found_connections(self) -> list[Found]:
+    def found_connections(self) -> list[WrittenConnection]:
         return list(find_connections(self._submit_or_blank(), self.state()))
 
     def state(self) -> FormState:
         return read_state(self.form, self._submit_or_blank().dialect)
 
-    def supporting_lines(self) -> list[supporting_lines.Line]:
+    def supporting_lines(self) -> list[supporting_lines.SupportingLine]:
         return supporting_lines.written(self._submit_or_blank())
 
     def overridden_built_ins(self) -> dict[str, str]:
@@ -145,24 +145,24 @@ class AppText:
     def connect(self, connection: Connection) -> list[str]:
         """Gives the constants whose place it took."""
         self._submit()
-        with self._rewiring() as wiring:
-            return connections_write.connect(wiring.submit, wiring.before, connection)
+        with self._syncing() as sync:
+            return connections_write.connect(sync.submit, sync.before, connection)
 
     def disconnect(self, connection: Connection) -> None:
         self._submit()
-        with self._rewiring() as wiring:
-            connections_write.disconnect(wiring.submit, wiring.before, connection)
+        with self._syncing() as sync:
+            connections_write.disconnect(sync.submit, sync.before, connection)
 
     def set_while_hidden(self, connection: Connection, while_hidden: bool) -> None:
         self._submit()
-        with self._rewiring() as wiring:
-            submit, form = wiring.submit, wiring.before
+        with self._syncing() as sync:
+            submit, form = sync.submit, sync.before
             connections_write.set_while_hidden(submit, form, connection, while_hidden)
 
     def set_built_in_while_hidden(self, name: str, while_hidden: bool) -> None:
         self._submit()
-        with self._rewiring() as wiring:
-            wiring.set_built_in_following(name, not while_hidden)
+        with self._syncing() as sync:
+            sync.set_built_in_following(name, not while_hidden)
         if not (while_hidden or supporting_lines.built_in_follows(self.supporting_lines(), name)):
             raise refusal(f"Something else sets the same as {name}.", "Remove one of the two.")
 
@@ -181,12 +181,12 @@ class AppText:
         return App("", self._original).find_yaml("form") or "form.yml"
 
     @contextmanager
-    def _rewiring(self) -> Iterator[Wiring]:
+    def _syncing(self) -> Iterator[SubmitSync]:
         """A submit file that the builder cannot follow stays as it is."""
         submit = self._submit_or_blank()
-        text, wiring = submit.text, Wiring(submit, self.form)
-        yield wiring
-        if submit.file and (new_text := wiring.finish()) != text:
+        text, sync = submit.text, SubmitSync(submit, self.form)
+        yield sync
+        if submit.file and (new_text := sync.finish()) != text:
             if not language_of(submit.file):  # a plain file becomes a template
                 self._files[_NEW_SUBMIT] = self._files.pop(submit.file)
                 submit.file = _NEW_SUBMIT
@@ -201,7 +201,7 @@ class AppText:
     def _submit(self) -> SubmitText:
         path = App("", self._files).find_yaml("submit") or _NEW_SUBMIT
         text, language = self._text(path), language_of(path)
-        if language is None and masked(text, "jinja") != text:
+        if language is None and blanked(text, "jinja") != text:
             fix = f"Rename it to {_NEW_SUBMIT}, and wrap that text in {{% raw %}}."
             raise refusal(f"{path} holds text that Jinja would take for code.", fix, path)
         return SubmitText(text, path, language or "jinja")

@@ -9,10 +9,10 @@ from itertools import groupby
 import yaml
 
 from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
-from apps_catalog.builder.shown import FormState
+from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import Block, SubmitText
-from apps_catalog.text.blanked_code import masked
-from apps_catalog.text.yaml_edit.outline import Entry
+from apps_catalog.text.blanked_code import blanked
+from apps_catalog.text.yaml_edit.positions import YamlEntry
 from slipway.model.form import Field
 
 # The comments by which the builder knows its own lines again.
@@ -25,9 +25,9 @@ _MARK = "\ue000"
 
 
 @dataclass(frozen=True)
-class Found:
+class WrittenConnection:
     connection: Connection
-    entries: Sequence[Entry]
+    entries: Sequence[YamlEntry]
     tests: Sequence[str]  # its conditions, apart from the guard
     guard: Block | None  # the condition that stands for its field's rules
     is_exempt: bool  # the author said that it holds while the field is hidden
@@ -38,7 +38,7 @@ class Found:
         return [*self.tests, *filter(None, [self.guard.condition if self.guard else None])]
 
 
-def find_connections(submit: SubmitText, form: FormState) -> Iterator[Found]:
+def find_connections(submit: SubmitText, form: FormState) -> Iterator[WrittenConnection]:
     for sets, (_, keys) in SETTINGS.items():
         for entry in submit.entries(("script", *keys)):
             groups = [[entry]]
@@ -56,12 +56,12 @@ def guard_for(submit: SubmitText, form: FormState, name: str, tests: Collection[
     return submit.dialect.conjunction.join(each for each in form.tests(name) if each not in tests)
 
 
-def is_constant(submit: SubmitText, entry: Entry) -> bool:
+def is_constant(submit: SubmitText, entry: YamlEntry) -> bool:
     written = submit.written(entry.value)
-    return masked(written, submit.language) == written and not submit.blocks_around(entry.start)
+    return blanked(written, submit.language) == written and not submit.blocks_around(entry.start)
 
 
-def _arguments(submit: SubmitText, native: Entry) -> Iterator[list[Entry]]:
+def _arguments(submit: SubmitText, native: YamlEntry) -> Iterator[list[YamlEntry]]:
     """The items under one condition belong together. Elsewhere, an option and its value do."""
     for blocks, run in groupby(native.value.entries, lambda item: submit.blocks_around(item.start)):
         items = list(run)
@@ -69,7 +69,9 @@ def _arguments(submit: SubmitText, native: Entry) -> Iterator[list[Entry]]:
         yield from (items[a:b] for a, b in zip(starts, [*starts[1:], None], strict=False))
 
 
-def _read(submit: SubmitText, form: FormState, sets: str, entries: list[Entry]) -> Found | None:
+def _read(
+    submit: SubmitText, form: FormState, sets: str, entries: list[YamlEntry]
+) -> WrittenConnection | None:
     fields, comment = form.fields, submit.comment(entries[-1])
     blocks = submit.blocks_around(entries[0].start)
     if SUPPORTING in comment or blocks != submit.blocks_around(entries[-1].end - 1):
@@ -94,7 +96,7 @@ def _read(submit: SubmitText, form: FormState, sets: str, entries: list[Entry]) 
     while_hidden = is_exempt or bool(wanted and not guard)
     connection = Connection(field, sets, text, variable or "", "".join(boxes), while_hidden)
     is_stale = guard is not None and guard.condition != wanted
-    return Found(connection, entries, tests, guard, is_exempt, is_stale)
+    return WrittenConnection(connection, entries, tests, guard, is_exempt, is_stale)
 
 
 def _shell_word(word: str) -> str:
@@ -121,7 +123,7 @@ def _phrases(submit: SubmitText, field: Field) -> list[str]:
 
 
 def _words(
-    submit: SubmitText, fields: Collection[str], sets: str, entry: Entry, given: set[str]
+    submit: SubmitText, fields: Collection[str], sets: str, entry: YamlEntry, given: set[str]
 ) -> str | None:
     """The entry's value with a mark for the field's, whose name is added to `given`."""
     written = submit.written(entry.value)
@@ -135,7 +137,7 @@ def _words(
             if phrase in written:
                 written = written.replace(phrase, _MARK)
                 given.add(name)
-    if masked(written, submit.language) != written or (sets == "hours" and written != _MARK):
+    if blanked(written, submit.language) != written or (sets == "hours" and written != _MARK):
         return None
     try:
         value = yaml.load(written, yaml.CBaseLoader)

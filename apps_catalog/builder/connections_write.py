@@ -10,15 +10,15 @@ from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
 from apps_catalog.builder.connections_read import (
     EXEMPT,
     FOLLOWS,
-    Found,
+    WrittenConnection,
     find_connections,
     guard_for,
     is_constant,
 )
 from apps_catalog.builder.dialects import Dialect
-from apps_catalog.builder.shown import FormState
+from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import SubmitText
-from apps_catalog.text.yaml_edit import writing
+from apps_catalog.text.yaml_edit import dump
 from slipway.model.diagnostics import Refused
 from slipway.model.form import NUMBER_WIDGETS, Field
 from slipway.render.yaml.scalars import quoted
@@ -57,7 +57,11 @@ def set_while_hidden(
 
 
 def rewrite(
-    submit: SubmitText, found: Found, before: FormState, new: Connection | None, after: FormState
+    submit: SubmitText,
+    found: WrittenConnection,
+    before: FormState,
+    new: Connection | None,
+    after: FormState,
 ) -> None:
     """Changes no more of its lines than the new connection or the new form needs."""
     old, dialect, entries = found.connection, submit.dialect, found.entries
@@ -103,7 +107,7 @@ def spelt(
     value = dialect.value(field, "hours" if connection.sets == "hours" else None)
     if connection.sets == "argument":
         return tests, [f"- {_quoted(word, value)}" for word in _arguments(connection.text)]
-    return tests, [f"{writing.inline(connection.keys[-1])}: {_scalar(connection, field, value)}"]
+    return tests, [f"{dump.inline(connection.keys[-1])}: {_scalar(connection, field, value)}"]
 
 
 def _guard(
@@ -120,7 +124,7 @@ def _guard(
     return guard, FOLLOWS if guard else ""
 
 
-def _find(submit: SubmitText, form: FormState, connection: Connection) -> Found:
+def _find(submit: SubmitText, form: FormState, connection: Connection) -> WrittenConnection:
     submit.unfold(connection.parent_keys)
     for found in find_connections(submit, form):
         if replace(found.connection, while_hidden=connection.while_hidden) == connection:

@@ -26,7 +26,7 @@ class Behaviour:
         )
 
     def lost_in(self, after: "Behaviour") -> list[str]:
-        """What a removed field did for itself goes without saying."""
+        """Leaves out a removed field's own connections and rules, which obviously go too."""
         return [
             *self._connections(after),
             *self._rules(after),

@@ -37,12 +37,10 @@ class FormText(YamlText):
 
     def field(self, name: str) -> Field:
         """As the text alone describes it, with no cluster and no rule applied."""
-        said = self.get(self.attributes_path(name))
-        if not isinstance(said, dict):
-            said = {} if said is None else {"value": said, "fixed": True}
+        written = _as_mapping(self.get(self.attributes_path(name)))
         if built_in := BUILT_IN.get(name):
-            said = {**built_in.defaults, **said, **built_in.forced}
-        return read_field(name.lower(), Node.of(said))
+            written = {**built_in.defaults, **written, **built_in.forced}
+        return read_field(name.lower(), Node.of(written))
 
     def fields(self) -> dict[str, Field]:
         """By the names that templates use."""
@@ -98,8 +96,7 @@ class FormText(YamlText):
             if key == "value":
                 self.put(path, value)
             elif value is not None:
-                fixed = {} if written is None else {"value": written, "fixed": True}
-                self.put(path, {**fixed, key: value})
+                self.put(path, {**_as_mapping(written), key: value})
         elif value is None:
             self.delete((*path, key), keep=1)
         else:
@@ -164,6 +161,12 @@ class FormText(YamlText):
             raise refusal(f"{name} has its own meaning in templates.", "Choose another name.")
         if name in map(str.lower, self.names()):
             raise refusal(f"The form already has a field {name}.", "Choose another name.")
+
+
+def _as_mapping(written: Any) -> dict[str, Any]:
+    if isinstance(written, dict):
+        return written
+    return {} if written is None else {"value": written, "fixed": True}
 
 
 def _as_list(value: Any) -> list[Any]:

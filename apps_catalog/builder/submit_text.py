@@ -7,11 +7,11 @@ import yaml
 
 from apps_catalog.access.refusals import refusal
 from apps_catalog.builder.dialects import DIALECTS
-from apps_catalog.text.blanked_code import masked
+from apps_catalog.text.blanked_code import blanked
 from apps_catalog.text.yaml_edit.cuts import newline_of
-from apps_catalog.text.yaml_edit.outline import (
-    Entry,
-    Part,
+from apps_catalog.text.yaml_edit.positions import (
+    YamlEntry,
+    YamlPart,
     column,
     line_end,
     line_start,
@@ -43,7 +43,7 @@ class SubmitText:
         self.file, self.language, self.dialect = file, language, DIALECTS[language]
         self._read(text)
 
-    def entries(self, keys: Keys) -> list[Entry]:
+    def entries(self, keys: Keys) -> list[YamlEntry]:
         """Every entry at this path: a key may stand in each branch of a condition."""
         parts = [each.value for each in self.entries(keys[:-1])] if keys[1:] else [self._root]
         return [each for part in parts if part for each in part.entries if each.name == keys[-1]]
@@ -51,14 +51,14 @@ class SubmitText:
     def blocks_around(self, position: int) -> list[Block]:
         return [each for each in self._blocks if each.inside <= position < each.inside_end]
 
-    def written(self, part: Part) -> str:
+    def written(self, part: YamlPart) -> str:
         return self.text[part.start : part.end]
 
-    def comment(self, entry: Entry) -> str:
+    def comment(self, entry: YamlEntry) -> str:
         """What follows the entry on its line."""
         return self.text[entry.end : line_end(self.text, entry.end)]
 
-    def fills(self, block: Block, entries: Sequence[Entry]) -> bool:
+    def fills(self, block: Block, entries: Sequence[YamlEntry]) -> bool:
         """Whether the block holds nothing but these entries."""
         return self._holds_only(block, *self._lines_of(entries))
 
@@ -75,7 +75,7 @@ class SubmitText:
         self._put(at, at, [" " * indent + line for line in lines], conditions)
 
     def replace(
-        self, keys: Keys, entries: Sequence[Entry], lines: Sequence[str], *conditions: str
+        self, keys: Keys, entries: Sequence[YamlEntry], lines: Sequence[str], *conditions: str
     ) -> None:
         """With their conditions. Entries that shared one with others move out, to the end."""
         start, end = self._with_own_blocks(entries)
@@ -87,7 +87,7 @@ class SubmitText:
             self._put(start, end, [indent + line for line in lines], conditions)
 
     def guard(
-        self, entries: Sequence[Entry], old: Block | None, condition: str, comment: str
+        self, entries: Sequence[YamlEntry], old: Block | None, condition: str, comment: str
     ) -> None:
         """Puts one condition right around the entries, in place of `old`, and ends their line."""
         start, end = self._lines_of(entries)
@@ -96,7 +96,7 @@ class SubmitText:
             start, end = line_start(self.text, old.start), next_line(self.text, old.end - 1)
         self._put(start, end, lines, [condition])
 
-    def remove(self, keys: Keys, entries: Sequence[Entry]) -> None:
+    def remove(self, keys: Keys, entries: Sequence[YamlEntry]) -> None:
         """Removes entries of the collection at `keys`, and what that leaves empty."""
         start, end = self._with_own_blocks(entries)
         self._read(self.text[:start] + self.text[end:])
@@ -117,13 +117,13 @@ class SubmitText:
                     head, end = self.text[: part.start].rstrip(), line_end(self.text, part.end)
                     self._read(head + self.text[part.end : end] + items + self.text[end:])
 
-    def _lines_of(self, entries: Sequence[Entry]) -> tuple[int, int]:
+    def _lines_of(self, entries: Sequence[YamlEntry]) -> tuple[int, int]:
         return line_start(self.text, entries[0].start), next_line(self.text, entries[-1].end)
 
     def _holds_only(self, block: Block, start: int, end: int) -> bool:
         return not (self.text[block.inside : start] + self.text[end : block.inside_end]).strip()
 
-    def _with_own_blocks(self, entries: Sequence[Entry]) -> tuple[int, int]:
+    def _with_own_blocks(self, entries: Sequence[YamlEntry]) -> tuple[int, int]:
         start, end = self._lines_of(entries)
         for block in reversed(self.blocks_around(start)):
             if not self._holds_only(block, start, end):
@@ -140,7 +140,7 @@ class SubmitText:
         self._read(before + "".join(line + newline for line in lines) + self.text[end:])
 
     def _read(self, text: str) -> None:
-        painted = masked(text, self.language)
+        painted = blanked(text, self.language)
         try:
             parse(SourceMap(self.file, painted), Limits.from_environment())
         except yaml.YAMLError as error:
@@ -164,7 +164,7 @@ class SubmitText:
                 block.inside_end, block.end = tag.span()
         return blocks
 
-    def _is_last_word(self, entry: Entry) -> bool:
+    def _is_last_word(self, entry: YamlEntry) -> bool:
         """Whether no comment and no code follows a key that has no value of its own."""
         after = self.text[entry.end :]
         rest, _, below = after.partition("\n")

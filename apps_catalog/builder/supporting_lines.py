@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from apps_catalog.builder.connection import SETTINGS
 from apps_catalog.builder.connections_read import SUPPORTING, find_connections
-from apps_catalog.builder.shown import FormState
+from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import Keys, SubmitText
-from apps_catalog.text.yaml_edit.outline import Entry
+from apps_catalog.text.yaml_edit.positions import YamlEntry
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.fields import as_number
 
@@ -19,7 +19,7 @@ _GPUS = ("script", *SETTINGS["gpus"][1])
 
 
 @dataclass(frozen=True)
-class Line:
+class SupportingLine:
     keys: Keys
     value: str
     reason: str
@@ -27,13 +27,13 @@ class Line:
 
 
 # A `script:` with nothing under it would drop the hours, the queue and all else that is built in.
-KEEPS_SCRIPT = Line((*_SCRIPT, "<<"), "{}", "keeps what built-in fields set")
+KEEPS_SCRIPT = SupportingLine((*_SCRIPT, "<<"), "{}", "keeps what built-in fields set")
 _TYPE_NEEDS_GPU = "a GPU type needs a GPU"
 
 
-def written(submit: SubmitText) -> list[Line]:
+def written(submit: SubmitText) -> list[SupportingLine]:
     return [
-        Line(
+        SupportingLine(
             keys,
             submit.written(entry.value),
             submit.comment(entry).partition(SUPPORTING)[2],
@@ -43,7 +43,7 @@ def written(submit: SubmitText) -> list[Line]:
     ]
 
 
-def entries(submit: SubmitText) -> Iterator[tuple[Keys, Entry]]:
+def entries(submit: SubmitText) -> Iterator[tuple[Keys, YamlEntry]]:
     for parent in (_SCRIPT, _GPUS[:-1]):
         for holder in submit.entries(parent):
             for entry in holder.value.entries:
@@ -56,7 +56,7 @@ def remove_all(submit: SubmitText) -> None:
         submit.remove(keys[:-1], [entry])
 
 
-def add(submit: SubmitText, line: Line) -> None:
+def add(submit: SubmitText, line: SupportingLine) -> None:
     text = f"{line.keys[-1]}: {line.value}  {SUPPORTING}{line.reason}"
     submit.append(line.keys[:-1], [text], line.condition)
 
@@ -67,7 +67,7 @@ def keep_script(submit: SubmitText) -> None:
         add(submit, KEEPS_SCRIPT)
 
 
-def for_gpu_type(submit: SubmitText, form: FormState) -> Line | None:
+def for_gpu_type(submit: SubmitText, form: FormState) -> SupportingLine | None:
     """One GPU, where a type is chosen and nothing gives a count."""
     found = {each.connection.sets: each for each in find_connections(submit, form)}
     kind, count = found.get("gpu_type"), found.get("gpus")
@@ -79,10 +79,10 @@ def for_gpu_type(submit: SubmitText, form: FormState) -> Line | None:
     if count and not counted:
         return None
     tests = [*chosen, dialect.not_all(counted)] if count else list(chosen)
-    return Line(_GPUS, "1", _TYPE_NEEDS_GPU, dialect.conjunction.join(tests))
+    return SupportingLine(_GPUS, "1", _TYPE_NEEDS_GPU, dialect.conjunction.join(tests))
 
 
-def has_gpu_for_type(lines: Collection[Line]) -> bool:
+def has_gpu_for_type(lines: Collection[SupportingLine]) -> bool:
     return any(line.reason == _TYPE_NEEDS_GPU for line in lines)
 
 
@@ -92,7 +92,7 @@ def can_follow(name: str) -> bool:
     return sets is not None and sets[0] == "script" and sets[1] != "native"
 
 
-def for_built_in(submit: SubmitText, form: FormState, name: str) -> Line | None:
+def for_built_in(submit: SubmitText, form: FormState, name: str) -> SupportingLine | None:
     """While it is hidden it sets nothing, but a job keeps the default hours as its time limit."""
     keys = BUILT_IN[name].sets if can_follow(name) else None
     if not keys or not form.tests(name) or submit.entries(keys):
@@ -102,10 +102,12 @@ def for_built_in(submit: SubmitText, form: FormState, name: str) -> Line | None:
     value = "null"
     if keys[-1] == "wall_time":
         value = str(int(as_number(form.fields[name].value) or 1) * 3600)
-    return Line(keys, value, _while_hidden(name), submit.dialect.not_all(form.tests(name)))
+    return SupportingLine(
+        keys, value, _while_hidden(name), submit.dialect.not_all(form.tests(name))
+    )
 
 
-def built_in_follows(lines: Collection[Line], name: str) -> bool:
+def built_in_follows(lines: Collection[SupportingLine], name: str) -> bool:
     return any(line.reason == _while_hidden(name) for line in lines)
 
 

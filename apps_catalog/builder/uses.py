@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from apps_catalog.access.names import is_form
 from apps_catalog.text.blanked_code import CODE
-from apps_catalog.text.yaml_edit.outline import Entry, Part, outline
+from apps_catalog.text.yaml_edit.positions import YamlEntry, YamlPart, outline
 from apps_catalog.text.yaml_edit.yaml_text import YamlText
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Refused
@@ -19,14 +19,14 @@ _COMMENT = ("{#", "<%#")
 
 
 @dataclass(frozen=True)
-class Use:
+class FieldUse:
     file: str
     line: int
     text: str  # the whole line
     follows_rename: bool  # otherwise the author has to look at it
 
 
-def uses_of(app: App, name: str) -> list[Use]:
+def uses_of(app: App, name: str) -> list[FieldUse]:
     either_sign = re.escape(name).replace("_", "[-_]")
     mention = re.compile(rf"(?<!\w){either_sign}(?!\w)", re.IGNORECASE)
     found = []
@@ -36,7 +36,9 @@ def uses_of(app: App, name: str) -> list[Use]:
         may_name_it = is_form(path) or path.startswith("local/") or path.endswith(".js")
         for number, line in enumerate(text.split("\n")):
             if number in sure or (may_name_it and mention.search(line)):
-                found.append(Use(path, number + 1, line.strip(), number in sure or is_plain_form))
+                found.append(
+                    FieldUse(path, number + 1, line.strip(), number in sure or is_plain_form)
+                )
     return found
 
 
@@ -86,7 +88,7 @@ def _in_examples(path: str, text: str, name: str) -> Iterator[tuple[int, int]]:
                 yield entry.key.start, entry.key.end
 
 
-def _under(part: Part | None, key: str) -> list[Entry]:
+def _under(part: YamlPart | None, key: str) -> list[YamlEntry]:
     entry = part.find(key) if part else None
     return entry.value.entries if entry else []
 

@@ -20,7 +20,7 @@ _RULE = re.compile(r"(data-(?:hide|show|set|min|max|label|help|(?:exclusive-)?op
 
 
 @dataclass(frozen=True)
-class Rule:
+class VisibilityRule:
     """Show or hide `target` while `source` has one of these values."""
 
     target: str
@@ -37,7 +37,7 @@ class WrittenRule:
     words: str  # such as data-hide-gpus, however it is spelt
 
 
-def rules_of(form: FormText) -> list[Rule]:
+def rules_of(form: FormText) -> list[VisibilityRule]:
     actions: tuple[Action, ...] = ("show", "hide")
     known = {
         f"data-{action}-{spelling(name)}": (name, action)
@@ -48,10 +48,10 @@ def rules_of(form: FormText) -> list[Rule]:
     for each in written_rules(form):
         if each.words in known and form.get(each.path) in (True, "true"):
             values.setdefault((*known[each.words], each.source), []).append(each.value)
-    return [Rule(*key, tuple(found)) for key, found in values.items()]
+    return [VisibilityRule(*key, tuple(found)) for key, found in values.items()]
 
 
-def set_rule(form: FormText, rule: Rule) -> None:
+def set_rule(form: FormText, rule: VisibilityRule) -> None:
     """Replaces the rule of the same target, action and source. One with no values removes it."""
     _check(form, rule)
     words = f"data-{rule.action}-{spelling(rule.target)}"
@@ -159,7 +159,7 @@ def _is_check_box(form: FormText, name: str) -> bool:
     return form.field(name).widget == "check_box"
 
 
-def _check(form: FormText, rule: Rule) -> None:
+def _check(form: FormText, rule: VisibilityRule) -> None:
     for name in {rule.target, rule.source} - set(form.names()):
         raise refusal(f"The form has no field {name}.")
     if rule.target == rule.source:

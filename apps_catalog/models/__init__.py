@@ -1,10 +1,6 @@
+from apps_catalog.models.administration import AuditEntry, Banner, GitHost
 from apps_catalog.models.app import App, FailedTrial, LaunchGroup
-from apps_catalog.models.audit_entry import AuditEntry
-from apps_catalog.models.banner import Banner
-from apps_catalog.models.field import Field
-from apps_catalog.models.files import AppFile, Content, UndoEntry
-from apps_catalog.models.git_host import GitHost
-from apps_catalog.models.version import AppVersion
+from apps_catalog.models.version import AppFile, AppVersion, Content, Field, UndoEntry
 
 __all__ = [
     "App",

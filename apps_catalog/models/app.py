@@ -1,3 +1,5 @@
+"""An app, and who may launch or edit it."""
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, OuterRef, Q

@@ -1,3 +1,5 @@
+"""A version of an app, with its files, its fields and its steps of undo."""
+
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +9,7 @@ from django.db.models import Q
 
 from apps_catalog.access.people import Account
 
-# All that may still change once a version is no draft.
+# The only columns that may change in a published or frozen version.
 _GRANTS = {"site_access"}
 
 
@@ -47,7 +49,7 @@ class AppVersion(models.Model):
     # Read from the files whenever they are stored, so that a list of apps needs none of them.
     digest = models.CharField(max_length=64, blank=True)
     sub_apps = models.JSONField(default=list, blank=True)  # names
-    form_problem = models.TextField(blank=True)  # why the Field rows are older than the text
+    form_problem = models.TextField(blank=True)  # why the form could not be read
     last_good_form = models.ForeignKey(
         "Content", models.PROTECT, null=True, blank=True, related_name="forms"
     )
@@ -98,3 +100,75 @@ class AppVersion(models.Model):
             return self.site_access
         app = self.app
         return app.drafts_have_site_access and self.is_trusted_by(user) and app.is_owned_by(user)
+
+
+class Field(models.Model):
+    """A field as form.yml describes it. `versions.store` writes these rows with the text."""
+
+    version = models.ForeignKey("AppVersion", models.CASCADE, related_name="fields")
+    name = models.TextField()
+    position = models.PositiveIntegerField()
+    row = models.PositiveIntegerField()  # fields with the same row stand side by side
+    widget = models.TextField(blank=True)  # blank where form.yml leaves it to Slipway
+    label = models.TextField(blank=True)
+    default = models.TextField(blank=True)
+    help = models.TextField(blank=True)
+    fixed = models.BooleanField(default=False)
+    options = models.JSONField(default=list, blank=True)  # each as [label, value, {data-…}]
+    attributes = models.JSONField(default=dict, blank=True)  # all the others
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Content(models.Model):
+    """The bytes of a file, stored once however many versions hold it."""
+
+    digest = models.CharField(max_length=64, primary_key=True)  # SHA-256
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class _FileState(models.Model):
+    path = models.CharField(max_length=1024)
+    mode = models.PositiveSmallIntegerField(default=0o644)
+    link = models.CharField(max_length=1024, blank=True)  # where a symbolic link points
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class AppFile(_FileState):
+    version = models.ForeignKey("AppVersion", models.CASCADE, related_name="files")
+    content = models.ForeignKey(Content, models.PROTECT, related_name="files")
+
+    class Meta:
+        ordering = ["path"]
+        constraints = [models.UniqueConstraint(fields=["version", "path"], name="one_per_path")]
+
+    @property
+    def executable(self) -> bool:
+        return bool(self.mode & 0o100)
+
+
+class UndoEntry(_FileState):
+    """A file as it was on the other side of a step. Undo and redo swap it with the draft's."""
+
+    draft = models.ForeignKey("AppVersion", models.CASCADE, related_name="undo_entries")
+    step = models.PositiveIntegerField()
+    undone = models.BooleanField(default=False)
+    # None where the file did not exist.
+    content = models.ForeignKey(Content, models.PROTECT, null=True, related_name="undo_entries")
+    # Only for a step that changed which version the draft is based on: its number, or 0 for none.
+    base_number = models.PositiveIntegerField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "undo entries"

@@ -8,10 +8,10 @@ from typing import Any
 
 from apps_catalog import builder
 from apps_catalog.access.people import Account, surroundings_for
-from apps_catalog.builder import AppText, Connection, Rule, supporting_lines, visibility
-from apps_catalog.builder.connections_read import Found
+from apps_catalog.builder import AppText, Connection, VisibilityRule, supporting_lines, visibility
+from apps_catalog.builder.connections_read import WrittenConnection
 from apps_catalog.models import AppVersion
-from apps_catalog.studio import option_lines
+from apps_catalog.studio.edits.options import options_as_text
 from apps_catalog.studio.palette import KINDS, OFFERS, PALETTE
 from apps_catalog.versions.engine import engine_app
 from slipway.app_folder import read_manifest
@@ -40,7 +40,7 @@ def context(draft: AppVersion, user: Account, selected: str) -> dict[str, Any]:
     app, text = engine_app(draft, user), builder.reading(draft)
     common = {"manifest": read_manifest(app), "form_file": app.find_yaml("form")}
     try:
-        form = _Form(text)
+        form = _Pane(text)
     except Refused as refusal:
         fields = draft.fields.all()
         listed = [_Listed(x.name, x.label or x.name, _icon(x.name, x.widget)) for x in fields]
@@ -64,13 +64,15 @@ def _icon(name: str, widget: str) -> str:
 def _clusters(text: AppText, user: Account) -> list[tuple[str, str, bool]]:
     """With the names and patterns that this site does not know, so that they are not lost."""
     named = named_clusters(Node.of({"cluster": text.form.get(("cluster",))}))
-    around = surroundings_for(user)
-    titles = {name: each.title for name, each in around.site.clusters_for(around.user).items()}
+    surroundings = surroundings_for(user)
+    titles = {
+        name: each.title for name, each in surroundings.site.clusters_for(surroundings.user).items()
+    }
     names = dict.fromkeys([*(each for each in named if each != "*"), *titles])
     return [(name, titles.get(name, name), name in named) for name in names]
 
 
-class _Form:
+class _Pane:
     def __init__(self, text: AppText) -> None:
         self._text = text
         self.names = list(dict.fromkeys(text.form.names()))
@@ -107,7 +109,7 @@ class _Form:
             "built_in": built_in,
             "is_number": field.widget in NUMBER_WIDGETS,
             "is_choice": field.widget in CHOICE_WIDGETS,
-            "options": option_lines.as_text(options),
+            "options": options_as_text(options),
             "option_source": field.attributes.get("options_from"),
             "option_sources": OPTION_SOURCES,
             "rules": [(x, self._rule_sentence(x)) for x in self._rules if x.target == name],
@@ -133,7 +135,7 @@ class _Form:
         label = self._field(name).label
         return {"{queue}": "Queue", "{slots}": "Slots"}.get(label, label)
 
-    def _connected(self, name: str) -> list[Found]:
+    def _connected(self, name: str) -> list[WrittenConnection]:
         return [each for each in self._found if each.connection.field == name.lower()]
 
     def _sentence(self, connection: Connection) -> str:
@@ -152,7 +154,7 @@ class _Form:
             for value, words in self._choices(source).items() if source != target else ():
                 yield json.dumps([source, value]), f"{self._label(source)} is {words}"
 
-    def _rule_sentence(self, rule: Rule) -> str:
+    def _rule_sentence(self, rule: VisibilityRule) -> str:
         choices = self._choices(rule.source)
         values = " or ".join(choices.get(value, value) for value in rule.values)
         verb = "Shown only" if rule.action == "show" else "Hidden"

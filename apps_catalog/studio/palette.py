@@ -40,21 +40,26 @@ class Offer:
 
 
 def _count(name: str, title: str, icon: str, value: int, label: str = "") -> Offer:
-    said = {"widget": "number_field", "label": label or title, "value": value, "min": 1}
-    return Offer(name, title, icon, {**said, "required": True}, name)
+    attributes = {"widget": "number_field", "label": label or title, "value": value, "min": 1}
+    return Offer(name, title, icon, {**attributes, "required": True}, name)
 
 
 def _hardware(name: str, title: str, icon: str, source: str, sets: str) -> Offer:
-    said = {"widget": "select", "label": title, "options_from": source, "include_blank": "Any"}
-    return Offer(name, title, icon, said, sets)
+    attributes = {
+        "widget": "select",
+        "label": title,
+        "options_from": source,
+        "include_blank": "Any",
+    }
+    return Offer(name, title, icon, attributes, sets)
 
 
 def _plain(widget: str) -> Offer:
     title, icon = KINDS[widget]
-    said: dict[str, Any] = {"widget": widget, "label": title}
+    attributes: dict[str, Any] = {"widget": widget, "label": title}
     if widget in ("select", "radio_button"):
-        said |= {"options": ["First", "Second"], "value": "First"}
-    return Offer(title.lower().replace(" ", "_").replace("-", "_"), title, icon, said)
+        attributes |= {"options": ["First", "Second"], "value": "First"}
+    return Offer(title.lower().replace(" ", "_").replace("-", "_"), title, icon, attributes)
 
 
 PALETTE = {

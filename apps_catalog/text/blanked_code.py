@@ -1,4 +1,4 @@
-"""A YAML template with its code painted out, so that YAML can tell where its parts are."""
+"""A YAML template with its code blanked out, so that a YAML parser can read it."""
 
 import re
 
@@ -12,7 +12,7 @@ CODE = {
 _FILLER_ALONE = re.compile(rf"^[ \t]*{FILLER}[{FILLER} \t]*(?=\r?$)", re.MULTILINE)
 
 
-def masked(text: str, language: Language) -> str:
+def blanked(text: str, language: Language) -> str:
     """Every character keeps its place. Values become filler, and statements become spaces."""
 
     def paint(code: re.Match[str]) -> str:

@@ -29,8 +29,8 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-# A template can print another megabyte each time, so what is remembered is bounded by its size.
-_REMEMBERED_CHARACTERS = 4_000_000
+# Every preview converts the same help texts, so they are cached. The cache is limited by size.
+_CACHED_CHARACTERS = 4_000_000
 _ENTRY_CHARACTERS = 200
 
 _Kind = Literal["html", "markdown", "inline"]
@@ -42,24 +42,24 @@ _AS_TYPED = (
 
 def sanitized(html: str) -> SafeString:
     """The HTML without scripts, styles, forms or event handlers."""
-    return _remembered(html, "html")[1]
+    return _cached_html(html, "html")[1]
 
 
 def markdown(text: str) -> SafeString:
-    return _remembered(text, "markdown")[1]
+    return _cached_html(text, "markdown")[1]
 
 
 def inline_markdown(text: str) -> SafeString:
     """For a label or a single line: no paragraph is put around it."""
-    return _remembered(text, "inline")[1]
+    return _cached_html(text, "inline")[1]
 
 
 @cached(
-    LRUCache(_REMEMBERED_CHARACTERS, lambda texts: _ENTRY_CHARACTERS + sum(map(len, texts))),
+    LRUCache(_CACHED_CHARACTERS, lambda texts: _ENTRY_CHARACTERS + sum(map(len, texts))),
     lock=Lock(),
 )
-def _remembered(text: str, kind: _Kind) -> tuple[str, SafeString]:
-    """With the source, which counts towards the size."""
+def _cached_html(text: str, kind: _Kind) -> tuple[str, SafeString]:
+    """Returns the source too, so that it counts towards the cache's size."""
     limits = Limits.from_environment()
     shown = text[: limits.markdown_bytes]
     try:

@@ -102,7 +102,9 @@ def import_app(
     origin: str = origins.UNKNOWN,
 ) -> Outcome:
     """Publishes an app that is known to be good, with no trial and no question."""
-    return apply(proposal_for(sources.Found(app, origin=origin), Launchability()), admin, message)
+    return apply(
+        proposal_for(sources.SourceApp(app, origin=origin), Launchability()), admin, message
+    )
 
 
 @transaction.atomic
@@ -126,7 +128,7 @@ def apply(
         _set_source(app, admin, found.origin)
         if proposal.is_from_elsewhere and (owners := audit.names(app.owners.all())):
             notes.append(f"It keeps its owners, who can publish new versions: {owners}.")
-    # A folder that everyone reads lifts no admin's restriction.
+    # A world-readable folder does not remove a restriction that an admin has set.
     if takes_over and found.groups is not None:
         listing.set_groups(app, admin, found.groups)
         notes.append(_who_may_launch(found.groups))
@@ -182,7 +184,7 @@ def follow_folder(draft: AppVersion, folder: Path) -> bool:
 
 
 def _as_proposed(proposal: Proposal) -> App | None:
-    """The importer's answer was about the app as it was then."""
+    """Locks the app. Raises `Conflict` if it has changed since it was proposed."""
     now = App.objects.select_for_update().filter(slug=proposal.slug).first()
     then = proposal.existing
     if (now and (now.pk, now.current_id)) != (then and (then.pk, then.current_id)):

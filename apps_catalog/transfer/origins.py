@@ -23,7 +23,7 @@ def is_same(one: str, other: str) -> bool:
 
 
 def in_words(origin: str) -> str:
-    """To follow "comes from"."""
+    """The origin as it reads after "comes from"."""
     if origin.startswith(UPLOAD):
         return f"the uploaded {origin.removeprefix(UPLOAD)}"
     known = {STUDIO: "the studio", STARTER: "Slipway's starter apps", UNKNOWN: "an earlier import"}

@@ -19,7 +19,7 @@ from slipway.site_files import with_site_sub_apps
 class Proposal:
     """One app of a source, beside the catalog's app of that name as it was when it was proposed."""
 
-    found: sources.Found
+    found: sources.SourceApp
     existing: App | None
     trial: Launchability
 
@@ -43,7 +43,7 @@ class Proposal:
     def would_break(self) -> bool:
         """Whether researchers would lose an app that may work.
 
-        The same files fail as they are, unless an admin has ruled that their errors do not count.
+        An unchanged app is broken already, unless an admin has overridden its errors.
         """
         if not (self.trial.blocking and self.existing) or self.existing.launch_errors:
             return False
@@ -86,6 +86,6 @@ def propose(source: sources.Source, site: Site) -> list[Proposal]:
     return proposals
 
 
-def proposal_for(found: sources.Found, trial: Launchability) -> Proposal:
+def proposal_for(found: sources.SourceApp, trial: Launchability) -> Proposal:
     same_name = App.objects.filter(slug=slug_for(found.app.name))
     return Proposal(found, same_name.select_related("current").first(), trial)

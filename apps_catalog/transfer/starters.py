@@ -1,6 +1,5 @@
 """The apps that come with Slipway."""
 
-from functools import cache
 from pathlib import Path
 
 from apps_catalog.models import App
@@ -14,7 +13,6 @@ FOLDER = Path(__file__).parent / "starter_apps"
 _MESSAGE = "Comes with Slipway"
 
 
-@cache
 def starter_apps() -> dict[str, engine.App]:
     folders = sorted(manifest.parent for manifest in FOLDER.glob("*/manifest.yml"))
     return {folder.name: read_app(folder, Limits(), FOLDER) for folder in folders}
@@ -22,9 +20,8 @@ def starter_apps() -> dict[str, engine.App]:
 
 def add_missing() -> list[App]:
     """An app of the same name stays as it is, even a retired one."""
-    known = set(App.objects.filter(slug__in=starter_apps()).values_list("slug", flat=True))
-    missing = [app for name, app in starter_apps().items() if name not in known]
-    return [_publish(app) for app in missing]
+    known = set(App.objects.values_list("slug", flat=True))
+    return [_publish(app) for name, app in starter_apps().items() if name not in known]
 
 
 def update_untouched() -> list[App]:

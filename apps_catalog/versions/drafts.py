@@ -59,7 +59,7 @@ def open_draft(app: App, user: Account) -> AppVersion:
         )
     if draft.based_on and draft.based_on_id != app.current_id and not has_changes(draft):
         reset(draft, draft.revision)
-        _forget_steps(draft)  # undoing this would quietly take back another's version
+        _forget_steps(draft)  # Undo would silently revert someone else's version.
     return draft
 
 
@@ -105,7 +105,7 @@ def change(draft: AppVersion, revision: int, changes: store.Changes) -> None:
 
 @transaction.atomic
 def join_last_steps(draft: AppVersion) -> None:
-    """One undo then takes back both, as it should the keystrokes of one word."""
+    """Makes the last two steps one, so that a typed word is undone at once."""
     match _steps(draft):
         case [last, earlier, *_]:
             paths = draft.undo_entries.filter(step=earlier).values_list("path", flat=True)
@@ -239,7 +239,7 @@ def _write(draft: AppVersion, changes: store.Changes) -> None:
 
 
 def _remember(draft: AppVersion, step: int, others: store.Changes, *, undone: bool) -> None:
-    digests = iter(store.store_contents(file.content for file in others.values() if file))
+    digests = iter(store.save_contents(file.content for file in others.values() if file))
     entries = [UndoEntry(draft=draft, step=step, undone=undone, path=path) for path in others]
     for entry, file in zip(entries, others.values(), strict=True):
         if file:
@@ -248,7 +248,7 @@ def _remember(draft: AppVersion, step: int, others: store.Changes, *, undone: bo
 
 
 def _remember_base(draft: AppVersion, step: int) -> None:
-    """Or files that undo brings back would replace a newer version without a warning."""
+    """Undo restores the base too, so that publishing old files warns of a newer version."""
     number = draft.based_on.number if draft.based_on else 0
     draft.undo_entries.filter(step=step).update(base_number=number)
 

@@ -23,7 +23,7 @@ class _Loaded:
 
 
 def _weight(loaded: _Loaded) -> int:
-    """Even the smallest takes its share, which bounds their number. Even the largest fits."""
+    """Its size in bytes, with a floor that limits the entries and a cap so that each fits."""
     size = sum(len(each.content) for each in loaded.files.values())
     return min(max(size, _KEPT_BYTES // _KEPT_VERSIONS), _KEPT_BYTES)
 
@@ -42,7 +42,7 @@ def engine_app(version: AppVersion, user: Account, sub_app: str | None = None) -
     site_access = version.has_site_access_for(user)
     app = App(slug, loaded.files, sub_app, site_access)
     if sub_app and sub_app not in version.sub_apps:
-        return app  # the engine says what is wrong, and made-up names take no room here
+        return app  # Unknown sub-apps are not cached. The engine reports them.
     return loaded.apps.setdefault((slug, sub_app, site_access), app)
 
 

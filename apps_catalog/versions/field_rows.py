@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from apps_catalog.models import Field
-from apps_catalog.text.blanked_code import FILLER, masked
+from apps_catalog.text.blanked_code import FILLER, blanked
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
@@ -54,7 +54,7 @@ def _root(app: App, path: str, limits: Limits) -> Node:
     if file.text is None:
         raise Refused(file.diagnostics[0])
     try:
-        return read_document(SourceMap("form.yml", masked(file.text, language)), limits)[0].root
+        return read_document(SourceMap("form.yml", blanked(file.text, language)), limits)[0].root
     except Refused:
         return NULL  # only its output has to be YAML
 

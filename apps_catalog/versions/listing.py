@@ -46,8 +46,7 @@ def update(app: App, admin: Account, **settings: Any) -> None:
 def set_owners(app: App, admin: Account, owners: Iterable[Account]) -> None:
     if (wanted := set(owners)) != set(app.owners.all()):
         app.owners.set(wanted)
-        names = ", ".join(sorted(owner.get_username() for owner in wanted))
-        audit.record(admin, "set owners", detail=names or "nobody", app=app)
+        audit.record(admin, "set owners", detail=audit.names(wanted) or "nobody", app=app)
 
 
 @transaction.atomic
@@ -60,7 +59,7 @@ def set_groups(app: App, admin: Account | None, names: Iterable[str] | None) -> 
     app.save(update_fields=["restricted"])
     app.launch_groups.all().delete()
     LaunchGroup.objects.bulk_create(LaunchGroup(app=app, name=name) for name in wanted)
-    detail = (", ".join(sorted(wanted)) or "owners and admins") if restricted else "everyone"
+    detail = (audit.names(wanted) or "owners and admins") if restricted else "everyone"
     audit.record(admin, "set who may launch", detail=detail, app=app)
 
 
@@ -78,7 +77,7 @@ def set_site_access(version: AppVersion, admin: Account | None, granted: bool) -
     if version.site_access != granted:
         version.site_access = granted
         version.save(update_fields=["site_access"])
-        if not granted:  # or an owner would get it back by restoring a twin
+        if not granted:  # Otherwise, restoring a version with the same files would bring it back.
             version.app.versions.filter(digest=version.digest).update(site_access=False)
         action = "grant site access" if granted else "withdraw site access"
         audit.record(admin, action, version, app=version.app)
@@ -90,4 +89,4 @@ def set_git_hosts(admin: Account, names: Iterable[str]) -> None:
     if wanted != {host.name for host in GitHost.objects.all()}:
         GitHost.objects.all().delete()
         GitHost.objects.bulk_create(GitHost(name=name) for name in wanted)
-        audit.record(admin, "set git hosts", detail=", ".join(sorted(wanted)) or "none")
+        audit.record(admin, "set git hosts", detail=audit.names(wanted) or "none")

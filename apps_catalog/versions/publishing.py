@@ -1,4 +1,4 @@
-"""Making a version the one that users launch."""
+"""Reviewing a draft, and making a version the one that users launch."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,7 +10,7 @@ from django.db.models import F, Max
 from apps_catalog.access.people import Account
 from apps_catalog.access.refusals import Conflict, refusal
 from apps_catalog.access.roles import is_admin
-from apps_catalog.models import App, AppVersion
+from apps_catalog.models import App, AppVersion, AuditEntry
 from apps_catalog.versions import audit, drafts, listing, store
 from apps_catalog.versions.engine import files_of
 from slipway.model.diagnostics import Diagnostic, errors_in
@@ -106,6 +106,19 @@ def add_version(app: App, files: store.Files, action: str, **columns: Any) -> Ap
         detail += f"\nErrors overridden: {version.override_reason}"
     audit.record(version.publisher, action, version, detail, app=app)
     return version
+
+
+def sent_back(draft: AppVersion) -> AuditEntry | None:
+    """An admin's answer, which is the draft's message until it is sent again or published."""
+    if draft.ready_for_review or not draft.message:
+        return None
+    answers = draft.app.audit_entries.filter(action="end review", detail=draft.message)
+    return answers.exclude(actor=draft.author).first()
+
+
+def has_changed_in_review(draft: AppVersion) -> bool:
+    requests = draft.app.audit_entries.filter(action="ask for review", actor=draft.author)
+    return draft.ready_for_review and not requests.filter(at__gte=draft.updated_at).exists()
 
 
 def _locked(app: App) -> App:

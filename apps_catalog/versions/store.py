@@ -46,7 +46,7 @@ def change_files(draft: AppVersion, changes: Changes, **columns: Any) -> None:
         _replace_rows(draft, rows)
 
 
-def store_contents(contents: Iterable[bytes]) -> list[str]:
+def save_contents(contents: Iterable[bytes]) -> list[str]:
     """The digest of each, in order. Only bytes that are new are sent to the database."""
     pairs = [(hashlib.sha256(data).hexdigest(), data) for data in contents]
     new = dict(pairs)
@@ -78,7 +78,7 @@ def _check(files: Files) -> None:
 
 
 def _read_into(version: AppVersion, files: Files) -> list[Field] | None:
-    """Sets what the version says of its files, and gives its rows if the form can be read."""
+    """Sets the columns that derive from the files. Returns the rows if the form is readable."""
     app = engine.App(version.app.slug, files)
     version.digest = app.digest
     version.sub_apps = list(app.sub_apps)
@@ -91,12 +91,12 @@ def _read_into(version: AppVersion, files: Files) -> list[Field] | None:
         return None
     version.form_problem = ""
     if version.is_draft and (path := app.find_yaml("form")):
-        [version.last_good_form_id] = store_contents([files[path].content])
+        [version.last_good_form_id] = save_contents([files[path].content])
     return rows
 
 
 def _add_files(version: AppVersion, files: Files) -> None:
-    digests = store_contents(file.content for file in files.values())
+    digests = save_contents(file.content for file in files.values())
     rows = [
         AppFile(version=version, path=path, content_id=digest, mode=file.mode, link=file.link or "")
         for (path, file), digest in zip(files.items(), digests, strict=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from django.db import transaction
 
 from apps_catalog.studio.edits import examples, fields, files, options, steps
-from apps_catalog.studio.edits.edit import Edit, Question
+from apps_catalog.studio.edits.edit import Edit, NeedsConsent
 from apps_catalog.versions import drafts
 
-__all__ = ["ACTIONS", "Edit", "Question", "apply"]
+__all__ = ["ACTIONS", "Edit", "NeedsConsent", "apply"]
 
 ACTIONS: dict[str, Callable[[Edit], None]] = {
     "add_field": fields.add,
@@ -43,7 +43,7 @@ ACTIONS: dict[str, Callable[[Edit], None]] = {
 
 @transaction.atomic
 def apply(action: str, edit: Edit) -> None:
-    """Keystrokes that the page says continue its last change are undone together with that."""
+    """An edit that the page marks with `continues` joins the previous step of undo."""
     ACTIONS[action](edit)
     if edit["continues"] and edit.draft.revision == edit.revision + 1:
         drafts.join_last_steps(edit.draft)

@@ -16,7 +16,7 @@ from apps_catalog.models import AppVersion
 _Shape = TypeVar("_Shape")
 
 
-class Question(Exception):
+class NeedsConsent(Exception):
     """The edit does more than was asked. Nothing is saved until its author has agreed."""
 
     def __init__(self, title: str, effects: Sequence[str]) -> None:
@@ -26,18 +26,18 @@ class Question(Exception):
 
 @dataclass
 class Edit:
-    """One request to change a draft. It may leave a `note`, and turn the page to `show` more."""
+    """One request to change a draft. It may set a `note`, and what the page should `show`."""
 
     draft: AppVersion
     user: Account
     revision: int  # the one that the page has
-    said: QueryDict
+    post: QueryDict
     uploads: Sequence["UploadedFile[bytes]"] = ()
     note: str = ""
     show: dict[str, str] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> str:
-        return str(self.said.get(key, "")).replace("\r\n", "\n")
+        return str(self.post.get(key, "")).replace("\r\n", "\n")
 
     def json(self, key: str, shape: type[_Shape]) -> _Shape:
         try:
@@ -49,8 +49,8 @@ class Edit:
         return builder.editing(self.draft, self.revision)
 
     @contextmanager
-    def weighing(self, question: str) -> Iterator[tuple[builder.AppText, list[str]]]:
-        """As `building`, but asks if the edit costs a connection or a rule, or lists an effect."""
+    def confirming(self, question: str) -> Iterator[tuple[builder.AppText, list[str]]]:
+        """As `building`, but asks first if the edit has side effects, such as a lost rule."""
         with self.building() as app:
             before, effects = Behaviour(app), list[str]()
             yield app, effects
@@ -58,4 +58,4 @@ class Edit:
 
     def ask(self, question: str, effects: Sequence[str]) -> None:
         if effects and not self["agreed"]:
-            raise Question(question, effects)
+            raise NeedsConsent(question, effects)

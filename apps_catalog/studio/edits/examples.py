@@ -4,6 +4,7 @@ import json
 
 from apps_catalog.access.people import surroundings_for
 from apps_catalog.access.refusals import refusal
+from apps_catalog.builder.uses import EXAMPLE_FILES
 from apps_catalog.studio.edits.edit import Edit
 from apps_catalog.text.yaml_edit.yaml_text import YamlText
 from apps_catalog.versions import draft_files, drafts
@@ -68,7 +69,7 @@ def delete(edit: Edit) -> None:
 
 
 def _path(app: App) -> str:
-    return app.find(examples.FILE, "examples.yaml") or examples.FILE
+    return app.find(*EXAMPLE_FILES) or examples.FILE
 
 
 def _place(app: App, name: str) -> int | None:

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import BadRequest
 
 from apps_catalog.access.refusals import refusal
-from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.builder import AppText, Connection, VisibilityRule
 from apps_catalog.builder.dialects import kind_of
 from apps_catalog.builder.visibility import Action
 from apps_catalog.studio.edits.edit import Edit
@@ -26,7 +26,7 @@ _MANIFEST_KEYS = ("name", "category", "description")
 def add(edit: Edit) -> None:
     if not (offer := OFFERS.get(edit["offer"])):
         raise refusal("The palette has no such field.", "Reload the page.")
-    with edit.weighing(f"Add {offer.title}?") as (app, _):
+    with edit.confirming(f"Add {offer.title}?") as (app, _):
         name = offer.name if offer.is_built_in else _free_name(app, offer.name)
         app.add_field(name, offer.attributes)
         edit.note = offer.note
@@ -39,7 +39,7 @@ def add(edit: Edit) -> None:
 
 def remove(edit: Edit) -> None:
     name = edit["field"]
-    with edit.weighing(f"Remove {name}?") as (app, effects):
+    with edit.confirming(f"Remove {name}?") as (app, effects):
         app.remove_field(name)
         effects += _by_hand(app, name, f"still uses {name}, and has to be changed by hand.")
 
@@ -105,7 +105,7 @@ def add_rule(edit: Edit) -> None:
     with edit.building() as app:
         same = (x for x in app.rules() if (x.target, x.action, x.source) == wanted)
         values = dict.fromkeys([*(each for rule in same for each in rule.values), value])
-        app.set_rule(Rule(*wanted, tuple(values)))
+        app.set_rule(VisibilityRule(*wanted, tuple(values)))
         uses = _by_hand(app, name, f"uses {name} by hand, and gets its value even while hidden.")
         edit.note = next(iter(uses), "")
 
@@ -114,7 +114,7 @@ def remove_rule(edit: Edit) -> None:
     name = edit["field"]
     with edit.building() as app:
         before = app.found_connections()
-        app.set_rule(Rule(name, _action(edit), edit["source"], ()))
+        app.set_rule(VisibilityRule(name, _action(edit), edit["source"], ()))
         freed = [x.connection for x in before if x.guard and x.connection.field == name.lower()]
         if freed and not app.state().tests(name.lower()):
             edit.note = f"{name} is now always shown, and {' and '.join(map(str, freed))}."
@@ -123,7 +123,7 @@ def remove_rule(edit: Edit) -> None:
 def connect(edit: Edit) -> None:
     if edit["sets"] == "argument" and not edit["text"].strip():
         raise refusal("Say which argument it adds.", "Write it as --comment {value}.")
-    with edit.weighing(f"Connect {edit['field']}?") as (app, _):
+    with edit.confirming(f"Connect {edit['field']}?") as (app, _):
         edit.note = _replaced(app.connect(_connection(edit)))
 
 
@@ -148,7 +148,7 @@ def describe_app(edit: Edit) -> None:
 
 
 def set_clusters(edit: Edit) -> None:
-    names = edit.said.getlist("cluster") or ["*"]
+    names = edit.post.getlist("cluster") or ["*"]
     with edit.building() as app:
         app.form.put(("cluster",), names if len(names) > 1 else names[0])
 
@@ -175,7 +175,7 @@ def _replaced(constants: list[str]) -> str:
 
 
 def _show_gpu_type_with_its_box(app: AppText, new_field: str) -> str:
-    """Or a user could choose a type and leave the box unticked, and only one of them can hold."""
+    """Without this rule, a user could choose a GPU type while asking for no GPU."""
     setters = {each.sets: each.field for each in app.connections()}
     box, kind = setters.get("gpus", ""), setters.get("gpu_type", "")
     if not (box and kind) or box == kind or new_field not in (box, kind):
@@ -183,13 +183,13 @@ def _show_gpu_type_with_its_box(app: AppText, new_field: str) -> str:
     if app.fields()[box].widget != "check_box" or app.state().tests(kind):
         return ""
     names = {name.lower(): name for name in app.form.names()}
-    app.set_rule(Rule(names[kind], "show", names[box], ("checked",)))
+    app.set_rule(VisibilityRule(names[kind], "show", names[box], ("checked",)))
     return f"{kind} is shown only when {box} is ticked."
 
 
 def _change_kind(edit: Edit) -> None:
     name = edit["field"]
-    with edit.weighing(f"Change the kind of {name}?") as (app, effects):
+    with edit.confirming(f"Change the kind of {name}?") as (app, effects):
         _around(app, name)
         old = app.form.field(name)
         app.set_attribute(name, edit["key"], edit["value"] or None)

@@ -1,10 +1,10 @@
-"""A field's own list of options, which is saved as it is typed."""
+"""A field's own list of options, edited as lines: `Label | value`, or one word for both."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from apps_catalog.builder import AppText
 from apps_catalog.builder.visibility import written_rules
-from apps_catalog.studio import option_lines
 from apps_catalog.studio.edits.edit import Edit
 from apps_catalog.versions.field_rows import plain_option
 from slipway.planning.form.directives import spelling
@@ -19,13 +19,13 @@ def set_options(edit: Edit) -> None:
     is cut and then pasted is still the default.
     """
     name = edit["field"]
-    with edit.weighing("Save these options?") as (app, effects):
+    with edit.confirming("Save these options?") as (app, effects):
         written, field = app.form.options(name), app.form.field(name)
         stored = [plain_option(each)[:2] for each in written]
-        options = option_lines.read(edit["value"], written)
+        options = read_options(edit["value"], written)
         earlier, default = stored, field.value
-        if "earlier" in edit.said:
-            earlier, default = option_lines.read(edit["earlier"], written), edit["default"]
+        if "earlier" in edit.post:
+            earlier, default = read_options(edit["earlier"], written), edit["default"]
         app.set_options(name, options)
         effects += _named_by_rules(app, name, stored, options)
         if field.multiple or default not in [value for _, value in earlier]:
@@ -64,3 +64,24 @@ def _named_by_rules(app: AppText, name: str, before: _Options, after: _Options) 
         for source, words in rules
         if words.endswith(f"-for-{spelling(name)}-{spelling(value)}")
     ]
+
+
+def options_as_text(options: Sequence[Any]) -> str:
+    return "\n".join(_line(*plain_option(each)) for each in options)
+
+
+def read_options(text: str, options: Sequence[Any]) -> list[list[str]]:
+    """A line that was not touched keeps its option, even one that holds a bar or spaces."""
+    known = {_line(*option): option[:2] for option in map(plain_option, options)}
+    return [known.get(line) or _option(line) for line in text.splitlines() if line.strip()]
+
+
+def _line(label: str, value: str, rules: object) -> str:
+    # With both written out, changing one of them keeps the option's rules.
+    line = label if label == value and label.strip() and not rules else f"{label} | {value}"
+    return " ".join(line.splitlines())
+
+
+def _option(line: str) -> list[str]:
+    label, bar, value = line.partition("|")
+    return [label.strip(), (value if bar else label).strip()]

@@ -5,10 +5,10 @@ from apps_catalog.versions import drafts
 
 
 def undo(edit: Edit) -> None:
-    """The page lists the steps that it made. Any other is taken back only knowingly."""
+    """Asks first if the last step was made in another tab."""
     drafts.claim(edit.draft, edit.revision)
     step = drafts.last_step(edit.draft)
-    if step and "steps" in edit.said and not _is_known(edit, step):
+    if step and "steps" in edit.post and not _is_known(edit, step):
         paths = edit.draft.undo_entries.filter(step=step).values_list("path", flat=True)
         effect = f"It takes back the last change to {', '.join(sorted(paths))}."
         edit.ask("Undo a change that this tab did not make?", [effect])

@@ -12,12 +12,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from apps_catalog.models import AppVersion
-from apps_catalog.studio import edits, review_state
-from apps_catalog.studio.access import AuthorRequest, editable_app, own_draft, studio_view
-from apps_catalog.studio.trials import Trial
+from apps_catalog.studio import edits
+from apps_catalog.studio.draft_checks import DraftCheck
+from apps_catalog.studio.guards import AuthorRequest, editable_app, own_draft, studio_view
 from apps_catalog.studio.workspace import VOCABULARY, workspace
 from apps_catalog.text.form_scripts import allow_form_scripts
-from apps_catalog.versions import drafts
+from apps_catalog.versions import drafts, publishing
 from apps_catalog.versions.engine import files_of
 
 
@@ -64,16 +64,16 @@ def look(request: AuthorRequest, pk: int) -> HttpResponse:
 @sensitive_post_parameters("values")
 @studio_view
 def edit(request: AuthorRequest, pk: int) -> HttpResponse:
-    draft, said = own_draft(request, pk), request.POST
-    action, revision = said.get("edit", ""), said.get("revision", "")
+    draft, post = own_draft(request, pk), request.POST
+    action, revision = post.get("edit", ""), post.get("revision", "")
     if action not in edits.ACTIONS or not revision.isdecimal():
         raise BadRequest("This is no edit of a draft. Reload the page.")
-    seen = draft.revision if said.get("overwrite") else int(revision[:9])
-    change = edits.Edit(draft, request.user, seen, said, request.FILES.getlist("upload"))
+    seen = draft.revision if post.get("overwrite") else int(revision[:9])
+    change = edits.Edit(draft, request.user, seen, post, request.FILES.getlist("upload"))
     try:
         edits.apply(action, change)
-    except edits.Question as question:
-        return JsonResponse({"question": question.title, "effects": question.effects})
+    except edits.NeedsConsent as asked:
+        return JsonResponse({"question": asked.title, "effects": asked.effects})
     saved = files_of(draft).get(change["path"])
     return JsonResponse(
         workspace(draft, request.user, {**request.GET.dict(), **change.show})
@@ -87,7 +87,7 @@ def check(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = own_draft(request, pk)
     if request.method != "POST" and request.GET.get("revision") != str(draft.revision):
         return render(request, "studio/check.html", {"is_overtaken": True})
-    progress = Trial("check", draft, request.user).start(afresh=request.method == "POST")
+    progress = DraftCheck("check", draft, request.user).start(afresh=request.method == "POST")
     return render(request, "studio/check.html", {"draft": draft, "progress": progress})
 
 
@@ -106,5 +106,5 @@ def _news(draft: AppVersion) -> dict[str, Any]:
         "other_drafts": list(
             filter(drafts.has_changes, others.select_related("author", "based_on"))
         ),
-        "sent_back": review_state.sent_back(draft),
+        "sent_back": publishing.sent_back(draft),
     }

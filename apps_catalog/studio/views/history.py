@@ -14,8 +14,8 @@ from django.views.decorators.http import require_GET, require_POST
 from apps_catalog.access.people import surroundings_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppFile, AppVersion
-from apps_catalog.studio.access import AuthorRequest, editable_app, readable_version, studio_view
-from apps_catalog.transfer.export import files, ood
+from apps_catalog.studio.guards import AuthorRequest, editable_app, readable_version, studio_view
+from apps_catalog.transfer.export import file_tree, ood
 from apps_catalog.versions import differences, drafts, publishing
 from apps_catalog.versions.engine import engine_app
 from apps_catalog.versions.store import Files
@@ -34,12 +34,12 @@ def history(request: AuthorRequest, slug: str) -> HttpResponse:
     page = pages.get_page(request.GET.get("page"))
     changed = list(filter(drafts.has_changes, versions.filter(state=AppVersion.State.DRAFT)))
     listed = [*changed, *page]
-    around = surroundings_for(request.user)
+    surroundings = surroundings_for(request.user)
     context = {
         "app": app,
         "page": page,
         "entries": list(zip(listed, _changed_paths(listed), strict=True)),
-        "clusters": around.site.clusters_for(around.user).values(),
+        "clusters": surroundings.site.clusters_for(surroundings.user).values(),
     }
     return render(request, "studio/history.html", context)
 
@@ -68,26 +68,28 @@ def restore(request: AuthorRequest, pk: int) -> HttpResponse:
 @studio_view
 def download(request: AuthorRequest, pk: int) -> HttpResponseBase:
     chosen = readable_version(request, pk)
-    return _zip(files.tree_of(chosen), chosen, str(chosen.number or "draft"))
+    return _zip(file_tree.tree_of(chosen), chosen, str(chosen.number or "draft"))
 
 
 @require_GET
 @studio_view
 def export_for_ood(request: AuthorRequest, pk: int) -> HttpResponseBase:
-    chosen, around = readable_version(request, pk), surroundings_for(request.user)
+    chosen, surroundings = readable_version(request, pk), surroundings_for(request.user)
     try:
-        cluster = around.site.clusters_for(around.user).get(request.GET.get("cluster", ""))
+        cluster = surroundings.site.clusters_for(surroundings.user).get(
+            request.GET.get("cluster", "")
+        )
         if cluster is None:
             raise refusal("There is no such cluster.", "Choose one from the list.")
         app = engine_app(chosen, request.user)
-        return _zip(ood.translate(app, cluster, around.inventory(cluster.id)), chosen, "ood")
+        return _zip(ood.translate(app, cluster, surroundings.inventory(cluster.id)), chosen, "ood")
     except Refused as refused:
         messages.error(request, str(refused))
         return redirect("studio:history", chosen.app.slug)
 
 
 def _zip(tree: Files, of: AppVersion, ending: str) -> FileResponse:
-    content = BytesIO(files.as_zip(tree, of.app.slug))
+    content = BytesIO(file_tree.as_zip(tree, of.app.slug))
     return FileResponse(content, as_attachment=True, filename=f"{of.app.slug}-{ending}.zip")
 
 

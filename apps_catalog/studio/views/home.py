@@ -1,7 +1,6 @@
 """An author's drafts and apps, and the start of a new one."""
 
 from base64 import b64encode
-from functools import cache
 from typing import Any
 
 from django.contrib import messages
@@ -11,10 +10,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from apps_catalog.access.people import Account
 from apps_catalog.models import App, AppVersion
-from apps_catalog.studio import review_state, starting
-from apps_catalog.studio.access import AuthorRequest, editable_app, studio_view
+from apps_catalog.studio import new_app
+from apps_catalog.studio.guards import AuthorRequest, editable_app, studio_view
 from apps_catalog.transfer.starters import starter_apps
-from apps_catalog.versions import drafts
+from apps_catalog.versions import drafts, publishing
 from slipway.app_folder import read_manifest
 from slipway.model.diagnostics import Refused
 
@@ -25,7 +24,7 @@ def home(request: AuthorRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "studio/home.html", _context(request.user))
     try:
-        made = starting.start(request.user, request.POST.dict(), request.FILES.get("archive"))
+        made = new_app.start(request.user, request.POST.dict(), request.FILES.get("archive"))
     except Refused as refusal:
         context = {**_context(request.user), "refusal": refusal, "said": request.POST}
         return render(request, "studio/home.html", context, status=422)
@@ -51,7 +50,7 @@ def _context(user: Account) -> dict[str, Any]:
     editable = App.objects.editable_by(user).filter(retired=False)
     own = AppVersion.objects.filter(state=AppVersion.State.DRAFT, author=user, app__in=editable)
     own = own.select_related("app", "based_on").order_by("-updated_at")
-    answered = [(draft, review_state.sent_back(draft)) for draft in own]
+    answered = [(draft, publishing.sent_back(draft)) for draft in own]
     return {
         "drafts": [
             (draft, answer)
@@ -59,17 +58,16 @@ def _context(user: Account) -> dict[str, Any]:
             if answer or draft.ready_for_review or drafts.has_changes(draft)
         ],
         "apps": editable.filter(current__isnull=False).select_related("current__author"),
-        "copyable": starting.copyable_by(user),
+        "copyable": new_app.copyable_by(user),
         "starters": _starters(),
     }
 
 
-@cache
 def _starters() -> list[dict[str, Any]]:
     """With their icons inline, as a site need not have the starters in its catalog."""
     return [
         {
-            "source": starting.STARTER + name,
+            "source": new_app.STARTER + name,
             "manifest": read_manifest(app),
             "icon": b64encode(app.files["icon.svg"].content).decode(),
         }

@@ -12,9 +12,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 from apps_catalog.access.refusals import refusal
 from apps_catalog.access.roles import is_admin
 from apps_catalog.models import App, AppVersion
-from apps_catalog.studio import review_state
-from apps_catalog.studio.access import AuthorRequest, readable_draft, studio_view
-from apps_catalog.studio.trials import Trial
+from apps_catalog.studio.draft_checks import DraftCheck
+from apps_catalog.studio.guards import AuthorRequest, readable_draft, studio_view
 from apps_catalog.versions import differences, drafts, publishing
 from slipway.model.diagnostics import Refused, has_errors
 
@@ -31,8 +30,8 @@ def review(request: AuthorRequest, pk: int) -> HttpResponse:
         except Refused as refused:
             context = {"refusal": refused, "message": request.POST.get("message", "")}
     context |= _verdict(request, draft) | _job_changes(request, draft)
-    context["sent_back"] = review_state.sent_back(draft)
-    context["has_changed_in_review"] = review_state.has_changed_in_review(draft)
+    context["sent_back"] = publishing.sent_back(draft)
+    context["has_changed_in_review"] = publishing.has_changed_in_review(draft)
     context["changes"] = differences.between(draft.app.current, draft)
     context["unreviewed"] = _unreviewed(draft.app) if is_admin(request.user) else []
     return render(request, "studio/review.html", context, status=422 if request.POST else 200)
@@ -63,13 +62,13 @@ def _unreviewed(app: App) -> list[differences.FileChange]:
 
 
 def _overtaken(request: AuthorRequest, draft: AppVersion) -> HttpResponse | None:
-    """A page never shows one revision's text beside another's check."""
+    """A notice if the draft has changed since the page was loaded."""
     is_same = request.GET.get("revision") == str(draft.revision)
     return None if is_same else render(request, "studio/overtaken.html", {"draft": draft})
 
 
 def _verdict(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
-    progress = Trial("check", draft, request.user).start()
+    progress = DraftCheck("check", draft, request.user).start()
     return {
         "draft": draft,
         "progress": progress,
@@ -80,17 +79,17 @@ def _verdict(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
 
 
 def _job_changes(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
-    trial = Trial("compare", draft, request.user)
+    trial = DraftCheck("compare", draft, request.user)
     return {"draft": draft, "comparing": draft.app.current_id and trial.start()}
 
 
 @transaction.atomic
 def _decide(request: AuthorRequest, draft: AppVersion) -> HttpResponse:
-    user, said = request.user, request.POST.dict()
-    decision, message = said.get("decision"), said.get("message", "").replace("\0", "").strip()
+    user, post = request.user, request.POST.dict()
+    decision, message = post.get("decision"), post.get("message", "").replace("\0", "").strip()
     if not (draft.is_written_by(user) or is_admin(user)):
         raise PermissionDenied("Only its author and the admins decide about a draft.")
-    revision = said.get("revision", "")
+    revision = post.get("revision", "")
     drafts.claim(draft, int(revision[:9]) if revision.isdecimal() else -1)
     if decision == "publish":
         authors_message = draft.message if draft.ready_for_review else ""
@@ -107,7 +106,7 @@ def _decide(request: AuthorRequest, draft: AppVersion) -> HttpResponse:
 
 
 def _publish(request: AuthorRequest, draft: AppVersion, message: str) -> AppVersion:
-    progress = Trial("check", draft, request.user).progress()
+    progress = DraftCheck("check", draft, request.user).progress()
     if not (progress and progress.report):
         raise refusal("The check of this draft has not finished.", "Publish once it has.")
     return publishing.publish(

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from apps_catalog.text.yaml_edit import writing
-from apps_catalog.text.yaml_edit.outline import (
+from apps_catalog.text.yaml_edit import dump
+from apps_catalog.text.yaml_edit.positions import (
     GAP,
-    Entry,
-    Part,
+    YamlEntry,
+    YamlPart,
     column,
     line_end,
     line_start,
@@ -25,12 +25,12 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
-def replace(text: str, parent: Part, entry: Entry, value: Any, literal: bool) -> str:
+def replace(text: str, parent: YamlPart, entry: YamlEntry, value: Any, literal: bool) -> str:
     """Gives the entry another value. Its anchor and the comment on its line stay."""
     old = entry.value
-    head, lines = writing.inline(value, old.style), list[str]()
+    head, lines = dump.inline(value, old.style), list[str]()
     if entry.key and not parent.flow and not (old.flow and old.entries):
-        head, lines = writing.below_key(value, literal, old.style)
+        head, lines = dump.below_key(value, literal, old.style)
     head = " ".join(filter(None, [old.anchor and f"&{old.anchor}", head]))
     if parent.flow and entry.key and old.start == old.end:  # as in {a, b: }
         return f"{text[: entry.key.end]}: {head}{text[old.end :]}"
@@ -48,14 +48,14 @@ def replace(text: str, parent: Part, entry: Entry, value: Any, literal: bool) ->
     return text[:sign] + head + comment + below + text[end:]
 
 
-def insert(text: str, parent: Part, index: int, key: Any, value: Any, literal: bool) -> str:
+def insert(text: str, parent: YamlPart, index: int, key: Any, value: Any, literal: bool) -> str:
     """Adds an entry to a collection that has some already."""
     if parent.flow:
-        written = writing.inline(value)
+        written = dump.inline(value)
         return _insert_in_flow(
-            text, parent, index, written if key is None else f"{writing.inline(key)}: {written}"
+            text, parent, index, written if key is None else f"{dump.inline(key)}: {written}"
         )
-    lines = writing.entry(key, value, literal)
+    lines = dump.entry(key, value, literal)
     first = parent.entries[0].start
     indent = column(text, first)
     if index == 0 and not starts_line(text, first):
@@ -65,7 +65,7 @@ def insert(text: str, parent: Part, index: int, key: Any, value: Any, literal: b
     return text[:at] + _lines_after(text, lines, indent) + text[at:]
 
 
-def remove(text: str, parent: Part, index: int) -> str:
+def remove(text: str, parent: YamlPart, index: int) -> str:
     """Takes an entry out of a collection that has others, or out of the top mapping."""
     entry = parent.entries[index]
     if parent.flow:
@@ -75,7 +75,7 @@ def remove(text: str, parent: Part, index: int) -> str:
     return text[: line_start(text, entry.start)] + text[next_line(text, entry.end) :]
 
 
-def move_lines(text: str, entry: Entry, before: Entry | None, last: Entry) -> str:
+def move_lines(text: str, entry: YamlEntry, before: YamlEntry | None, last: YamlEntry) -> str:
     """Moves an item of a block list, with the comments that stand right above it."""
     start, end = _end_of_line_above(text, entry.start), line_end(text, entry.end)
     at = _end_of_line_above(text, before.start) if before else line_end(text, last.end)
@@ -97,7 +97,7 @@ def _lines_after(text: str, lines: list[str], indent: int) -> str:
     return "".join(newline + (line and " " * indent + line) for line in lines)
 
 
-def _insert_in_flow(text: str, parent: Part, index: int, written: str) -> str:
+def _insert_in_flow(text: str, parent: YamlPart, index: int, written: str) -> str:
     neighbour = parent.entries[min(index, len(parent.entries) - 1)]
     has_own_line = starts_line(text, neighbour.start)
     space = newline_of(text) + " " * column(text, neighbour.start) if has_own_line else " "
@@ -112,7 +112,7 @@ def _insert_in_flow(text: str, parent: Part, index: int, written: str) -> str:
     return f"{text[: neighbour.end]},{space}{written}{text[neighbour.end :]}"
 
 
-def _remove_from_flow(text: str, parent: Part, index: int) -> str:
+def _remove_from_flow(text: str, parent: YamlPart, index: int) -> str:
     entry = parent.entries[index]
     start, end = entry.start, entry.end
     after = skip(GAP, text, end)

@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from apps_catalog.access.refusals import refusal
-from apps_catalog.text.yaml_edit import cuts, writing
-from apps_catalog.text.yaml_edit.outline import Entry, Part, line_end, outline
-from apps_catalog.text.yaml_edit.writing import Verbatim
+from apps_catalog.text.yaml_edit import cuts, dump
+from apps_catalog.text.yaml_edit.dump import Verbatim
+from apps_catalog.text.yaml_edit.positions import YamlEntry, YamlPart, line_end, outline
 from slipway.model.diagnostics import Refused
 from slipway.model.limits import Limits
 from slipway.render.yaml.source_map import SourceMap
@@ -116,7 +116,7 @@ class YamlText:
     def rename(self, path: Path, name: str) -> None:
         parent = self._collection(path[:-1])
         if parent and (entry := parent.find(path[-1])) and (key := entry.key):
-            written = writing.inline(name, key.style)
+            written = dump.inline(name, key.style)
             self._read(self.text[: key.start] + written + self.text[key.end :])
         elif (value := self.get(path, MISSING)) is not MISSING:
             self.put((*path[:-1], name), value)
@@ -127,7 +127,7 @@ class YamlText:
         self._root = outline(text)
         self.text = text
 
-    def _walk(self, path: Path) -> list[tuple[Part, Entry]]:
+    def _walk(self, path: Path) -> list[tuple[YamlPart, YamlEntry]]:
         """The steps of the path that are written out, each with the collection that holds it."""
         steps, part = [], self._root
         for step in path:
@@ -137,7 +137,7 @@ class YamlText:
             part = entry.value
         return steps
 
-    def _collection(self, path: Path) -> Part | None:
+    def _collection(self, path: Path) -> YamlPart | None:
         """The collection at this path, if it is written there and has entries."""
         steps = self._walk(path)
         part = steps[-1][1].value if steps else self._root
@@ -158,16 +158,16 @@ class YamlText:
         whole = _with(self.get(here), path[depth:], value)
         part = steps[-1][1].value if steps else self._root
         if part is None:
-            return self._appended(writing.entry(str(key), whole[key], literal))
+            return self._appended(dump.entry(str(key), whole[key], literal))
         if part.kind == "mapping" and part.entries and not self._lacks_braces(part):
             return cuts.insert(self.text, part, len(part.entries), key, whole[key], literal)
         if part.kind == "alias" and isinstance(self.get(here), dict):
             whole = {_MERGE: Verbatim(self.text[part.start : part.end]), key: whole[key]}
         if not steps:
-            return self.text[: part.start] + writing.inline(whole) + self.text[part.end :]
+            return self.text[: part.start] + dump.inline(whole) + self.text[part.end :]
         return cuts.replace(self.text, *steps[-1], whole, literal)
 
-    def _lacks_braces(self, part: Part) -> bool:
+    def _lacks_braces(self, part: YamlPart) -> bool:
         """A single pair in a list, as in [label, value, data-hide-x: true]."""
         return part.flow and part.end == part.entries[-1].end
 
@@ -190,7 +190,7 @@ class YamlText:
             self._read(before)
         raise self._cannot(path)
 
-    def _cut_out(self, parent: Part, entry: Entry) -> None:
+    def _cut_out(self, parent: YamlPart, entry: YamlEntry) -> None:
         try:
             self._read(cuts.remove(self.text, parent, parent.entries.index(entry)))
         except Refused:

@@ -8,8 +8,8 @@ from apps_catalog.access.names import slug_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import App, AppVersion
 from apps_catalog.transfer.export import ood
-from apps_catalog.transfer.export.files import tree_of, write_folder
-from apps_catalog.transfer.export.history import commit_versions
+from apps_catalog.transfer.export.commits import commit_versions
+from apps_catalog.transfer.export.file_tree import tree_of, write_folder
 from apps_catalog.versions.engine import files_of
 from apps_catalog.versions.store import Files
 from slipway.model import app as engine

@@ -9,10 +9,10 @@ from typing import IO
 
 from apps_catalog.access.refusals import refusal
 from apps_catalog.transfer.sources import archive, folder, repository
-from apps_catalog.transfer.sources.folder import Found, Source
+from apps_catalog.transfer.sources.folder import Source, SourceApp
 from slipway.model.limits import Limits
 
-__all__ = ["Found", "Source", "read_git", "read_path", "read_zip"]
+__all__ = ["Source", "SourceApp", "read_git", "read_path", "read_zip"]
 
 
 def read_path(path: Path) -> Source:
@@ -31,7 +31,7 @@ def read_zip(file: IO[bytes], name: str) -> Source:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve()
         archive.unpack(file, name, root, limits)
-        return folder.read_unpacked(root, Path(name).stem, limits)
+        return folder.read(root, Path(name).stem, root, limits)
 
 
 def read_git(url: str, hosts: Collection[str] | None = None) -> Source:
@@ -40,6 +40,6 @@ def read_git(url: str, hosts: Collection[str] | None = None) -> Source:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "checkout"
         repository.clone(url, root, limits, hosts)
-        source = folder.read_unpacked(root, repository.name_of(url), limits)
+        source = folder.read(root, repository.name_of(url), root, limits)
         notes = repository.left_out(root, source, limits)
     return replace(source, notes=notes).with_origin(repository.without_password(url))

@@ -11,7 +11,7 @@ from typing import Any
 from apps_catalog.access.names import is_form, link_leaves, slug_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.transfer.sources import contents
-from apps_catalog.transfer.sources.readers import groups_of
+from apps_catalog.transfer.sources.permissions import groups_of
 from slipway.app_folder import read_app
 from slipway.model.app import App, is_litter
 from slipway.model.diagnostics import Refused
@@ -21,7 +21,7 @@ _PASSENGER_STARTS = ("config.ru", "passenger_wsgi.py", "app.js")
 
 
 @dataclass(frozen=True)
-class Found:
+class SourceApp:
     app: App
     layout: dict[str, Any] = field(default_factory=dict)  # see AppVersion.layout
     groups: tuple[str, ...] | None = None  # who could read its folder; None for everyone
@@ -31,7 +31,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Source:
-    apps: tuple[Found, ...]
+    apps: tuple[SourceApp, ...]
     skipped: tuple[str, ...] = ()  # folders with a manifest and no form: other kinds of OOD app
     notes: tuple[str, ...] = ()
 
@@ -39,7 +39,7 @@ class Source:
         return replace(self, apps=tuple(replace(each, origin=origin) for each in self.apps))
 
     def check_names(self) -> None:
-        """Or the second would silently become the next version of the first."""
+        """Refuses two apps with one slug, since the second would replace the first."""
         taken: dict[str, str] = {}
         for name in [each.app.name for each in self.apps] if len(self.apps) > 1 else ():
             if (slug := slug_for(name)) in taken:
@@ -49,11 +49,11 @@ class Source:
 
 
 def read_local(path: Path, limits: Limits) -> Source:
-    """Links may reach all of the checkout that the folder lies in, as they do for its site."""
+    """Links may point anywhere in the git checkout that holds the folder."""
     root = path.resolve()
     boundary = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
     given = Path(os.path.normpath(path.absolute()))
-    source = _read(root, given.name, boundary, limits)
+    source = read(root, given.name, boundary, limits)
     apps = [
         replace(each, groups=groups_of(root / each.folder, root), origin=str(given / each.folder))
         for each in source.apps
@@ -61,11 +61,8 @@ def read_local(path: Path, limits: Limits) -> Source:
     return replace(source, apps=tuple(apps))
 
 
-def read_unpacked(root: Path, name: str, limits: Limits) -> Source:
-    return _read(root, name, root, limits)
-
-
-def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
+def read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
+    """No link may point outside `boundary`."""
     paths = []
     passenger_apps = _passenger_apps(root)
     for entry in _walk(root, passenger_apps):
@@ -86,7 +83,7 @@ def _read(root: Path, name: str, boundary: Path, limits: Limits) -> Source:
         contents.check_count(count, limits)
         if size > limits.source_bytes:
             raise Refused(limits.exceeded("source_bytes", "The size of the source"))
-        apps.append(Found(app, _layout(root / folder), folder=str(folder)))
+        apps.append(SourceApp(app, _layout(root / folder), folder=str(folder)))
     manifests = [each for each in map(PurePosixPath, paths) if each.name == "manifest.yml"]
     taken = set(folders)
     skipped = [str(each.parent) for each in manifests if taken.isdisjoint(each.parents)]

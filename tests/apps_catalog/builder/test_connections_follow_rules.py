@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.builder import AppText, Connection, VisibilityRule
 from apps_catalog.transfer.export import ood
 from apps_catalog.transfer.starters import starter_apps
 from slipway.model.app import App, AppFile
@@ -21,11 +21,11 @@ attributes:
   kind: {widget: select, options: [a100, v100], include_blank: Any}
 """
 COUNT, TYPE = Connection("gpus", "gpus", "{value}"), Connection("kind", "gpu_type", "{value}")
-WITH_BOX = Rule("gpus", "show", "gpu", ("checked",))
+WITH_BOX = VisibilityRule("gpus", "show", "gpu", ("checked",))
 STEPS = {
     "connect": lambda app: app.connect(COUNT),
     "show": lambda app: app.set_rule(WITH_BOX),
-    "hide": lambda app: app.set_rule(Rule("gpus", "hide", "size", ("small", "medium"))),
+    "hide": lambda app: app.set_rule(VisibilityRule("gpus", "hide", "size", ("small", "medium"))),
 }
 
 
@@ -68,11 +68,11 @@ def test_it_follows_a_rule_that_is_renamed_reworded_and_removed(built):
     app, plan = built
     app.connect(COUNT)
     unruled = app.files()
-    app.set_rule(Rule("gpus", "show", "size", ("large",)))
+    app.set_rule(VisibilityRule("gpus", "show", "size", ("large",)))
     app.rename_field("size", "tier")
     app.set_options("tier", [["small", "small"], ["large", "xl"]])
     assert [gres(plan(tier=tier)) for tier in ("small", "xl")] == [None, "gpu:2"]
-    app.set_rule(Rule("gpus", "show", "tier", ()))
+    app.set_rule(VisibilityRule("gpus", "show", "tier", ()))
     assert [path for path, file in app.files().items() if file != unruled[path]] == ["form.yml"]
 
 
@@ -97,7 +97,7 @@ def test_a_box_that_the_author_named_outlasts_a_rule_on_the_same_box(built):
 def test_a_hidden_built_in_field_gives_no_queue_and_the_default_hours(built):
     app, plan = built
     for name in ("bc_queue", "bc_num_hours"):
-        app.set_rule(Rule(name, "show", "gpu", ("checked",)))
+        app.set_rule(VisibilityRule(name, "show", "gpu", ("checked",)))
     app.set_attribute("bc_num_hours", "value", 2)
     shown, hidden = (str(plan(gpu=gpu, bc_queue="big", bc_num_hours="9").command) for gpu in "10")
     assert "-p big" in shown
@@ -125,7 +125,7 @@ def test_a_chosen_gpu_type_is_asked_for_with_or_without_a_count(built):
     assert [gres(plan(kind="v100", gpu=gpu)) for gpu in "01"] == ["gpu:v100:1", "gpu:v100:2"]
     app.set_rule(replace(WITH_BOX, target="kind"))
     assert [gres(plan(kind="v100", gpu=gpu)) for gpu in "01"] == [None, "gpu:v100:2"]
-    app.set_rule(Rule("kind", "show", "gpu", ()))
+    app.set_rule(VisibilityRule("kind", "show", "gpu", ()))
     app.remove_field("gpus")
     assert [path for path, file in app.files().items() if file != alone[path]] == ["form.yml"]
 
@@ -134,7 +134,7 @@ def test_a_field_that_a_rule_hides_and_sets_keeps_reaching_the_job(plan_of):
     app = app_with()
     app.connect(COUNT)
     app.form.put(("attributes", "size", "options", 0), ["small", "small", {"data-set-gpus": 1}])
-    app.set_rule(Rule("gpus", "hide", "size", ("small",)))
+    app.set_rule(VisibilityRule("gpus", "hide", "size", ("small",)))
     assert gres(plan_of(app.files(), size="small")) == "gpu:1"
     assert app.connections() == [replace(COUNT, while_hidden=True)]
 
@@ -168,6 +168,6 @@ def test_any_option_can_be_the_one_that_shows_a_field(engine, value, several, er
     app.form.set_attribute("size", "multiple", several)
     app.set_options("size", [["Other", "other"], ["Odd", value]])
     app.connect(COUNT)
-    app.set_rule(Rule("gpus", "show", "size", (value,)))
+    app.set_rule(VisibilityRule("gpus", "show", "size", (value,)))
     texts = {path: file.content for path, file in app.files().items()}
     assert [gres(engine.plan(texts, {"size": x})) for x in ("other", value)] == [None, "gpu:2"]

@@ -1,6 +1,6 @@
 import pytest
 
-from apps_catalog.builder import AppText, Rule
+from apps_catalog.builder import AppText, VisibilityRule
 from apps_catalog.builder.form_text import FormText
 from slipway.model.app import AppFile
 from slipway.model.diagnostics import Refused
@@ -106,7 +106,10 @@ def test_crlf_and_the_byte_order_mark_survive():
 
 def test_rules_are_written_as_ood_reads_them_and_read_back():
     app = AppText({"form.yml": AppFile(FORM.encode())})
-    rules = [Rule("kind", "hide", "gpu", ("un-checked",)), Rule("cores", "show", "kind", ("a100",))]
+    rules = [
+        VisibilityRule("kind", "hide", "gpu", ("un-checked",)),
+        VisibilityRule("cores", "show", "kind", ("a100",)),
+    ]
     for rule in rules:
         app.set_rule(rule)
     assert app.rules() == rules
@@ -117,7 +120,7 @@ def test_rules_are_written_as_ood_reads_them_and_read_back():
 
 def test_removing_a_field_frees_those_that_it_showed():
     app = AppText({"form.yml": AppFile(FORM.encode())})
-    app.set_rule(Rule("cores", "show", "gpu", ("checked",)))
+    app.set_rule(VisibilityRule("cores", "show", "gpu", ("checked",)))
     app.remove_field("gpu")
     assert app.form.text == FORM.replace("gpu, ", "").replace("  gpu: {widget: check_box}\n", "")
 
@@ -157,7 +160,7 @@ def test_a_form_that_is_a_program_is_not_edited():
 def test_a_rule_follows_any_field_that_is_drawn_as_a_check_box(box, defined):
     app = AppText({"form.yml": AppFile(f"form: [{box}, to]\nattributes: {defined}\n".encode())})
     before = app.fields()[box]
-    app.set_rule(Rule("to", "hide", box, ("un-checked",)))
+    app.set_rule(VisibilityRule("to", "hide", box, ("un-checked",)))
     app.rename_field("to", "address")
-    assert app.rules() == [Rule("address", "hide", box, ("un-checked",))]
+    assert app.rules() == [VisibilityRule("address", "hide", box, ("un-checked",))]
     assert (app.fields()[box].value, app.fields()[box].fixed) == (before.value, before.fixed)

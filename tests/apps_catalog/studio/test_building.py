@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps_catalog.studio import option_lines
+from apps_catalog.studio.edits.options import options_as_text, read_options
 from apps_catalog.studio.palette import OFFERS
 from slipway.model.form import WIDGETS
 from slipway.planning.form.built_in import BUILT_IN
@@ -89,8 +89,8 @@ _WORDS = st.text(st.characters(exclude_categories=["Cc", "Zl", "Zp", "Cs"]), max
 
 @given(st.lists(st.lists(_WORDS, min_size=2, max_size=2), max_size=4, unique_by=repr))
 def test_options_that_were_not_touched_come_back_from_their_lines(options):
-    text = option_lines.as_text(options)
-    assert option_lines.as_text(option_lines.read(text, options)) == text
+    text = options_as_text(options)
+    assert options_as_text(read_options(text, options)) == text
 
 
 def test_a_default_follows_its_option_and_goes_with_it(editor):

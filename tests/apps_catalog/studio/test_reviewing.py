@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from apps_catalog import tasks
-from apps_catalog.studio.trials import Trial
+from apps_catalog.studio.draft_checks import DraftCheck
 from apps_catalog.versions import draft_files, drafts, publishing
 
 # An error that the form's defaults do not show.
@@ -61,7 +61,7 @@ def test_a_draft_that_changed_after_its_review_is_not_published(review, editor, 
 
 
 def test_nothing_is_published_before_its_check_has_ended(review, author, app, monkeypatch):
-    monkeypatch.setattr(Trial, "run", lambda trial: None)
+    monkeypatch.setattr(DraftCheck, "run", lambda trial: None)
     assert "has not finished" in review(author)[1]("publish").text
     assert current(app).number == 1
 
@@ -69,7 +69,7 @@ def test_nothing_is_published_before_its_check_has_ended(review, author, app, mo
 def test_a_check_of_an_earlier_revision_is_dropped(editor, author):
     editor.do("add_field", offer="gpu")
     tasks.try_draft("check", editor.draft.pk, editor.draft.revision - 1, str(author.pk))
-    assert Trial("check", editor.draft, author).progress() is None
+    assert DraftCheck("check", editor.draft, author).progress() is None
 
 
 def test_anothers_newer_version_is_replaced_only_knowingly(review, author, admin, app):

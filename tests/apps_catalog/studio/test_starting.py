@@ -3,7 +3,7 @@ import io
 import pytest
 
 from apps_catalog.models import AppVersion
-from apps_catalog.transfer.export.files import as_zip
+from apps_catalog.transfer.export.file_tree import as_zip
 from apps_catalog.transfer.starters import starter_apps
 from apps_catalog.versions import listing
 from apps_catalog.versions.engine import files_of

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from apps_catalog.builder import AppText, Connection, Rule
+from apps_catalog.builder import AppText, Connection, VisibilityRule
 from apps_catalog.transfer.export import ood
 from apps_catalog.transfer.starters import starter_apps
 from slipway.model.app import App, AppFile
@@ -100,7 +100,7 @@ def test_a_builder_made_app_makes_the_same_job(assert_same_job, values):
 
 def test_the_form_uses_only_what_ood_knows(translate):
     app = AppText(files := dict(starter_apps()["desktop"].files))
-    app.set_rule(Rule("nodes", "show", "gpu", ("checked",)))
+    app.set_rule(VisibilityRule("nodes", "show", "gpu", ("checked",)))
     inventory = Inventory(0, node_groups=(NodeGroup(("n1",), 4, 1024, {"a100": 2}),))
     translated = translate(files | app.changes(), inventory)
     fields = yaml.safe_load(translated["form.yml"].content)["attributes"]

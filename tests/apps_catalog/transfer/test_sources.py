@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from apps_catalog.transfer import imports, sources
-from apps_catalog.transfer.export.files import as_zip
+from apps_catalog.transfer.export.file_tree import as_zip
 from apps_catalog.versions import listing
 from slipway.model.app import AppFile
 from slipway.model.diagnostics import Refused

@@ -1,11 +1,10 @@
 """Authors copy the starter apps, so they draw no warning. Their scripts run here with bash."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
 
-import apps_catalog
+from apps_catalog.transfer import starters
 from slipway.app_folder import read_app
 from slipway.model.cluster import Cluster
 from slipway.model.site import Site
@@ -16,7 +15,7 @@ from slipway.surroundings import Surroundings
 from slipway.user import User
 from tests.services.folders import write_files
 
-STARTERS = Path(apps_catalog.__file__).with_name("starter_apps")
+STARTERS = starters.FOLDER
 SITE = Site({name: Cluster(name, {"job": {"adapter": name}}) for name in ("local", "slurm")})
 
 

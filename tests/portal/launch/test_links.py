@@ -2,12 +2,11 @@
 
 import re
 from html import unescape
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 
-import apps_catalog
+from apps_catalog.transfer import starters
 
 FILES = {
     "form.yml": """
@@ -65,7 +64,7 @@ def test_the_users_own_text_is_not_restricted(open_form):
 
 
 def test_jupyter_takes_any_folder_from_a_link(open_form, publish):
-    folder = Path(apps_catalog.__file__).with_name("transfer") / "starter_apps" / "jupyter"
+    folder = starters.FOLDER / "jupyter"
     paths = [path for path in folder.rglob("*") if path.is_file()]
     publish({str(path.relative_to(folder)): path.read_text() for path in paths}, slug="lab")
     assert open_form(link(folder="~/it's (new)"), slug="lab").values["folder"] == "~/it's (new)"

@@ -6,7 +6,7 @@ from apps_catalog.access.names import is_form
 from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import AppText
 from apps_catalog.transfer.export.ood import form, resources
-from apps_catalog.transfer.export.ood.templates import to_erb
+from apps_catalog.transfer.export.ood.erb import to_erb
 from slipway.model.app import SUB_APP_FOLDER, App, AppFile, language_of
 from slipway.model.cluster import Cluster
 from slipway.model.inventory import Inventory

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from apps_catalog.text.yaml_edit.outline import Part, column, outline
-from apps_catalog.transfer.export.ood.expressions import Ruby, Untranslatable
+from apps_catalog.text.yaml_edit.positions import YamlPart, column, outline
+from apps_catalog.transfer.export.ood.ruby_expressions import Ruby, Untranslatable
 from slipway.model.limits import Limits
 from slipway.render.jinja.shell_places import SLOT, places
 from slipway.render.yaml.document import parse
@@ -32,7 +32,7 @@ class Slot:
         return self.value.kind not in ("bool", "number", "markup")
 
 
-class Output:
+class TemplateOutput:
     """A template's output with every branch taken: one cell for each character or value."""
 
     def __init__(self) -> None:
@@ -71,13 +71,13 @@ class Output:
         return "".join(parts)
 
 
-def for_html(output: Output) -> None:
+def for_html(output: TemplateOutput) -> None:
     for slot in output.slots():
         if slot.is_text:
             slot.written = "ERB::Util.html_escape({})"
 
 
-def for_shell(output: Output) -> None:
+def for_shell(output: TemplateOutput) -> None:
     script = "".join(cell if isinstance(cell, str) else SLOT for cell in output.cells)
     for slot, place in zip(output.slots(), places(script), strict=True):
         if slot.value.kind == "number" and place.quoting == "bare":
@@ -89,7 +89,7 @@ def for_shell(output: Output) -> None:
             slot.written = _IN_SHELL[place.quoting]
 
 
-def for_yaml(output: Output) -> None:
+def for_yaml(output: TemplateOutput) -> None:
     text = "".join(cell if isinstance(cell, str) else "x" for cell in output.cells)
     try:
         parse(SourceMap("", text), Limits.from_environment())
@@ -104,7 +104,9 @@ def for_yaml(output: Output) -> None:
         _quote_scalar(output, text, keys, scalar)
 
 
-def _scalars(part: Part | None, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Part]]:
+def _scalars(
+    part: YamlPart | None, keys: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], YamlPart]]:
     if part and part.kind == "scalar" and part.end > part.start:
         yield keys, part
     for entry in part.entries if part else ():
@@ -112,7 +114,9 @@ def _scalars(part: Part | None, keys: tuple[str, ...]) -> Iterator[tuple[tuple[s
         yield from _scalars(entry.value, (*keys, entry.name or "-"))
 
 
-def _quote_scalar(output: Output, text: str, keys: tuple[str, ...], scalar: Part) -> None:
+def _quote_scalar(
+    output: TemplateOutput, text: str, keys: tuple[str, ...], scalar: YamlPart
+) -> None:
     slots = output.slots(scalar.start, scalar.end)
     texts = [slot for slot in slots if slot.is_text]
     is_alone = len(texts) == 1 and scalar.text == "x" and scalar.style in ("", '"', "'")
@@ -135,13 +139,13 @@ def _quote_scalar(output: Output, text: str, keys: tuple[str, ...], scalar: Part
         _put_in_quotes(output, scalar)
 
 
-def _must_stay_as_written(keys: tuple[str, ...], scalar: Part, slots: list[Slot]) -> bool:
+def _must_stay_as_written(keys: tuple[str, ...], scalar: YamlPart, slots: list[Slot]) -> bool:
     if keys[:2] != ("script", "native") or any(slot.value.kind == "markup" for slot in slots):
         return False
     return len(scalar.text) > 1 if slots else not isinstance(typed(scalar.text), str | bool)
 
 
-def _put_in_quotes(output: Output, scalar: Part) -> None:
+def _put_in_quotes(output: TemplateOutput, scalar: YamlPart) -> None:
     inside = range(scalar.start + 1, scalar.end)
     if scalar.anchor or any(at in output.statements for at in inside):
         raise Untranslatable(output.lines[scalar.start], "this value needs double quotes around it")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from apps_catalog.builder import AppText
 from apps_catalog.builder.submit_text import SubmitText
 from apps_catalog.text.blanked_code import CODE
-from apps_catalog.text.yaml_edit.outline import Entry, column, line_start, next_line
-from apps_catalog.transfer.export.ood.arguments import START, Argument, spelling_for
-from apps_catalog.transfer.export.ood.expressions import literal
+from apps_catalog.text.yaml_edit.positions import YamlEntry, column, line_start, next_line
+from apps_catalog.transfer.export.ood.ruby_arguments import START, RubyArgument, spelling_for
+from apps_catalog.transfer.export.ood.ruby_expressions import literal
 from slipway.model.app import language_of
 from slipway.model.cluster import Cluster
 from slipway.planning.submit.resources import RESOURCE_KEYS
@@ -32,7 +32,9 @@ def are_used(path: str, source: str, app: AppText, cluster: Cluster) -> bool:
     return True
 
 
-def _obstacles(submit: SubmitText, app: AppText, cluster: Cluster) -> Iterator[tuple[Entry, str]]:
+def _obstacles(
+    submit: SubmitText, app: AppText, cluster: Cluster
+) -> Iterator[tuple[YamlEntry, str]]:
     resources, native = submit.entries(_RESOURCES), submit.entries(_NATIVE)
     spelling = spelling_for(cluster, ())
     if spelling is None:
@@ -87,12 +89,12 @@ def as_native(erb: str, app: AppText, cluster: Cluster) -> str:
     return text
 
 
-def _lines_of(submit: SubmitText, entry: Entry) -> tuple[int, int]:
+def _lines_of(submit: SubmitText, entry: YamlEntry) -> tuple[int, int]:
     end = max([entry.end, *(block.end - 1 for block in submit.blocks_around(entry.end))])
     return line_start(submit.text, entry.start), next_line(submit.text, end)
 
 
-def _collecting(submit: SubmitText, resources: Entry, start: int, end: int) -> str:
+def _collecting(submit: SubmitText, resources: YamlEntry, start: int, end: int) -> str:
     """The same lines under the same conditions, each noting its value in place of writing it."""
     text = submit.text
     parts, done = [_statement(START)], next_line(text, start)
@@ -128,7 +130,7 @@ def _ruby(scalar: str) -> str:
     )
 
 
-def _argument(argument: Argument, item: str) -> str:
+def _argument(argument: RubyArgument, item: str) -> str:
     words = f'{item}"{argument.flag}"\n{item}<%= {argument.value}.to_json %>\n'
     return _statement(f"if {argument.condition}") + words + _statement("end")
 

@@ -11,7 +11,7 @@ _ANCHOR_OR_TAG = re.compile(r"(?:[&!][^\s,\[\]{}]*+[ \t]*+)*+")
 
 
 @dataclass(eq=False)
-class Part:
+class YamlPart:
     kind: Literal["scalar", "alias", "list", "mapping"]
     start: int
     end: int  # just after its last character, before any comment or blank line
@@ -19,9 +19,9 @@ class Part:
     style: str = ""  # a scalar's quote or block sign
     flow: bool = False  # a collection in brackets or braces, or inside one
     anchor: str | None = None
-    entries: list["Entry"] = field(default_factory=list)
+    entries: list["YamlEntry"] = field(default_factory=list)
 
-    def find(self, step: str | int) -> "Entry | None":
+    def find(self, step: str | int) -> "YamlEntry | None":
         """Of two equal keys, the later one, as YAML has it."""
         if isinstance(step, int):
             return self.entries[step] if self.kind == "list" and step < len(self.entries) else None
@@ -29,10 +29,10 @@ class Part:
 
 
 @dataclass(eq=False)
-class Entry:
+class YamlEntry:
     start: int  # at its key, or at its dash
-    key: Part | None
-    value: Part
+    key: YamlPart | None
+    value: YamlPart
 
     @property
     def name(self) -> str | None:
@@ -43,7 +43,7 @@ class Entry:
         return self.value.end
 
 
-def outline(text: str) -> Part | None:
+def outline(text: str) -> YamlPart | None:
     """None for a text with no value. The caller has made sure that it parses within the limits."""
     events = yaml.CSafeLoader(text)
     events.get_event()
@@ -79,23 +79,23 @@ def starts_line(text: str, position: int) -> bool:
     return not text[line_start(text, position) : position].strip()
 
 
-def _part(text: str, events: yaml.CSafeLoader) -> Part:
+def _part(text: str, events: yaml.CSafeLoader) -> YamlPart:
     event: Any = events.get_event()
     start, end = event.start_mark.index, event.end_mark.index
     if isinstance(event, yaml.AliasEvent):
-        return Part("alias", start, end)
+        return YamlPart("alias", start, end)
     if isinstance(event, yaml.ScalarEvent):
         end = start + len(text[start:end].rstrip(" \t\r\n"))
-        return Part("scalar", start, end, event.value, event.style or "", anchor=event.anchor)
+        return YamlPart("scalar", start, end, event.value, event.style or "", anchor=event.anchor)
     is_list = isinstance(event, yaml.SequenceStartEvent)
-    part = Part("list" if is_list else "mapping", start, end, anchor=event.anchor)
+    part = YamlPart("list" if is_list else "mapping", start, end, anchor=event.anchor)
     part.flow = bool(event.flow_style)
     position = skip(_ANCHOR_OR_TAG, text, start)
     while not isinstance(events.peek_event(), yaml.CollectionEndEvent):
         key = None if is_list else _part(text, events)
         value = _part(text, events)
         dash = skip(GAP, text, position) if is_list and not part.flow else value.start
-        part.entries.append(Entry(key.start if key else dash, key, value))
+        part.entries.append(YamlEntry(key.start if key else dash, key, value))
         position = value.end
     closing: Any = events.get_event()
     is_closed = closing.end_mark.index > closing.start_mark.index and part.flow

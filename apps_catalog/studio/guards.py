@@ -25,7 +25,7 @@ class AuthorRequest(HttpRequest):
 
 
 def studio_view(view: _View) -> _View:
-    """For authors only. A refusal that the view lets pass is put into words."""
+    """For authors only. An uncaught `Refused` becomes an error response."""
 
     @wraps(view)
     def in_words(request: AuthorRequest, **route: Any) -> HttpResponseBase:

@@ -8,7 +8,7 @@ from apps_catalog.access.names import is_form
 from apps_catalog.access.people import Account
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import App, AppVersion
-from apps_catalog.transfer.export.files import tree_of
+from apps_catalog.transfer.export.file_tree import tree_of
 from apps_catalog.transfer.git import git
 from slipway.model.limits import Limits
 

@@ -17,7 +17,7 @@ from slipway.model.app import AppFile
 
 
 def tree_of(version: AppVersion) -> Files:
-    """Its files, with each link that import followed put back if it still tells the truth."""
+    """Its files. A link that import followed is restored if the copy still equals its target."""
     files = files_of(version)
     tree = dict(files)
     for path, target in version.layout.get("links", {}).items():

@@ -62,7 +62,7 @@ def _with_name(source: sources.Source, name: str) -> sources.Source:
     if len(source.apps) > 1:
         message = f"This holds {len(source.apps)} apps, which cannot all be called {name}."
         raise refusal(message, "Leave the name blank, and each keeps its own.")
-    if App.objects.filter(slug=name).exists():  # it says which app the files are for
+    if App.objects.filter(slug=name).exists():  # The name picks an existing app to update.
         return source
     [found] = source.apps
     named = replace(found.app, files=_named(found.app.files, name))

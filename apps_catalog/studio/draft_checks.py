@@ -44,7 +44,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Trial:
+class DraftCheck:
     """Its outcome belongs to this revision of the draft, and to this user's clusters."""
 
     kind: Kind
@@ -113,10 +113,14 @@ class Trial:
     def _compare(self) -> Progress:
         if not (current := self.draft.app.current):
             return Progress(comparisons=())
-        old, new, around = engine_app(current, self.user), self._app, surroundings_for(self.user)
+        old, new, surroundings = (
+            engine_app(current, self.user),
+            self._app,
+            surroundings_for(self.user),
+        )
         comparisons = []
         for name in [each for each in new.sub_apps if each in old.sub_apps] or [""]:
             self._tell(Progress())
             before, after = (replace(app, sub_app=name or None) for app in (old, new))
-            comparisons.append((name, compare(before, after, around)))
+            comparisons.append((name, compare(before, after, surroundings)))
         return Progress(comparisons=tuple(comparisons))

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from apps_catalog.builder import connections_write, supporting_lines
 from apps_catalog.builder.connection import Connection
-from apps_catalog.builder.connections_read import Found, find_connections
+from apps_catalog.builder.connections_read import WrittenConnection, find_connections
+from apps_catalog.builder.form_state import FormState, read_state
 from apps_catalog.builder.form_text import FormText
-from apps_catalog.builder.shown import FormState, read_state
 from apps_catalog.builder.submit_text import SubmitText
 from slipway.model.diagnostics import Refused
 
 
-class Wiring:
+class SubmitSync:
     """Make it before the edit, and call `finish` after it."""
 
     def __init__(self, submit: SubmitText, form: FormText) -> None:
@@ -64,7 +64,7 @@ class Wiring:
         return name in self._newly_ruled and name not in self.before.set_by_rule
 
     def _carry_connections(self, after: FormState) -> None:
-        def changing() -> list[tuple[Found, Connection | None]]:
+        def changing() -> list[tuple[WrittenConnection, Connection | None]]:
             found = find_connections(self.submit, self.before)
             return [
                 (each, new)
@@ -77,7 +77,7 @@ class Wiring:
         for found, new in changing():  # from the end, so that the others keep their places
             connections_write.rewrite(self.submit, found, self.before, new, after)
 
-    def _carried(self, found: Found, after: FormState) -> Connection | None:
+    def _carried(self, found: WrittenConnection, after: FormState) -> Connection | None:
         new = connections_write.carried(found.connection, self.before.fields, after.fields)
         if new is None or found.is_exempt or found.guard:
             return new
@@ -86,7 +86,7 @@ class Wiring:
             return replace(new, while_hidden=name in after.set_by_rule)
         return new
 
-    def _differs(self, found: Found, new: Connection | None, after: FormState) -> bool:
+    def _differs(self, found: WrittenConnection, new: Connection | None, after: FormState) -> bool:
         old, dialect = found.connection, self.submit.dialect
         if new != old or self.before.tests(old.field) != after.tests(old.field):
             return True

@@ -7,7 +7,7 @@ Its variables start with _, so that they hide no field.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from apps_catalog.transfer.export.ood.expressions import literal
+from apps_catalog.transfer.export.ood.ruby_expressions import literal
 from slipway.model.cluster import Cluster
 from slipway.model.job import Resources
 from slipway.schedulers.pbs.scheduler import Pbs
@@ -34,7 +34,7 @@ _SLURM = {
 
 
 @dataclass(frozen=True)
-class Argument:
+class RubyArgument:
     condition: str
     flag: str
     value: str
@@ -43,8 +43,8 @@ class Argument:
 @dataclass(frozen=True)
 class Spelling:
     statements: tuple[str, ...]  # they run once `_wanted` holds each key's texts
-    before_native: tuple[Argument, ...] = ()
-    after_native: tuple[Argument, ...] = ()
+    before_native: tuple[RubyArgument, ...] = ()
+    after_native: tuple[RubyArgument, ...] = ()
 
 
 def spelling_for(cluster: Cluster, keys: Collection[str | None]) -> Spelling | None:
@@ -58,7 +58,9 @@ def spelling_for(cluster: Cluster, keys: Collection[str | None]) -> Spelling | N
 def _for_slurm(keys: Collection[str | None]) -> Spelling:
     options = resource_options(Resources(1, 1, 1, 1, None, ("any",)))
     found = (
-        Argument(_SLURM[key][0], flag, _SLURM[key][1]) for key, flag, _ in options if key in keys
+        RubyArgument(_SLURM[key][0], flag, _SLURM[key][1])
+        for key, flag, _ in options
+        if key in keys
     )
     return Spelling(_READ, before_native=tuple(found))
 
@@ -75,7 +77,7 @@ def _for_pbs(pbs: Pbs) -> Spelling:
     )
     select = '["select=#{[_nodes, 1].max}", *_chunk].join(":")'
     arguments = (
-        Argument("_nodes > 0 || _chunk.any?", "-l", select),
-        Argument("_nodes > 1", "-l", '"place=scatter"'),
+        RubyArgument("_nodes > 0 || _chunk.any?", "-l", select),
+        RubyArgument("_nodes > 1", "-l", '"place=scatter"'),
     )
     return Spelling((*_READ, *chunk), after_native=arguments)
