@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from slipway.model.inventory import Inventory
 from slipway.model.site import Site
+from slipway.render.renderer import Renderer
+from slipway.runners.base import Runner
 from slipway.user import User
-
-if TYPE_CHECKING:
-    from slipway.render.renderer import Renderer
-    from slipway.runners.base import Runner
 
 
 def _no_inventory(cluster: str) -> None:
@@ -21,7 +18,7 @@ def _no_inventory(cluster: str) -> None:
 class Surroundings:
     site: Site
     user: User
-    renderer: "Renderer"  # one for the whole process
-    runner: "Runner"  # acts as `user`; only templates with site access use it
+    renderer: Renderer  # one for the whole process
+    runner: Runner  # acts as `user`; only templates with site access use it
     # The stored inventory of a cluster, as this user may see it. It never calls the scheduler.
     inventory: Callable[[str], Inventory | None] = _no_inventory

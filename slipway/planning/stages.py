@@ -149,7 +149,7 @@ def make_job(
     script = job_script(
         {key: node.plain() for key, node in connect.items()},
         {key: (node.key or node).origin for key, node in connect.items()},
-        scheduler.cluster,
+        scheduler,
         folder,
         job.shell_path,
     )

@@ -9,6 +9,7 @@ from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.planning.jobscript.build import job_script
 from slipway.planning.jobscript.connection import read_connection
+from slipway.schedulers.registry import scheduler_for
 from tests.services.folders import write_files
 from tests.services.waiting import wait_for
 
@@ -28,7 +29,7 @@ def processes_of(folder):
 class RunningJob:
     def __init__(self, folder, settings, environment):
         self.folder = folder
-        script = job_script(settings, {}, LOCAL, str(folder))
+        script = job_script(settings, {}, scheduler_for(LOCAL), str(folder))
         assert script.diagnostics == ()
         (folder / session_files.JOB_SCRIPT).write_text(script.text)
         with (folder / session_files.LOG).open("w") as log:

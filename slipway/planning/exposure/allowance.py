@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-# It is no assignment, and no sign in it can start or end a command.
+# A word of these characters cannot assign a variable, or start or end a command.
 _WORD = r"[\w.,:/@+~-]+"
 _OPTION = re.compile(r"""(^|[\s,"'])-+\w""")
 
@@ -12,7 +12,7 @@ class Allowance(IntEnum):
     """Each allows all that a lower one does."""
 
     NOTHING = 0  # the text is a command
-    ONE_WORD = 1  # a second word could be one
+    ONE_WORD = 1  # a second word could be a command
     WORDS = 2
     NO_OPTIONS = 3  # it starts an argument of the scheduler's, and some options run commands
     ANY_TEXT = 4

@@ -1,7 +1,7 @@
 """Follows each field through an app's templates to the places where its text is printed.
 
 It reads the templates' code and runs none of it, so it also covers branches that other values
-would take. Text whose way it cannot follow is allowed one plain word.
+would take. A field that it cannot follow is allowed one plain word.
 """
 
 import re
@@ -36,7 +36,7 @@ def allowances(
 ) -> dict[str, Allowance]:
     """By field. Only free text needs one: the form's own checks confine the other fields."""
     templates = [
-        _Template(app, file, role, outline_of(app, file, role, surroundings) or _UNREADABLE)
+        _OutlinedTemplate(app, file, role, outline_of(app, file, role, surroundings) or _UNREADABLE)
         for file, role in template_roles(app, definition).items()
     ]
     form = definition.form
@@ -58,7 +58,7 @@ def allowances(
 
 
 @dataclass(frozen=True)
-class _Text:
+class _Escaping:
     """What has been done to a field's text on its way."""
 
     escaped_for: str = ""
@@ -66,7 +66,7 @@ class _Text:
     is_joined: bool = False  # with any text of the author's
     is_marked_safe: bool = False
 
-    def after(self, steps: Sequence[Step]) -> "_Text":
+    def after(self, steps: Sequence[Step]) -> "_Escaping":
         text = self
         for step in steps:
             if step in ("shell", "json"):
@@ -81,9 +81,9 @@ class _Text:
 
 
 def _reached(
-    field: str, flows: Mapping[str, Sequence[tuple["_Template", Flow]]]
+    field: str, flows: Mapping[str, Sequence[tuple["_OutlinedTemplate", Flow]]]
 ) -> Iterator[Allowance]:
-    waiting = [(field, _Text()), (ANY_FIELD, _Text())]
+    waiting = [(field, _Escaping()), (ANY_FIELD, _Escaping())]
     seen = set(waiting)
     while waiting:
         source, before = waiting.pop()
@@ -97,14 +97,14 @@ def _reached(
 
 
 @dataclass(eq=False)
-class _Template:
+class _OutlinedTemplate:
     app: App
     file: str
     role: Role
     outline: Outline
 
-    def allowance(self, output: int | None, text: _Text) -> Allowance:
-        """`output` is None where the text's way is not known."""
+    def allowance(self, output: int | None, text: _Escaping) -> Allowance:
+        """`output` is None where it is not known where the text goes."""
         if output is None or not 0 <= output < len(self._texts) or self._is_too_long:
             return Allowance.ANY_TEXT if self._quotes_everything else _UNKNOWN
         before, after = "".join(self._texts[:output]), "".join(self._texts[output + 1 :])
@@ -117,7 +117,7 @@ class _Template:
         is_reshaped = text.is_mixed or (text.is_joined and found == Allowance.NOTHING)
         return _UNKNOWN if is_reshaped and found < Allowance.NO_OPTIONS else found
 
-    def _in_submit_file(self, output: int, before: str, after: str, text: _Text) -> Allowance:
+    def _in_submit_file(self, output: int, before: str, after: str, text: _Escaping) -> Allowance:
         if text.is_marked_safe:
             return _UNKNOWN  # it could write keys of its own
         outputs = self.outline.outputs
@@ -132,7 +132,7 @@ class _Template:
         scripts = "\n".join([before, after, *self._job_files.values()])
         return in_submit_file(before, after, always_runs, scripts, is_escaped=is_escaped)
 
-    def _in_script(self, before: str, after: str, text: _Text) -> Allowance:
+    def _in_script(self, before: str, after: str, text: _Escaping) -> Allowance:
         is_quoted = self._quotes_values and not text.is_marked_safe
         if not (is_quoted or self._branches_keep_quoting):
             return _UNKNOWN
@@ -141,7 +141,7 @@ class _Template:
         is_escaped = text.escaped_for == "shell"
         return shell_text.in_script(before, after, is_escaped=is_escaped, is_quoted=is_quoted)
 
-    def _in_other_file(self, text: _Text) -> Allowance:
+    def _in_other_file(self, text: _Escaping) -> Allowance:
         """It may be a program in another language, or settings that name a command."""
         name = staged_name(self.file).rpartition("/")[2]
         if not name.lower().endswith(_DATA_ENDINGS):
@@ -196,7 +196,7 @@ class _Template:
 
     @cached_property
     def _quotes_everything(self) -> bool:
-        """Jinja also quotes values whose way is not known here, unless they are marked `safe`."""
+        """Jinja also quotes values that cannot be followed here, unless they are marked `safe`."""
         if not self._quotes_values:
             return False
         sources = [self._source]

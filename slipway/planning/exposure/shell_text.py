@@ -25,7 +25,7 @@ _RUNS_FILE = r"(?:(?<![\w./-])(?:source|\.|\w*sh|exec|sbatch|qsub|chmod \S+)\s+|
 
 
 def in_script(before: str, after: str, *, is_escaped: bool, is_quoted: bool) -> Allowance:
-    """`is_escaped` is for one bare word, as by `shellescape`. `is_quoted` is for its very place."""
+    """`is_escaped`: as one word, by `shellescape`. `is_quoted`: by Jinja, to suit this place."""
     place = place_after(before)
     start = before.replace("\\\n", " ").rpartition("\n")[2]
     line = start + OTHER_VALUE + after.replace("\\\n", " ").partition("\n")[0]
@@ -73,7 +73,7 @@ def _is_evaluated(line: str, script: str) -> bool:
 
 
 def _is_run(path: str, script: str) -> bool:
-    """Whether a file that the script writes is a script in its turn."""
+    """Whether a file that the script writes is itself run as a script."""
     name = path.rpartition("/")[2].strip("\"'")
     running = rf"{_RUNS_FILE}\S{{0,200}}{re.escape(name)}"
     return bool(_SCRIPT_NAME.search(name) or re.search(running, script))

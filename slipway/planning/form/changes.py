@@ -21,7 +21,7 @@ def after_change(
     session_id: str | None = None,
     cluster: str | None = None,
 ) -> dict[str, str]:
-    """The values to plan with. Those that the rules must now decide are left out.
+    """The values to plan with, without those that the dynamic rules must now set.
 
     With no `changed_name` it tidies remembered values, which an older form may have made. The
     caller tells the user what became of their values: see `slipway.planning.form.replaced`.
@@ -74,7 +74,7 @@ def _settled(
 
 
 def _stays(field: Field, value: str, found: Diagnostic, is_other_cluster: bool) -> bool:
-    """Whether a value of a field that has a problem is left for the user to decide on."""
+    """Whether an invalid value stays in its field, for the user to correct."""
     if field.widget not in CHOICE_WIDGETS:
         return found.severity != "error" or not (field.hidden or field.widget == "hidden_field")
     same = [option for option in field.options if option.value == value]

@@ -19,7 +19,8 @@ def named_clusters(root: Node) -> list[str]:
 def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
     """In the form's order. A form that names none offers all that can take a job.
 
-    One that is named outright is offered even if its adapter is lacking, so the user learns why.
+    A cluster that is named exactly is offered even if Slipway lacks its adapter, so that the user
+    sees an error about it.
     """
     patterns = [each for name in named_clusters(root) or ["*"] for each in _expanded(name)]
     matches = (
@@ -32,7 +33,7 @@ def offered_clusters(root: Node, usable: Mapping[str, Cluster]) -> list[str]:
 
 
 def local_last(clusters: Iterable[Cluster]) -> list[Cluster]:
-    """A list's first entry is its default, and `local` only stands in for a real cluster."""
+    """A list's first entry is its default, which should be a real cluster if there is one."""
     return sorted(clusters, key=is_local)
 
 
@@ -47,7 +48,7 @@ def _expanded(pattern: str, depth: int = _MOST_BRACES) -> Iterator[str]:
 
 
 def cluster_attributes(own: Node, offered: list[Cluster]) -> Node:
-    """Our `cluster` field, under whatever the app says of it."""
+    """The built-in `cluster` field. The app's own attributes win."""
     if len(offered) > 1:
         options = [[cluster.title, cluster.id] for cluster in offered]
         ours = Node.of({"widget": "select", "label": "Cluster", "options": options})

@@ -39,7 +39,7 @@ class Definition:
     directives: Directives
     nodes: dict[str, Node]  # by field: all that is said of it
     root: Node
-    cluster: str | None  # whose inventory and words it uses
+    cluster: str | None  # the one whose inventory and scheduler's terms it uses
 
 
 def _key(
@@ -50,18 +50,12 @@ def _key(
     surroundings: Surroundings,
 ) -> object:
     inventory = surroundings.inventory(cluster) if cluster else None
-    return (
-        app.digest,
-        source,
-        offered,
-        cluster,
-        surroundings.site,
-        surroundings.user,
-        inventory and inventory.taken_at,
-    )
+    taken_at = inventory and inventory.taken_at
+    return app.digest, source, offered, cluster, surroundings.site, surroundings.user, taken_at
 
 
-# Entries expire because a date field starts at today, and module lists change on disk.
+# Reading thousands of options takes too long to repeat at each keystroke. Entries expire,
+# because a date field starts at today, and module lists change on disk.
 @cached(TTLCache(512, ttl=300), key=_key, lock=Lock())
 def define(
     app: App,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from slipway.model.diagnostics import Origin
 from slipway.model.form import Field
@@ -55,14 +54,6 @@ class Directives:
     conditions: dict[str, dict[int, list[OptionCondition]]] = field(default_factory=dict)
     strays: list[Stray] = field(default_factory=list)
 
-    @cached_property
-    def deciding_fields(self) -> frozenset[str]:
-        """Those whose values the rules read."""
-        others = {effect.only_if[0] for _, effect in self.all_effects() if effect.only_if}
-        for by_option in self.conditions.values():
-            others.update(each.field for listed in by_option.values() for each in listed)
-        return frozenset(others.union(self.effects))
-
     def all_effects(self) -> Iterator[tuple[str, Effect]]:
         for source, by_option in self.effects.items():
             for effects in by_option.values():
@@ -72,7 +63,7 @@ class Directives:
 
 def read_directives(fields: Iterable[Field], nodes: Mapping[str, Node]) -> Directives:
     fields = list(fields)
-    reader = _Reader({spelling(each.name): each.name for each in fields})
+    reader = _DirectiveReader({spelling(each.name): each.name for each in fields})
     for each in fields:
         if each.widget == "check_box":
             reader.read_check_box(each.name, nodes[each.name])
@@ -81,7 +72,7 @@ def read_directives(fields: Iterable[Field], nodes: Mapping[str, Node]) -> Direc
     return reader.directives
 
 
-class _Reader:
+class _DirectiveReader:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
         self.directives = Directives()

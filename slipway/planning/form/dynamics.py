@@ -2,71 +2,39 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from inspect import unwrap
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from slipway.model.form import Field
 from slipway.planning.form.definition import Definition
 from slipway.planning.form.directives import Effect, OptionCondition, spelling
 from slipway.planning.form.fields import as_number
 
-_LONGEST_REMEMBERED = 2000  # characters of values that are not yet validated
-_Result = TypeVar("_Result")
-_Choices = tuple[tuple[str, str | None], ...]  # the given fields, with the values that rules read
-
 
 def apply_rules(definition: Definition, given: Mapping[str, str]) -> tuple[Field, ...]:
     """Given values stand. The other fields take their defaults, then follow the rules."""
-    ruled = _recalled(_ruled, definition, given)
-    return tuple([x.with_value(given[x.name]) if x.name in given else x for x in ruled])
-
-
-def active_effects(
-    definition: Definition, values: Mapping[str, str]
-) -> Sequence[tuple[str, Effect]]:
-    """The rules that these values switch on, each with the field that it stands on."""
-    return _recalled(_active, definition, values)
-
-
-def _recalled(
-    work: Callable[[Definition, _Choices], _Result],
-    definition: Definition,
-    given: Mapping[str, str],
-) -> _Result:
-    """Most keystrokes are in a field that no rule reads, and so leave the choices as they were."""
-    deciding = definition.directives.deciding_fields
-    choices = tuple([(name, text if name in deciding else None) for name, text in given.items()])
-    if sum([len(text) for _, text in choices if text]) > _LONGEST_REMEMBERED:
-        work = unwrap(work)
-    return work(definition, choices)
-
-
-@lru_cache(maxsize=256)
-def _ruled(definition: Definition, choices: _Choices) -> tuple[Field, ...]:
-    state = _State(definition, choices)
+    state = _Evaluation(definition, given)
     state.settle()
     changes = state.changes()
     return tuple(
-        dataclasses.replace(each, **changes[each.name]) if changes.get(each.name) else each
+        dataclasses.replace(each, **changes[each.name]) if changes[each.name] else each
         for each in definition.form.fields
     )
 
 
-@lru_cache(maxsize=256)
-def _active(definition: Definition, choices: _Choices) -> list[tuple[str, Effect]]:
-    return list(_State(definition, choices).effects())
+def active_effects(
+    definition: Definition, values: Mapping[str, str]
+) -> Iterator[tuple[str, Effect]]:
+    """The rules that these values switch on, each with the name of the field that has it."""
+    return _Evaluation(definition, values).effects()
 
 
-class _State:
-    def __init__(self, definition: Definition, choices: _Choices) -> None:
+class _Evaluation:
+    def __init__(self, definition: Definition, given: Mapping[str, str]) -> None:
         self._fields = definition.form.by_name
         self._directives = definition.directives
-        self._given = {name for name, _ in choices}
-        self._values = definition.form.context | {
-            name: text for name, text in choices if text is not None
-        }
+        self._given = given
+        self._values = {**definition.form.context, **given}
 
     def settle(self) -> None:
         """One rule can trigger the next. Rules that undo each other stop after a few rounds."""
@@ -74,9 +42,9 @@ class _State:
         for _ in range(len(self._directives.effects) + len(self._directives.conditions) + 1):
             wanted = dict(defaults)
             for _, effect in self.effects():
-                if effect.kind == "set" and self._is_open(effect.target):
+                if effect.kind == "set" and self._follows_rules(effect.target):
                     wanted[effect.target] = _as_value(self._fields[effect.target], effect.argument)
-            for name in filter(self._is_open, self._directives.conditions):
+            for name in filter(self._follows_rules, self._directives.conditions):
                 wanted[name] = self._still_offered(self._fields[name], wanted[name])
             if wanted == self._values:
                 return
@@ -111,13 +79,13 @@ class _State:
             )
         for name, change in changes.items():
             value = self._values[name]
-            if self._is_open(name) and change:
+            if self._follows_rules(name) and change:
                 value = clamped(value, change.get("min"), change.get("max"))
             if value != self._fields[name].value:
                 change["value"] = value
         return changes
 
-    def _is_open(self, name: str) -> bool:
+    def _follows_rules(self, name: str) -> bool:
         return name not in self._given and not self._fields[name].fixed
 
     def _chosen(self, field: Field, by_option: Mapping[int, object]) -> list[int]:

@@ -1,15 +1,14 @@
 """A form with a user's values in it."""
 
 import dataclasses
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Refused, nearest
 from slipway.model.form import CLUSTER_LIST, NUMBER_WIDGETS, Field, Form
 from slipway.model.limits import Limits
-from slipway.model.site import Site
 from slipway.planning.form.clusters import offered_clusters
 from slipway.planning.form.definition import Definition, define
 from slipway.planning.form.dynamics import apply_rules, holds
@@ -17,7 +16,6 @@ from slipway.planning.form.source import FormSource
 from slipway.planning.form.validation import validate
 from slipway.render.yaml.scalars import as_text
 from slipway.surroundings import Surroundings
-from slipway.user import User
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +24,9 @@ class Filled:
     form: Form
     diagnostics: tuple[Diagnostic, ...]  # about the values
 
-    @property
+    @cached_property
     def typed(self) -> dict[str, Field]:
-        """The fields that hold the user's own words. A default is the author's, YAML and all."""
+        """The fields that hold the user's own text. A default is the author's, and may be YAML."""
         defaults = self.definition.form.context
         return {
             each.name: each
@@ -48,7 +46,9 @@ def fill_form(
     limits = surroundings.site.limits
     if len(values) > limits.form_fields + 1:  # `cluster` comes on top of the app's own fields
         raise Refused(limits.exceeded("form_fields", "The number of values"))
-    usable, offered = _clusters(source, surroundings.site, surroundings.user, cluster)
+    usable = surroundings.site.clusters_for(surroundings.user)
+    named = [cluster] if cluster else offered_clusters(source.root, usable) if source.root else []
+    offered = tuple(name for name in named if name in usable)
     values = {name.lower(): value for name, value in values.items()}
 
     def filled_for(name: str | None) -> Filled:
@@ -63,22 +63,12 @@ def fill_form(
     return filled
 
 
-@lru_cache(maxsize=256)
-def _clusters(
-    source: FormSource, site: Site, user: User, forced: str | None
-) -> tuple[Collection[str], tuple[str, ...]]:
-    """Those that the user may use, and those of them that the form offers."""
-    usable = site.clusters_for(user)
-    offered = [forced] if forced else offered_clusters(source.root, usable) if source.root else []
-    return usable, tuple(name for name in offered if name in usable)
-
-
 def _filled(definition: Definition, values: Mapping[str, object], limits: Limits) -> Filled:
     fields = definition.form.by_name
     given, diagnostics = {}, []
     for name, value in values.items():
         if name == "cluster" and CLUSTER_LIST in fields and value == definition.cluster:
-            continue  # it has chosen the list's default
+            continue  # it only chose the default of the list of clusters
         if name not in fields or fields[name].fixed:
             diagnostics.append(_unused(name, definition.form))
             continue
@@ -90,7 +80,7 @@ def _filled(definition: Definition, values: Mapping[str, object], limits: Limits
             given[name] = text
     form = dataclasses.replace(definition.form, fields=apply_rules(definition, given))
     for each in form.fields:
-        found = validate(each) and validate(each, _obstacles(each, definition, form))
+        found = validate(each, _obstacles(each, definition, form))
         if found and not _is_the_authors_choice(each, definition, given):
             diagnostics.append(found)
     return Filled(definition, form, tuple(diagnostics))
@@ -107,6 +97,7 @@ def given_text(field: Field, value: object) -> str:
 
 
 def _obstacles(field: Field, definition: Definition, form: Form) -> dict[str, Field]:
+    """For each chosen value that a rule has withdrawn, the field whose value withdrew it."""
     offered = {option.value for option in field.options if not option.hidden}
     return {
         value: form.by_name[condition.field]

@@ -1,7 +1,11 @@
 """Options that come from the site (`options_from`), so that a form offers only what exists."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from slipway.model.diagnostics import Refused, found_at, nearest
@@ -9,7 +13,6 @@ from slipway.model.form import Option
 from slipway.model.inventory import Inventory, NodeGroup
 from slipway.model.site import Site
 from slipway.planning.form.clusters import local_last
-from slipway.planning.form.modules import module_versions
 from slipway.planning.form.patterns import search
 from slipway.planning.form.vocabulary import OPTION_SOURCES
 from slipway.render.yaml.document import Node
@@ -86,7 +89,7 @@ class OptionSources:
         unwanted = [item.text for item in field.get("filter").items]
         folder = self.site.settings.get("module_file_dir")
         folder = folder or self.site.environment.get("OOD_MODULE_FILE_DIR")
-        for version in module_versions(str(folder), self.cluster, module) if folder else ():
+        for version in _module_versions(str(folder), self.cluster, module) if folder else ():
             if not any(search(pattern, version) for pattern in unwanted):
                 yield [version, f"{module}/{version}"]
 
@@ -116,6 +119,26 @@ class OptionSources:
             left_blank = [""] if not default or default & serving else []
             narrowed_by = self.queue_field if every_queue else None
             yield _only_for(value, narrowed_by, [*sorted(serving), *left_blank])
+
+
+def _module_versions(folder: str, cluster: str, module: str) -> list[str]:
+    """Newest first, from Lmod's `spider -o spider-json`. A missing or broken list has none."""
+    path = Path(folder) / f"{cluster}.json"
+    try:
+        builds = _module_list(path, path.stat().st_mtime_ns).get(module, {}).values()
+        versions = {str(each["Version"]) for each in builds if not each.get("hidden")}
+    except (OSError, ValueError, LookupError, AttributeError):
+        return []
+    return sorted(versions, key=_version_order, reverse=True)
+
+
+def _version_order(version: str) -> tuple[list[int], str]:
+    return [int(digits) for digits in re.findall(r"[0-9]{1,18}", version)], version
+
+
+@lru_cache(maxsize=16)  # a site's list runs to megabytes, and all users read the same one
+def _module_list(path: Path, modified: int) -> Any:
+    return json.loads(path.read_bytes())
 
 
 def _attribute(group: NodeGroup, name: str) -> list[str]:

@@ -15,7 +15,7 @@ from slipway.render.yaml.source_map import SourceMap
 from slipway.render.yaml.yaml_files import plain_file, read_document, review_document
 from slipway.surroundings import Surroundings
 
-_FAILURE_SECONDS = 1  # long enough that one request does not wait for an endless form twice
+_FAILURE_SECONDS = 1  # so that one request does not wait twice for a form that never ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def _key(app: App, files: tuple[str, ...], surroundings: Surroundings, session_i
 
 
 def _expiry(key: object, source: FormSource, now: float) -> float:
-    """A render that met a busy moment must not spoil the form for as long as it is open."""
+    """A render that hit a limit or was stopped is tried again, since the cause may pass."""
     may_pass = any(found.rule in ("limit", "render-stopped") for found in source.diagnostics)
     return now + _FAILURE_SECONDS if may_pass else math.inf
 
@@ -76,6 +76,7 @@ def _render(app: App, file: str, surroundings: Surroundings) -> Rendered:
     )[0]
 
 
+# Most forms render the same every time. Open forms then share one parsed copy, however large.
 @cached(LRUCache(128), lock=Lock())
 def _parsed(parts: tuple[Rendered, ...], limits: Limits) -> FormSource:
     diagnostics = [found for part in parts for found in part.diagnostics]
@@ -97,7 +98,7 @@ def _parsed(parts: tuple[Rendered, ...], limits: Limits) -> FormSource:
 
 
 def _with_refusal(diagnostics: list[Diagnostic], refusal: Diagnostic) -> list[Diagnostic]:
-    """A form that went on without its site may well have written an error where data belongs."""
+    """A form that lacked site access often prints broken YAML, so the lack is the error shown."""
     missed = next((found for found in diagnostics if found.rule.startswith("needs-")), None)
     if not missed or refusal.rule != "yaml-syntax":
         return [*diagnostics, refusal]

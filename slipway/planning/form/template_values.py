@@ -9,7 +9,6 @@ from slipway.plan import MASK, GivenValue
 from slipway.planning.form.fields import as_number
 from slipway.render.yaml.scalars import inspected
 
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _JINJA_TYPES = {
     str: "text",
     bool: "true or false",
@@ -40,17 +39,12 @@ def given_values(form: Form, language: Language | None) -> tuple[GivenValue, ...
     given = []
     for each in form.fields:
         value = values[each.name]
-        shown = MASK if value and each.widget == "password_field" else _written(value)
+        written = "none" if value is None else json.dumps(value, ensure_ascii=False)
+        shown = MASK if value and each.widget == "password_field" else written
         given.append(
             GivenValue(each.name, shown, _JINJA_TYPES[type(value)] if is_jinja else "String")
         )
     return tuple(given)
-
-
-def _written(value: Any) -> str:
-    if type(value) in (int, bool):  # the JSON encoder sets itself up anew for each of these
-        return str(value).lower()
-    return "none" if value is None else _as_json(value)
 
 
 def _typed(field: Field) -> Any:

@@ -64,8 +64,6 @@ def _number(field: Field) -> _Problem:
         return f"is {number}, but can be at most {field.max}", f"Ask for {field.max} or less."
     if field.min is not None and number < field.min:
         return f"is {number}, but must be at least {field.min}", f"Ask for {field.min} or more."
-    if (field.step or 1) == 1 and type(number) is type(field.min) is int:
-        return None  # whole steps from a whole number
     if str(field.attributes.get("step")).lower() == "any":
         return None
     base = (

@@ -6,19 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from shlex import quote
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache
-
 from slipway.model import session_files
-from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Diagnostic, Origin
 from slipway.planning.jobscript.batch_connect import TEMPLATES, BatchConnect
-from slipway.schedulers.registry import ADAPTERS, is_local, scheduler_for
+from slipway.schedulers.base import Scheduler
 
 _LAST_PORT = 65535
-_LONGEST_REMEMBERED = 8000  # characters, some of which a user may have typed
 _SLOT = re.compile(r"@([a-z_]+)@")
 _WRAPPER_DIRECTIVE = re.compile(r"%[%s]")
 
@@ -30,55 +25,34 @@ class JobScript:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
-# Few keystrokes reach the job script.
-_recent: LRUCache[object, JobScript] = LRUCache(128)
-_lock = Lock()
-
-
 def job_script(
     settings: Mapping[str, Any],
     origins: Mapping[str, Origin],
-    cluster: Cluster,
+    scheduler: Scheduler,
     folder: str,
     shell_path: str | None = None,
 ) -> JobScript:
     """`settings` is the app's `batch_connect`; `origins` says where each of its keys stands."""
-    written = repr(settings)
-    key = written, tuple(origins.items()), cluster, folder, shell_path
-    with _lock:
-        script = _recent.get(key)
-    if script is None:
-        script = _built(BatchConnect(settings, origins, cluster), cluster, folder, shell_path)
-        if len(written) + len(shell_path or "") <= _LONGEST_REMEMBERED:
-            with _lock:
-                _recent[key] = script
-    return script
-
-
-def _built(keys: BatchConnect, cluster: Cluster, folder: str, shell_path: str | None) -> JobScript:
+    keys = BatchConnect(settings, origins, scheduler.cluster)
     text = None
     if keys.template in TEMPLATES:
         markers = _fill("markers", folder=quote(folder), ended=session_files.ENDED)
         text = _fill(
             "job",
             shell=(shell_path or "").strip() or "/bin/bash",
-            header="\n".join(filter(None, [_directives(cluster), keys.text("header")])),
+            header="\n".join(filter(None, [scheduler.directives, keys.text("header")])),
             markers=markers,
             started=session_files.STARTED,
             ended=session_files.ENDED,
             connection=session_files.CONNECTION,
-            body=_wrapped(_body(keys, cluster, markers), keys),
+            body=_wrapped(_body(keys, scheduler, markers), keys),
             footer=keys.text("footer"),
         )
     return JobScript(text, keys.template, tuple(keys.diagnostics))
 
 
-def _directives(cluster: Cluster) -> str:
-    return scheduler_for(cluster).directives if cluster.adapter in ADAPTERS else ""
-
-
-def _body(keys: BatchConnect, cluster: Cluster, markers: str) -> str:
-    """It stands alone, since a script_wrapper may hand it to a shell in a container."""
+def _body(keys: BatchConnect, scheduler: Scheduler, markers: str) -> str:
+    """The body needs nothing from outside, since a script_wrapper may run it in a container."""
     is_vnc = keys.template == "vnc"
     params = [*keys.shell_names("conn_params"), "host", "port", "password"]
     if is_vnc:
@@ -97,12 +71,12 @@ def _body(keys: BatchConnect, cluster: Cluster, markers: str) -> str:
         conn_params=" ".join(dict.fromkeys(params)),
         connection=session_files.CONNECTION,
         run_key=session_files.RUN_KEY,
-        job_run=scheduler_for(cluster).run_in_shell if cluster.adapter in ADAPTERS else "",
+        job_run=scheduler.run_in_shell,
         set_host=keys.text(
-            "set_host", "host=localhost" if is_local(cluster) else "host=$(hostname)"
+            "set_host", "host=localhost" if scheduler.is_local else "host=$(hostname)"
         ),
         listen_address=keys.text(
-            "listen_address", "127.0.0.1" if is_local(cluster) else ""
+            "listen_address", "127.0.0.1" if scheduler.is_local else ""
         ).strip(),
         start_desktop="start_vnc" if is_vnc else "",
         before=_hook(keys, "before"),

@@ -1,8 +1,9 @@
 """The rules that hold for a form's definition, whatever its values."""
 
 from threading import Lock
+from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache, cached
+from cachetools import cached
 
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic
@@ -22,7 +23,11 @@ from slipway.planning.submit.submit_file import submit_paths
 from slipway.render.yaml.rules import idle_tag
 
 
-@cached(LRUCache(128), key=lambda app, definition: definition, lock=Lock())
+@cached(
+    WeakKeyDictionary[Definition, tuple[Diagnostic, ...]](),
+    key=lambda app, definition: definition,
+    lock=Lock(),
+)
 def review_form(app: App, definition: Definition) -> tuple[Diagnostic, ...]:
     scripts = [
         path

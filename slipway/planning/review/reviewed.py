@@ -41,7 +41,7 @@ class Reviewed:
         return Origin(self.file, use.line, (use.name,))
 
     def replacement(self, use: NameUse, old: str, new: str) -> Replacement | None:
-        """Only where `old` stands exactly once on the line, so that a click cannot miss."""
+        """None unless `old` occurs just once on the line, so that the right text is replaced."""
         line = self.app.line(self.file, use.line)
         if not old:
             return None

@@ -37,10 +37,9 @@ _RULES = {
 }
 _PAGE = re.compile(r"(view|info|completed)\.(html|md)\.(erb|j2)")
 _lock = Lock()
-# By user and app too: a worker that has run one template may lie about any other.
+# An outline costs a call to the template's worker. Users and apps do not share entries, since a
+# worker that has run one app's code could give a false outline of another's.
 _outlines: LRUCache[tuple[object, ...], Outline] = LRUCache(2048)
-# Each entry holds its form, so that the id in its key cannot pass to another.
-_reviews: LRUCache[tuple[object, ...], tuple[Form, tuple[Diagnostic, ...]]] = LRUCache(1024)
 
 
 def review_template(
@@ -50,18 +49,11 @@ def review_template(
     language = language_of(file)
     if not language or role not in ("submit", "template"):
         return ()
-    key = (surroundings.user.name, app.digest, file, role, id(form))
-    with _lock:
-        if known := _reviews.get(key):
-            return known[1]
     if (outline := outline_of(app, file, role, surroundings)) is None:
         return ()
     reviewed = Reviewed(app, file, role, form, outline)
     found = dict.fromkeys(each for find in _RULES[language] for each in find(reviewed))
-    review = tuple(sorted(found, key=lambda each: each.line or 0))
-    with _lock:
-        _reviews[key] = form, review
-    return review
+    return tuple(sorted(found, key=lambda each: each.line or 0))
 
 
 def fields_named(

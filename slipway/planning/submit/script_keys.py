@@ -47,7 +47,7 @@ _CURES = {
 
 
 class ScriptKeys:
-    """`values` has those that are set, by the name and with the type that `Job` gives each."""
+    """`values` has the keys that are set, each with the name and type that it has in `Job`."""
 
     def __init__(self, script: Node, typed_by_user: Mapping[str, Field]) -> None:
         self._typed_by_user = typed_by_user

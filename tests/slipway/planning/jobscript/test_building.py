@@ -8,13 +8,14 @@ from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Origin
 from slipway.planning.jobscript.batch_connect import KEYS
 from slipway.planning.jobscript.build import job_script
+from slipway.schedulers.registry import scheduler_for
 
 SLURM = Cluster("slurm", {"job": {"adapter": "slurm"}})
 
 
 def build(cluster=SLURM, shell_path=None, **keys):
     origins = {key: Origin("submit.yml", line) for line, key in enumerate(keys, 2)}
-    return job_script(keys, origins, cluster, "/sessions/abc", shell_path)
+    return job_script(keys, origins, scheduler_for(cluster), "/sessions/abc", shell_path)
 
 
 @pytest.mark.parametrize("template", ["basic", "vnc"])
@@ -42,7 +43,7 @@ def test_the_app_overrides_the_defaults_that_its_cluster_has_for_that_template()
         "basic": {"footer": "echo basic-footer"},
         "vnc": {"set_host": "host=from-cluster", "websockify_cmd": "/site/websockify"},
     }
-    cluster = Cluster("slurm", {"batch_connect": defaults})
+    cluster = Cluster("slurm", {"job": {"adapter": "slurm"}, "batch_connect": defaults})
     text = build(cluster, template="vnc", set_host="host=from-app").text
     assert "host=from-app" in text and "/site/websockify" in text
     assert "from-cluster" not in text and "basic-footer" not in text

@@ -47,7 +47,7 @@ def retyped(definition: Definition) -> Iterator[Diagnostic]:
         said = definition.nodes[field.name]
         values = [_value_of(entry) for entry in option_entries(said)] or [said.get("value")]
         for node in values:
-            # `True` and `yes` for true are meant, and templates compare with "true".
+            # Only numbers: an author who writes `yes` or `True` expects the value "true".
             is_number = type(node.value) in (int, float)
             if is_number and retyped_value.is_retyped(node):
                 yield retyped_value.finding(node)

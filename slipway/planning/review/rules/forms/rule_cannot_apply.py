@@ -54,6 +54,7 @@ def _effect(
     effect: Effect, beside: list[Effect], target: Field, origin: Origin
 ) -> Iterator[Diagnostic]:
     on_target = {each.kind for each in beside if each.target == target.name}
+    overriding = {"hide", "min", "max"} - {effect.kind}
     values = [option.value for option in target.options]
     if effect.kind == "set" and possible_values(target) and values and "hide" not in on_target:
         if effect.argument not in values:
@@ -61,10 +62,7 @@ def _effect(
                 f'This sets {target.name} to "{effect.argument}", which is none of its options.'
             )
             yield RULE.at(origin, "warning", message, _offer(effect.argument, values))
-    elif effect.kind in ("min", "max") and not on_target & {
-        "hide",
-        *{"min", "max"} - {effect.kind},
-    }:
+    elif effect.kind in ("min", "max") and not on_target & overriding:
         limits = {"min": target.min, "max": target.max, effect.kind: as_number(effect.argument)}
         lowest, highest = limits["min"], limits["max"]
         if lowest is not None and highest is not None and lowest > highest:
@@ -78,7 +76,7 @@ def _condition(condition: OptionCondition, other: Field, origin: Origin) -> Iter
     values = [spelling(value) for value in possible_values(other)]
     labels = {spelling(option.label): spelling(option.value) for option in other.options}
     for named in sorted(condition.spellings - set(values)):
-        # One that is like no value is left over from an option that is gone, and does no harm.
+        # A value that resembles none of the field's is left from a removed option, and is harmless.
         alike = [value for value in values if re.sub(r"\D", "", value) == re.sub(r"\D", "", named)]
         meant = labels.get(named) or nearest(named, alike)
         if meant and meant not in condition.spellings:

@@ -48,6 +48,6 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
 
 
 def _is_a_box_in_every_form(template: Reviewed, field: Field) -> bool:
-    """Another sub-app, or a generated form for another user, may leave it out, and so nil."""
+    """Another sub-app, or a generated form for another user, may lack it. Then it is nil."""
     can_vary = template.app.sub_apps or language_of(template.form.file)
     return field.widget == "check_box" and not can_vary

@@ -50,7 +50,7 @@ def _judge(template: Reviewed, use: NameUse, field: Field) -> Diagnostic | None:
     alternatives = template.alternatives(use)
     if meant in alternatives or (not meant and _may_be_offered(template, text, field)):
         return None
-    # One stale value beside a live one leaves the branch alive.
+    # The branch can still run if the line also compares the field with a value that it has.
     severity: Severity = "note" if not meant and set(alternatives) & set(values) else "warning"
     message = f"{use.name} is never {json.dumps(text, ensure_ascii=False)}"
     message += f", so {outcome(use)}." if severity == "warning" else "."
