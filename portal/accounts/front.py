@@ -40,7 +40,7 @@ def named_user(request: HttpRequest) -> str:
 
 
 def visitors_address(request: HttpRequest) -> str | None:
-    """Only the last address of X-Forwarded-For is the front's word. A visitor can send the rest."""
+    """The front proxy adds the last address of X-Forwarded-For. A visitor can forge the rest."""
     networks = settings.SLIPWAY_FORWARDERS
     if (networks or settings.SLIPWAY_FRONT_SECRET) and _is_from_front(request, networks):
         last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2]

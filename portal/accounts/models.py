@@ -24,8 +24,8 @@ class User(AbstractUser):
         help_text="At a site, this user's jobs run as this account. Blank means the username.",
     )
     oidc_subject = models.CharField("OIDC subject", max_length=255, blank=True, db_index=True)
-    # What the front proxy or the provider last said, and the memberships that came of it or of
-    # Unix groups. Memberships that an admin added are in neither, so they stay.
+    # Claimed groups are those that the front proxy or the provider last named. Granted groups are
+    # the memberships that follow from those and from Unix groups. An admin's additions are neither.
     claimed_groups = models.JSONField(default=list, editable=False)
     granted_groups = models.JSONField(default=list, editable=False)
 
@@ -102,8 +102,8 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
     last_used = models.DateTimeField(null=True, editable=False)
-    expires = models.DateTimeField(null=True, editable=False)  # null never does
-    # The form that asked for it, which a reload sends again.
+    expires = models.DateTimeField(null=True, editable=False)  # null means never
+    # Identifies the form that asked for it, so that a reload makes no second token.
     form_id = models.UUIDField(null=True, unique=True, editable=False)
 
     class Meta:

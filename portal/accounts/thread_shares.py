@@ -55,7 +55,7 @@ def _is_api(request: HttpRequest) -> bool:
 
 
 def user_of(request: HttpRequest) -> str | None:
-    """Only by what will sign the request in: the API ignores cookies, for one."""
+    """Uses only the credentials that will sign the request in. The API ignores cookies."""
     try:
         if _is_api(request):
             secret = request.headers.get("Authorization", "").partition(" ")[2]

@@ -7,7 +7,7 @@ from portal.accounts.admission import admit
 from portal.accounts.models import ApiToken, User
 
 
-class Request(HttpRequest):
+class ApiRequest(HttpRequest):
     auth: User
 
 

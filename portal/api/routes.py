@@ -13,7 +13,7 @@ from ninja.responses import codes_4xx
 from apps_catalog.models import App
 from portal.accounts.models import IdempotencySecret, User
 from portal.api import refusals, schemas
-from portal.api.auth import Request
+from portal.api.auth import ApiRequest
 from portal.api.strictness import check_query, strict_plan
 from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
@@ -31,7 +31,7 @@ _WAIT_FOR_JOB_SECONDS = 1
 
 @router.get("apps", response=list[schemas.App], tags=["apps"])
 @paginate(schemas.Pages)
-def list_apps(request: Request) -> QuerySet[App]:
+def list_apps(request: ApiRequest) -> QuerySet[App]:
     """The apps of your catalog."""
     check_query(request, *_PAGING)
     return App.objects.listed_for(request.auth)
@@ -39,7 +39,7 @@ def list_apps(request: Request) -> QuerySet[App]:
 
 @router.post("apps/{slug}/preview", response={200: schemas.Preview, **_REFUSED}, tags=["apps"])
 def preview(
-    request: Request,
+    request: ApiRequest,
     slug: Annotated[schemas.Slug, _IN_PATH],
     choices: schemas.Choices,
 ) -> HttpResponse:
@@ -54,7 +54,7 @@ def preview(
     "sessions", response={frozenset({200, 201}): schemas.Session, **_REFUSED}, tags=["sessions"]
 )
 def launch(
-    request: Request,
+    request: ApiRequest,
     order: schemas.Launch,
     key: str = Header("", alias="Idempotency-Key"),  # type: ignore[type-arg]
 ) -> Any:
@@ -78,7 +78,7 @@ def launch(
 
 @router.get("sessions", response=list[schemas.Session], tags=["sessions"])
 @paginate(schemas.Pages)
-def list_sessions(request: Request, state: State | None = None) -> QuerySet[Session]:
+def list_sessions(request: ApiRequest, state: State | None = None) -> QuerySet[Session]:
     """Your sessions, newest first."""
     check_query(request, "state", *_PAGING)
     sessions = _sessions_of(request.auth)
@@ -88,7 +88,7 @@ def list_sessions(request: Request, state: State | None = None) -> QuerySet[Sess
 @router.get(
     "sessions/{uuid:session_id}", response={200: schemas.Session, **_REFUSED}, tags=["sessions"]
 )
-def get_session(request: Request, session_id: UUID) -> Session:
+def get_session(request: ApiRequest, session_id: UUID) -> Session:
     """One of your sessions, as it was last seen. This never calls the scheduler."""
     check_query(request)
     return get_object_or_404(_sessions_of(request.auth), pk=session_id)
@@ -97,7 +97,7 @@ def get_session(request: Request, session_id: UUID) -> Session:
 @router.delete(
     "sessions/{uuid:session_id}", response={200: schemas.Session, **_REFUSED}, tags=["sessions"]
 )
-def cancel(request: Request, session_id: UUID) -> Session:
+def cancel(request: ApiRequest, session_id: UUID) -> Session:
     """Cancels a session. Its state becomes `cancelled` once the scheduler has agreed."""
     check_query(request)
     return actions.cancel(get_object_or_404(_sessions_of(request.auth), pk=session_id))

@@ -1,4 +1,4 @@
-"""What a request says and a launch would ignore is an error, since a script reads no warnings."""
+"""Input that a launch would ignore is an error in the API, since scripts read no warnings."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping

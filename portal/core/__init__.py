@@ -1,1 +1,1 @@
-"""What every other part of the portal needs: the site, the queue and shared plumbing."""
+"""What every other part of the portal needs: the site, the data folder, the queue and errors."""

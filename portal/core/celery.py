@@ -17,7 +17,7 @@ app.conf["CELERY_DB_REUSE_MAX"] = sys.maxsize  # or it connects anew for each ta
 
 
 @signals.task_prerun.connect
-def _drop_spent_connections(task: Any, **_: object) -> None:
+def _close_old_connections(task: Any, **_: object) -> None:
     """As Django does before a request: one that is old or broken is opened again."""
     if not task.request.is_eager:
         close_old_connections()

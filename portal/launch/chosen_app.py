@@ -1,7 +1,7 @@
 """The app that a user has opened: a version of it, and perhaps one of its sub-apps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -19,15 +19,26 @@ from apps_catalog.access.people import (
 from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
 from apps_catalog.versions.engine import engine_app
-from portal.launch.obstacles import Retired, with_obstacle
+from portal.sessions import pauses
 from slipway.model import app as engine
-from slipway.model.diagnostics import Refused
+from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.request import Verdict
+from slipway.model.site import Site
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.planning.form.changes import after_change
 from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
+
+OBSTACLE_RULES = ("app-retired", "cluster-paused")
+
+
+class Retired(Refused):
+    def __init__(self, app: App) -> None:
+        message = f"{app.name} is retired, so nobody can launch it."
+        super().__init__(Diagnostic("app-retired", "error", message, app.notice.strip() or None))
+        self.app = app
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +103,7 @@ class ChosenApp:
             session_id=session_id,
             trace=self.version.is_draft,
         )
-        return with_obstacle(plan, self.version.app, self.surroundings.site)
+        return _with_obstacle(plan, self.version.app, self.surroundings.site)
 
     def refuse_if_retired(self) -> None:
         """Its editors can still name a version of it, to work on that in the studio."""
@@ -100,7 +111,7 @@ class ChosenApp:
             raise Retired(self.version.app)
 
     def filled(self, values: Mapping[str, str], session_id: str) -> Filled | None:
-        """The form alone, so no template sees the values. For a broken one, the Plan says why."""
+        """Only the form, so no template sees the values. None if the form is broken."""
         source = form_source(self.app, self.surroundings, session_id)
         try:
             return fill_form(self.app, source, values, self.surroundings) if source.root else None
@@ -123,3 +134,21 @@ def _was_open_to(app: App, user: Account) -> bool:
     if not app.restricted or is_admin(user) or app.is_owned_by(user):
         return True
     return app.launch_groups.filter(name__in=portal_groups(user) | unix_groups(user)).exists()
+
+
+def _with_obstacle(plan: Plan, app: App, site: Site) -> Plan:
+    """A retired app or a paused cluster takes the place of the Plan's verdict.
+
+    It is only a warning, since the values are not at fault. A launch checks again, and refuses.
+    """
+    if app.retired:
+        found = replace(Retired(app).diagnostic, severity="warning", fix=None)
+    elif plan.cluster and (reason := pauses.message_for(plan.cluster)) is not None:
+        message = f"{site.clusters[plan.cluster].title} is paused, and takes no launches. {reason}"
+        found = Diagnostic("cluster-paused", "warning", message.strip())
+    else:
+        return plan
+    errors = [each for each in plan.diagnostics if each.severity == "error"]
+    others = [each for each in plan.diagnostics if each.severity != "error"]
+    verdict = Verdict(False, found.message, taken_at=0)
+    return replace(plan, verdict=verdict, diagnostics=(*errors, found, *others))

@@ -19,7 +19,7 @@ WHOLE_FORM = ""  # in place of a field's name
 @dataclass(frozen=True)
 class Notices:
     texts: dict[str, str]  # by field
-    must_be_seen: list[str]  # those fields where a launch would go against the user's choice
+    must_be_seen: list[str]  # the fields where a launch would go against the user's choice
 
 
 def notices_for(chosen: ChosenApp, posted: Posted, form: Form | None) -> Notices:

@@ -55,7 +55,7 @@ class Posted:
         return cls(session_id, values, changed, own, request.POST.get("app_digest", ""))
 
     def after_rules(self, chosen: ChosenApp) -> dict[str, str]:
-        """The values without those that the changes make the rules set anew."""
+        """The posted values, less those that a dynamic rule sets again after these changes."""
         values = self.values
         for position, name in enumerate(self.changed):
             later = (each for each in self.changed[position + 1 :] if each in self.values)

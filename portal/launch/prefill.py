@@ -1,4 +1,4 @@
-"""Opening a form: it gets its session id, and its first values from wherever they were asked."""
+"""A new form's first values: from a link, a session, a preset, the last launch or the app."""
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -21,21 +21,21 @@ from slipway.planning.form.replaced import in_words
 from slipway.planning.form.validation import in_quotes, validate
 
 _MOST_NAMED = 20
-# A browser would put another value in the place of one that these cannot hold.
+# A browser silently replaces an invalid value in these widgets.
 _STRICT_WIDGETS = ("check_box", "range_field", "date_field", "resolution_field")
 
 
 @dataclass(frozen=True)
-class Opening:
+class Prefill:
     plan: Plan
-    note: str = ""  # where the values are from
-    source: str = ""  # the same, as in "the link"
-    filled_in: tuple[str, ...] = ()  # the fields that have their values from there
-    from_link: tuple[str, ...] = ()  # those fields, if that is a link
+    note: str = ""  # a sentence that says where the values are from
+    source: str = ""  # that place alone, such as "the link"
+    filled_in: tuple[str, ...] = ()  # the fields whose values came from the source
+    from_link: tuple[str, ...] = ()  # the same fields, if the source is a link
     left_out: tuple[str, ...] = ()  # a sentence for each value that the form did not take
 
 
-def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Opening:
+def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Prefill:
     """`query` may hold a link's values, or `relaunch`, `preset` or `defaults`."""
     if linked := shared_links.values_in(query):
         return _from_link(chosen, linked)
@@ -54,11 +54,11 @@ def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Opening:
     return _from_stored(chosen, found.values, "your last launch", saved.is_remembered)
 
 
-def _with_defaults(chosen: ChosenApp, note: str = "") -> Opening:
-    return Opening(chosen.plan({}, str(uuid.uuid4())), note)
+def _with_defaults(chosen: ChosenApp, note: str = "") -> Prefill:
+    return Prefill(chosen.plan({}, str(uuid.uuid4())), note)
 
 
-def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Opening:
+def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Prefill:
     rules = cache(partial(shared_links.LinkRules, chosen))
 
     def why_not(field: Field, definition: Definition) -> str | None:
@@ -68,21 +68,21 @@ def _from_link(chosen: ChosenApp, linked: dict[str, str]) -> Opening:
 
     plan, used, reasons = _filled(chosen, linked, why_not)
     left_out = _left_out(chosen, linked, plan.form, reasons)
-    return Opening(plan, "", "the link", used, used, left_out)
+    return Prefill(plan, "", "the link", used, used, left_out)
 
 
 def _from_stored(
     chosen: ChosenApp, values: dict[str, str], source: str, is_taken: Callable[[Field], bool]
-) -> Opening:
+) -> Prefill:
     def why_not(field: Field, definition: Definition) -> str | None:
         if field.widget == "file_field":
             return "Files are not kept. Choose it again."
-        return None if is_taken(field) else ""  # it never was the user's to choose or keep
+        return None if is_taken(field) else ""  # no message, as the user never chose it
 
     plan, used, reasons = _filled(chosen, values, why_not)
     left_out = _left_out(chosen, values, plan.form, reasons)
     note = f"Filled in from {source}." if used else ""
-    return Opening(plan, note, source, used, (), left_out)
+    return Prefill(plan, note, source, used, (), left_out)
 
 
 def _session_values(chosen: ChosenApp, session_id: str) -> dict[str, str] | None:
@@ -121,7 +121,7 @@ def _filled(
 
 
 def _can_hold(field: Field) -> bool:
-    """Whether the page can show the value, and beside it whatever is wrong with it."""
+    """Whether the field's widget can show the value, even if the value is invalid."""
     if not field.value and field.widget != "check_box":
         return True
     if field.widget == "number_field":

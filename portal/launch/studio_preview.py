@@ -1,4 +1,4 @@
-"""Lends the Launch page's live form and Plan to the studio, which may not import them."""
+"""The live form for the studio, which cannot import the portal and finds this by a setting."""
 
 import uuid
 from functools import cached_property

@@ -38,7 +38,7 @@ class _Markdown(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-class _Form(forms.Form):
+class _StyledForm(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         for field in self.fields.values():
@@ -56,7 +56,7 @@ def _category() -> forms.CharField:
     return forms.CharField(required=False, max_length=200, widget=widget)
 
 
-class AppForm(_Form):
+class AppSettingsForm(_StyledForm):
     name = forms.CharField(max_length=200)
     category = _category()
     subcategory = _category()
@@ -116,12 +116,12 @@ class AppForm(_Form):
         listing.update(self._app, admin, **{key: changes[key] for key in changes.keys() - access})
 
 
-class BannerForm(_Form):
+class BannerForm(_StyledForm):
     text = _Markdown(label="Message", max_length=1000, help_text="On every page. Markdown.")
     level = forms.ChoiceField(label="Tone", choices=Banner.Level.choices)
 
 
-class ImportForm(_Form):
+class ImportForm(_StyledForm):
     archive = forms.FileField(
         label="A zip file", required=False, widget=forms.FileInput({"accept": ".zip"})
     )
@@ -144,7 +144,7 @@ class ImportForm(_Form):
             raise forms.ValidationError("Choose a zip file or give a git URL, one of the two.")
 
 
-class GitHostsForm(_Form):
+class GitHostsForm(_StyledForm):
     hosts = _Names(
         255,
         label="Hosts",

@@ -1,4 +1,4 @@
-"""Prometheus metrics. Sessions are counted in the database, so every web server tells the same."""
+"""Prometheus metrics. Sessions are counted in the database, so all web servers agree."""
 
 import os
 from collections.abc import Iterator

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from portal.cli.backups import write as writing
 from portal.cli.backups.whole_file import whole_file
 
 WRITER = """

@@ -106,7 +106,7 @@ def _insert(rows: list[Model]) -> None:
 
 
 def _doubt_submissions(tables: dict[str, type[Model]]) -> None:
-    """A launch that waited then may have its job by now. It is looked for, never sent again."""
+    """A launch that was waiting at the backup may have a job by now, so it is not resubmitted."""
     if sessions := tables.get(Session._meta.db_table):
         now = timezone.now()
         waiting = sessions._base_manager.filter(state=State.SUBMITTING, attempted_at=None)

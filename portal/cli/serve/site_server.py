@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser, variable: str, port: int) -> 
     )
 
 
-def run(args: argparse.Namespace, variable: str, part: str) -> int:
+def run(args: argparse.Namespace, variable: str, kind: str) -> int:
     listener = listen(args.host, args.port)
     os.environ[variable] = str(args.port)
     with prepared():
@@ -37,6 +37,6 @@ def run(args: argparse.Namespace, variable: str, part: str) -> int:
 
         startup.migrate()
         processes.preload()
-        work = partial(getattr(processes, part), listener)
-        supervise({f"{part} process {number + 1}": work for number in range(args.processes)})
+        work = partial(getattr(processes, kind), listener)
+        supervise({f"{kind} process {number + 1}": work for number in range(args.processes)})
     return 0

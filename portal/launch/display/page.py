@@ -30,8 +30,8 @@ from slipway.model.limits import Limits
 from slipway.plan import Plan
 
 
-class Known(msgspec.Struct):
-    """The digests of what a page has."""
+class PageState(msgspec.Struct):
+    """The digests of what an open page already shows."""
 
     layout: str = ""
     fields: dict[str, str] = {}
@@ -56,7 +56,7 @@ def live_context(
         "own": own,
         "appDigest": chosen.app.digest,
         "receipt": plans.keep(chosen, values, plan),
-        "known": Known(
+        "known": PageState(
             _layout(chosen, form),
             {each.field.name: each.digest for each in fields},
             {name: part.digest for name, part in parts.items()},
@@ -77,8 +77,8 @@ def live_context(
     }
 
 
-def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: Known) -> SafeString:
-    """What brings a page that posted these values up to this Plan, which is kept for its launch."""
+def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: PageState) -> SafeString:
+    """The HTML that updates an open page to this Plan. The Plan is kept for its launch."""
     changes = _form_changes(chosen, plan, posted.values, known)
     values = page_values(plan.form) if "form" in changes else {**posted.values, **changes["values"]}
     notices = notices_for(chosen, posted, plan.form)
@@ -103,7 +103,7 @@ def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: Known) -> SafeS
 
 
 def _form_changes(
-    chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: Known
+    chosen: ChosenApp, plan: Plan, posted: Mapping[str, str], known: PageState
 ) -> dict[str, Any]:
     if not (form := plan.form):  # the page keeps the last form that could be made
         return {"values": {}, "digests": {}, "fields": {}, "problems": {}}
@@ -137,7 +137,7 @@ def _fields(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> lis
 
 
 def _with_bounded_markdown(form: Form, limits: Limits) -> Form:
-    """The limit on one text would let a megabyte through in many small ones."""
+    """Limits the form's Markdown in total, since many short texts add up."""
     fields, total = list(form.fields), 0
     for index, each in enumerate(form.fields):
         size = len(each.help) + len(each.header)

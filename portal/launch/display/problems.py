@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.utils.html import strip_tags
 
-from portal.launch import obstacles
+from portal.launch.chosen_app import OBSTACLE_RULES
 from slipway.model.app import App
 from slipway.model.diagnostics import SEVERITIES, Diagnostic, errors_in
 from slipway.model.form import Field
@@ -14,7 +14,7 @@ from slipway.plan import Plan
 from slipway.render.yaml.erb_text import FOR_THE_AUTHOR
 
 _LONGEST_SOURCE = 300
-_SAID_BY_THE_VERDICT = ("cannot-run", *obstacles.RULES)
+_SAID_BY_THE_VERDICT = ("cannot-run", *OBSTACLE_RULES)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def beside_plan(plan: Plan, app: App, *, for_author: bool) -> list[Problem]:
     if for_author:
         return [Problem(found, app.line_of(found)[:_LONGEST_SOURCE]) for found in rest]
     if blocking_fields(plan):
-        return []  # other errors mostly follow from those, and else show once those are mended
+        return []  # other errors usually follow from a bad field, so they wait for it
     return [Problem(_by_label(found, plan)) for found in errors_in(rest)]
 
 

@@ -80,13 +80,13 @@ def tiles_for(user: Account) -> list[Tile]:
         ]
     keys = {_key(tile.chosen): tile for tile in tiles if tile.is_guess}
     with suppress(RedisError):
-        learnt = {keys[key]: facts for key, facts in cache.get_many(keys).items()}
-        tiles = [replace(tile, **learnt.get(tile, {})) for tile in tiles]
+        cached = {keys[key]: facts for key, facts in cache.get_many(keys).items()}
+        tiles = [replace(tile, **cached.get(tile, {})) for tile in tiles]
     return [tile for tile in tiles if tile.is_offered]
 
 
 def sub_app_tile(chosen: ChosenApp) -> Tile:
-    """From its rendered form. What that says is remembered for `tiles_for`."""
+    """Renders the sub-app's form, and caches the result for `tiles_for`."""
     guess = guessed_tile(chosen)
     form = chosen.plan({}, str(uuid.uuid4())).form
     tile = replace(guess, is_guess=False)

@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from portal.launch import rate_limit
-from portal.launch.chosen_app import ChosenApp
-from portal.launch.obstacles import Retired
+from portal.launch.chosen_app import ChosenApp, Retired
 from slipway.model.diagnostics import Refused
 
 

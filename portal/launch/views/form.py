@@ -21,11 +21,11 @@ from django_htmx.http import HttpResponseClientRedirect
 from apps_catalog.text.form_scripts import allow_form_scripts
 from portal.launch import plans, rate_limit, saved
 from portal.launch.chosen_app import ChosenApp
-from portal.launch.display.page import Known, live_context, update
+from portal.launch.display.page import PageState, live_context, update
 from portal.launch.display.problems import blocking_fields
 from portal.launch.notices import look_first, notices_for
 from portal.launch.posted import Posted, input_name, page_values
-from portal.launch.prefill import Opening, open_form
+from portal.launch.prefill import Prefill, open_form
 from portal.launch.uploads import with_uploads
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
@@ -160,7 +160,7 @@ def _refused(
     if why.get("refusal") in plan.diagnostics:  # which the page shows already
         why = why | {"blocking_fields": blocking_fields(plan), "is_in_preview": True}
     if not request.headers.get("HX-Request"):
-        return _page(request, chosen, Opening(plan), why, status=422)
+        return _page(request, chosen, Prefill(plan), why, status=422)
     reason = render_to_string("form/outcome.html", {"session_id": plan.session_id, **why})
     return HttpResponse(reason + update(chosen, plan, posted, _known(request)), status=422)
 
@@ -168,15 +168,15 @@ def _refused(
 def _page(
     request: HttpRequest,
     chosen: ChosenApp,
-    opening: Opening,
+    prefill: Prefill,
     why: dict[str, Any] | None = None,
     status: int = 200,
 ) -> HttpResponse:
-    plan = opening.plan
-    context = live_context(chosen, plan, opening.from_link, opening.filled_in)
+    plan = prefill.plan
+    context = live_context(chosen, plan, prefill.from_link, prefill.filled_in)
     context |= presets_context(chosen) | {
         "app": chosen.version.app,
-        "opening": opening,
+        "prefill": prefill,
         "defaults_url": chosen.url(query={"defaults": 1}),
         "share_url": chosen.url("share"),
         **(why or {}),
@@ -187,8 +187,8 @@ def _page(
     return page
 
 
-def _known(request: HttpRequest) -> Known:
+def _known(request: HttpRequest) -> PageState:
     try:
-        return msgspec.json.decode(request.POST.get("known", "{}"), type=Known)
+        return msgspec.json.decode(request.POST.get("known", "{}"), type=PageState)
     except msgspec.DecodeError:
         raise BadRequest("The page's state cannot be read. Reload it.") from None

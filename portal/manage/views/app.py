@@ -13,7 +13,7 @@ from apps_catalog.models import App, AppVersion
 from apps_catalog.transfer import origins
 from apps_catalog.versions import listing
 from portal.manage.chart import chart_of
-from portal.manage.forms import AppForm
+from portal.manage.forms import AppSettingsForm
 from portal.manage.usage import Tally, Usage
 
 _RECENT_CHANGES = 6
@@ -23,7 +23,7 @@ _RECENT_CHANGES = 6
 @admin_required
 def settings(request: HttpRequest, slug: str) -> HttpResponse:
     app = get_object_or_404(App, slug=slug)
-    form = AppForm(app, request.POST if request.method == "POST" else None)
+    form = AppSettingsForm(app, request.POST if request.method == "POST" else None)
     if form.is_valid():
         form.save(signed_in(request))
         messages.success(request, "Saved." if form.has_changed() else "Nothing was changed.")
