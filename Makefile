@@ -2,8 +2,10 @@ SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := scripts/install-system-packages.sh
+# Files are handed out in the order of tests/selection.py. Byte code spares each process compiling.
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
-.PHONY: run install test lint bench lock test-tools
+.PHONY: run install test test-quick lint bench lock test-tools
 
 run: install
 	@$(PACKAGES) scripts/packages-desktop.txt
@@ -16,7 +18,10 @@ install:
 	@$(BIN)/python -m compileall -q slipway apps_catalog portal
 
 test: test-tools
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(PYTEST) --numprocesses 3 $(ARGS)
+
+test-quick: install .venv/.dev
+	$(PYTEST) --numprocesses 2 -m "not system and not slow" $(ARGS)
 
 lint: install .venv/.dev
 	$(BIN)/ruff check

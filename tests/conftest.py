@@ -20,7 +20,7 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 pytest.register_assert_rewrite("tests.services")
-pytest_plugins = [
+pytest_plugins = ["tests.selection"] + [
     f"tests.services.{path.stem}"
     for path in sorted((Path(__file__).parent / "services").glob("[!_]*.py"))
 ]

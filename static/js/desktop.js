@@ -80,6 +80,10 @@ screen.addEventListener(
   (event) => {
     if (!(event.ctrlKey && event.altKey && event.key === "Home")) return;
     event.stopPropagation();
+    // The real releases go to the toolbar, so the desktop would hold these keys down for good.
+    for (const code of ["ControlLeft", "ControlRight", "AltLeft", "AltRight"]) {
+      event.target.dispatchEvent(new KeyboardEvent("keyup", { code }));
+    }
     document.querySelector("#bar a").focus();
   },
   { capture: true },

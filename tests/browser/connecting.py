@@ -77,34 +77,39 @@ class Launched:
     def wait_for_window(self, name):
         wait_for(lambda: name in self.in_desktop("xwininfo", "-root", "-tree"), lambda: self.log)
 
+    def wait_until_shown(self, title):
+        """A window exists some time before it is on the screen, where keys can reach it."""
+        wait_for(lambda: "IsViewable" in self.in_desktop("xwininfo", "-name", title), title)
+
     def cancel(self):
         self.page.bring_to_front()
         self.page.once("dialog", lambda question: question.accept())
         self.card.get_by_role("button", name="Cancel").click()
         expect(self.card).to_have_attribute("data-state", "cancelled")
         wait_for((self.folder / "job_ended").exists, lambda: self.log)
-        assert processes_of(self.folder) == []
+        # The command that writes the mark is itself one of the job's processes.
+        wait_for(lambda: not processes_of(self.folder), lambda: processes_of(self.folder))
+
+
+def count_colours(page, area=None):
+    """On the desktop, or in this [x, y, width, height] of it."""
+    count = """(canvas, area) => {
+        area ??= [0, 0, canvas.width, canvas.height];
+        const image = canvas.getContext("2d").getImageData(...area);
+        return new Set(new Uint32Array(image.data.buffer)).size;
+    }"""
+    return page.locator("#screen canvas").evaluate(count, area)
 
 
 def wait_for_picture(page):
     """Until the page is connected and its canvas holds more than a few colours."""
     expect(page.locator("#status")).to_have_attribute("hidden", "")
-    count_colours = """(canvas) => {
-        const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return new Set(new Uint32Array(image.data.buffer)).size;
-    }"""
-    wait_for(lambda: page.locator("#screen canvas").evaluate(count_colours) > 100, "a picture")
+    wait_for(lambda: count_colours(page) > 100, "a picture")
 
 
-def type_until_written(page, line, path):
-    """Nothing tells when a program starts to take keys, so this types again."""
-
-    def written():
-        page.bring_to_front()
-        page.locator("#screen canvas").focus()
-        page.keyboard.press("Control+u")  # what is left of a line that came too early
-        page.keyboard.type(f"{line}\n")
-        page.wait_for_timeout(700)
-        return path.exists() and path.read_text()
-
-    return wait_for(written, f"the keys to write {path.name}")
+def type_line(page, line, path, at=None):
+    """Clicks `at` this point, or in the middle, and types. Gives what the line writes to `path`."""
+    page.bring_to_front()
+    page.locator("#screen canvas").click(position=at)
+    page.keyboard.type(f"{line}\n")
+    return wait_for(lambda: path.exists() and path.read_text(), f"the keys to write {path.name}")

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.services.browser import follow
 from tests.services.waiting import wait_for
 
 
@@ -9,7 +10,7 @@ def start(page, portal, name, source="Blank app"):
     page.goto(f"{portal.url}/studio/")
     page.locator(".source", has_text=source).first.click()
     page.locator("#start-name").fill(name)
-    page.get_by_role("button", name="Start building").click()
+    follow(page.get_by_role("button", name="Start building"))
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
 
 

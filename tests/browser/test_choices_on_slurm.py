@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 
 from slipway.planning.form.built_in import BUILT_IN
 from slipway.planning.form.vocabulary import OPTION_SOURCES
-from tests.services.browser import assert_accessible
+from tests.browser.accounting import MANY_LAUNCHES, cluster_with_accounts
+from tests.services.browser import assert_accessible, hold_request
 from tests.services.folders import write_files
 from tests.services.slurm import running_slurm
 from tests.services.waiting import wait_for
@@ -24,12 +25,6 @@ NODES = {
 }
 PARTITIONS = {"batch": "Nodes=a1,s1 Default=YES", "legacy": "Nodes=v1"}
 GROUP = grp.getgrgid(os.getgid()).gr_name
-# The tests' Slurm has no accounting database, so these two stand in for its list of accounts.
-ACCOUNTING = {
-    "sacctmgr": "#!/bin/sh\nprintf 'chem|normal,high\\nphys|normal,high\\n'\n",
-    "scontrol": "#!/bin/bash\nset -o pipefail\n"
-    'scontrol "$@" | sed "/^AccountingStorageType/s/=.*/= accounting_storage\\/slurmdbd/"\n',
-}
 OOD_CONFIG = {
     "slurm.json": json.dumps({"r": {"r/4.4.lua": {"Version": "4.4"}}}),
     "ondemand.d/items.yml": "global_bc_form_items: {global_bc_queue: {label: Queue}}",
@@ -95,18 +90,9 @@ def slurm():
 def portal(start_module_portal, slurm, tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     variables = {"apps/dashboard/env": f"OOD_MODULE_FILE_DIR={site}\nENABLE_NATIVE_VNC=1\n"}
-    write_files(site, ACCOUNTING | OOD_CONFIG | variables)
-    for name in ACCOUNTING:
-        (site / name).chmod(0o755)
-    config = slurm.cluster.config
-    job = {**config["job"], "bin_overrides": {name: str(site / name) for name in ACCOUNTING}}
-    clusters = {
-        "slurm": json.dumps({"v2": {**config, "job": job}}),
-        "here": "v2: {job: {adapter: local}}",
-    }
-    limits = ("LAUNCHES_PER_MINUTE", "LIVE_SESSIONS")
-    environment = {f"SLIPWAY_LIMIT_{name}": "100" for name in limits}
-    portal = start_module_portal(clusters, environment | {"SLIPWAY_OOD_CONFIG": str(site)})
+    write_files(site, OOD_CONFIG | variables)
+    clusters = {"slurm": cluster_with_accounts(slurm, site), "here": "v2: {job: {adapter: local}}"}
+    portal = start_module_portal(clusters, MANY_LAUNCHES | {"SLIPWAY_OOD_CONFIG": str(site)})
     portal.import_app("rules", RULES)
     import_alone(portal, "accounts", {"list": ("form: [auto_accounts]", "")})
     order = {"sub_app": "list"}
@@ -212,12 +198,10 @@ def test_a_click_that_waits_behind_a_preview_does_not_launch_what_that_replaces(
     expect(page.locator(".launch-bar")).to_contain_text(re.compile("6 cores.*Fits", re.DOTALL))
     expect(page.locator("#brief-plan")).to_be_in_viewport()
 
-    held = []
-    page.route("**/preview/", lambda route: held.append(route), times=1)
-    with page.expect_request("**/preview/"):
-        page.get_by_label("Size").select_option("small")
+    size = page.get_by_label("Size")
+    held = hold_request(page, "**/preview/", lambda: size.select_option("small"))
     page.get_by_role("button", name="Launch").click()
-    held[0].continue_()
+    held.continue_()
     expect(page.locator(".refusal")).to_contain_text("Cores changed just as you clicked")
     notice = page.locator("[data-name=cores] .field-notice")
     expect(notice).to_contain_text("Changed from 6 to 2 when you changed Size")

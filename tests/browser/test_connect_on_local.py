@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.connecting import Launched, cluster_file, type_until_written, wait_for_picture
+from tests.browser.connecting import Launched, cluster_file, type_line, wait_for_picture
 from tests.services.browser import assert_accessible
 from tests.services.job_scripts import processes_of
 from tests.services.waiting import wait_for
@@ -14,7 +14,8 @@ BRIEF_DESKTOP = {
     "manifest.yml": "name: Brief\n",
     "form.yml": "cluster: local\nform: [bc_vnc_idle, bc_account]\n",
     "submit.yml.erb": "batch_connect:\n  template: vnc\nscript:\n  wall_time: <%= 9 * 60 %>\n",
-    "template/script.sh.erb": "#!/bin/bash\nexec xfce4-terminal --disable-server --maximize\n",
+    "template/script.sh.erb": "#!/bin/bash\n"
+    "exec xfce4-terminal --disable-server --title Shell -x sh -c 'touch ~/prompt; exec sh'\n",
 }
 
 
@@ -87,11 +88,14 @@ def test_a_watcher_sees_the_desktop_until_the_link_is_revoked(
     session = launch(portal, page, "brief")
     desktop = session.connect()
     expect(desktop.locator("#time-warning")).to_be_visible()
-    session.wait_for_window("xfce4-terminal")
+    session.wait_until_shown("Shell")
+    wait_for((home / "prompt").exists, "the terminal's shell")
     expect(desktop.locator("#status")).to_be_hidden()
-    assert type_until_written(desktop, "echo typed > ~/typed", home / "typed") == "typed\n"
-    desktop.keyboard.press("Control+Alt+Home")
-    expect(desktop.get_by_role("link", name="Your sessions")).to_be_focused()
+    for word in ("typed", "unheld"):  # with Ctrl still held, a d would close the terminal
+        line = f"echo {word} > ~/{word}"
+        assert type_line(desktop, line, home / word, at={"x": 200, "y": 200}) == f"{word}\n"
+        desktop.keyboard.press("Control+Alt+Home")
+        expect(desktop.get_by_role("link", name="Your sessions")).to_be_focused()
 
     desktop.get_by_role("button", name="Share").click()
     desktop.get_by_role("button", name="Make a link").click()

@@ -1,12 +1,13 @@
 """The starter apps, and apps as they are written for Open OnDemand, on a real Slurm."""
 
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.connecting import Launched, cluster_file, type_until_written, wait_for_picture
+from tests.browser.connecting import Launched, cluster_file, type_line, wait_for_picture
 from tests.services.browser import assert_accessible
 from tests.services.folders import write_files
 from tests.services.waiting import wait_for
@@ -14,6 +15,9 @@ from tests.services.waiting import wait_for
 # `hostname -A` needs reverse DNS, which a test machine lacks. Both names resolve to the node.
 SECOND_NAME = f"""hostname() {{ echo {socket.gethostname()} localhost; }}
 host=$(hostname -A | awk '{{print $2}}')"""
+
+# Octave calls this while it waits for a line.
+NOTE_THE_PROMPT = 'add_input_event_hook(@() fclose(fopen("~/prompt", "w")));\n'
 
 OOD_WEB_APP = {
     "manifest.yml": "name: Files\n",
@@ -32,7 +36,8 @@ OOD_WEB_APP = {
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     module = {"modules/matlab/R2025a.lua": 'setenv("MATLAB_RELEASE", "R2025a")\n'}
-    return write_files(tmp_path_factory.mktemp("home"), module | {"my work/notes.txt": ""})
+    own = {"my work/notes.txt": "", ".octaverc": NOTE_THE_PROMPT}
+    return write_files(tmp_path_factory.mktemp("home"), module | own)
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +48,11 @@ def portal(start_module_portal, slurm, home):
 
 
 def run_cell(lab, code, result):
-    """Again if need be: a notebook replaces its first, empty cell once it has loaded."""
-
-    def answered():
-        status = lab.locator(".jp-Notebook-ExecutionIndicator")
-        expect(status).to_have_attribute("data-status", "idle")
-        lab.locator(".jp-Notebook .cm-content").last.fill(code)
-        lab.keyboard.press("Shift+Enter")
-        lab.wait_for_timeout(700)
-        return result in "".join(lab.locator(".jp-OutputArea-output").all_inner_texts())
-
-    wait_for(answered, f"the result of {code}")
+    # A notebook replaces its cells once it has loaded, and only then connects to its kernel.
+    expect(lab.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
+    lab.locator(".jp-Notebook .cm-content").last.fill(code)
+    lab.keyboard.press("Shift+Enter")
+    expect(lab.locator(".jp-OutputArea-output").last).to_have_text(result)
 
 
 def test_matlab_and_jupyter_work_outlive_a_restart_and_leave_nothing(
@@ -71,10 +70,12 @@ def test_matlab_and_jupyter_work_outlive_a_restart_and_leave_nothing(
 
     octave = matlab.connect()
     assert matlab.connection.host == "localhost"
-    matlab.wait_for_window('"Octave"')
+    wait_for((home / "prompt").exists, lambda: matlab.log)
+    focus = ("xprop", "-name", "Octave", "_NET_WM_STATE")
+    wait_for(lambda: "FOCUSED" in matlab.in_desktop(*focus), "Octave's window")
     wait_for_picture(octave)
     line = 'system("echo $CUDA_VISIBLE_DEVICES $MATLAB_RELEASE > ~/gpu")'
-    assert type_until_written(octave, line, home / "gpu") == "0 R2025a\n"
+    assert type_line(octave, line, home / "gpu") == "0 R2025a\n"
 
     lab = jupyter.connect()
     expect(lab.locator(".jp-DirListing-content")).to_contain_text("notes.txt")
@@ -86,18 +87,20 @@ def test_matlab_and_jupyter_work_outlive_a_restart_and_leave_nothing(
     expect(octave.locator("#status")).to_contain_text("Reconnecting")
     portal.start()
     wait_for_picture(octave)
-    assert type_until_written(octave, 'system("echo back > ~/back")', home / "back") == "back\n"
+    assert type_line(octave, 'system("echo back > ~/back")', home / "back") == "back\n"
     lab = jupyter.connect()
     lab.locator(".jp-DirListing-content").get_by_text("Untitled.ipynb").dblclick()
     run_cell(lab, "answer + 1", "43")
 
     lab.close()
-    display = matlab.connection.values["display"]
+    lock = Path(f"/tmp/.X{matlab.connection.values['display']}-lock")
+    server = lock.read_text()
     for session in (matlab, jupyter):
         assert session.connection.values["password"] not in session.log + portal.log
         assert "conda's" not in session.log
         session.cancel()
-    assert not Path(f"/tmp/.X{display}-lock").exists()
+    with suppress(FileNotFoundError):
+        assert lock.read_text() != server  # another test's desktop may have the number by now
     expect(octave.locator("#status")).to_contain_text("This session has ended")
 
 

@@ -5,6 +5,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
+from tests.services.browser import follow
 from tests.services.waiting import wait_for
 
 WRAPPER = """#!/bin/sh
@@ -41,7 +42,7 @@ def portal(start_module_portal, slurm, calls):
 
 def test_ticking_the_gpu_box_gives_the_job_a_gpu_by_the_command_shown(portal, page, calls, slurm):
     portal.sign_in(page)
-    page.get_by_role("link", name="GPU check").click()
+    follow(page.get_by_role("link", name="GPU check"))
     command = page.locator("#plan-command")
     expect(command).to_contain_text("sbatch")
     expect(command).not_to_contain_text("--gres")

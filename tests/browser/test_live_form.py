@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.services.browser import assert_accessible
+from tests.services.browser import assert_accessible, follow, hold_request
 from tests.services.waiting import wait_for
 
 FORM = """
@@ -137,15 +137,13 @@ def test_what_form_js_does_reaches_the_preview_and_outlasts_updates(open_page):
 
 def test_a_slow_answer_takes_neither_the_caret_nor_what_was_typed_since(open_page):
     page = open_page()
-    held = []
-    page.route("**/preview/", lambda route: route.continue_() if held else held.append(route))
-    with page.expect_request("**/preview/"):
-        page.get_by_label("Size").select_option("large")
+    size = page.get_by_label("Size")
+    held = hold_request(page, "**/preview/", lambda: size.select_option("large"))
     page.get_by_label("Cores").fill("3")
     page.get_by_label("Note").fill("ad")
     page.keyboard.press("ArrowLeft")
     page.keyboard.type("b")
-    held[0].continue_()
+    held.continue_()
     expect(given(page, "note")).to_contain_text("abd")
     page.keyboard.type("c")
     expect(given(page, "note")).to_contain_text("abcd")
@@ -193,7 +191,7 @@ def test_a_preset_and_a_link_bring_the_values_back(open_page):
     page.get_by_role("button", name="Presets").click()
     page.get_by_label("Save these values as").fill("Mine")
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="Mine").click()
+    follow(page.get_by_role("link", name="Mine"))
     expect(page.get_by_text("your preset “Mine”")).to_be_visible()
     page.get_by_role("button", name="Share").click()
     page.goto(page.get_by_label("A link that fills in").input_value())
@@ -219,6 +217,17 @@ def test_a_page_that_embeds_the_form_can_load_other_values(open_page):
     expect(page.get_by_label("Many cores")).to_have_value("6")
     expect(page.get_by_label("Note")).to_have_value("none")
     expect(given(page, "note")).to_contain_text("none")
+
+
+def test_what_is_typed_while_a_redraw_waits_its_turn_is_kept(open_page):
+    page = open_page()
+    held = hold_request(page, "**/preview/", lambda: page.get_by_label("Loud").check())
+    page.evaluate("import('/static/js/launch.js').then((form) => form.redraw({size: 'large'}))")
+    page.get_by_label("Note").fill("typed")
+    held.continue_()
+    expect(page.get_by_label("Many cores")).to_have_value("6")
+    assert page.get_by_label("Note").input_value() == "typed"
+    expect(given(page, "note")).to_contain_text("typed")
 
 
 def test_the_catalog_is_searched_while_typing(open_page):

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from apps_catalog.studio.palette import OFFERS, PALETTE
 from slipway.model.session_files import CONTEXT
+from tests.browser.accounting import MANY_LAUNCHES, cluster_with_accounts
 from tests.browser.studio_page import (
     add_field,
     command,
@@ -26,12 +27,6 @@ from tests.services.browser import PATIENCE_MS
 from tests.services.waiting import wait_for
 
 GROUP = grp.getgrgid(os.getgid()).gr_name
-# This Slurm has no accounting database, so these two stand in for what it would list.
-WRAPPERS = {
-    "scontrol": 'said=$(scontrol "$@") || exit\n'
-    "printf '%s\\n' \"$said\" | sed 's,accounting_storage/none,accounting_storage/slurmdbd,'",
-    "sacctmgr": "printf 'biology|normal\\nphysics|high,normal\\n'",
-}
 # By field: what is chosen, what the command then holds, and what scontrol shows.
 CHOICES = {
     "cores": ("3", "--cpus-per-task 3", "CPUs/Task=3"),
@@ -41,7 +36,7 @@ CHOICES = {
     "nodes": ("1", "--nodes 1", "NumNodes=1"),
     "bc_num_hours": ("3", "-t 03:00:00", "TimeLimit=03:00:00"),
     "auto_queues": ("debug", "-p debug", "Partition=debug"),
-    "auto_accounts": ("physics", "-A physics", "Account=physics"),
+    "auto_accounts": ("phys", "-A phys", "Account=phys"),
     "auto_qos": ("normal", "--qos normal", ""),  # without the database, a job records no QoS
     "gpu_type": ("a100", "--gres gpu:a100:1", "gpu:a100:1"),
     "feature": ("c28", "--constraint c28", "Features=c28"),
@@ -81,15 +76,8 @@ OWN = {
 
 @pytest.fixture(scope="module")
 def portal(start_module_portal, slurm, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wrappers")
-    for name, text in WRAPPERS.items():
-        (folder / name).write_text(f"#!/bin/sh\n{text}\n")
-        (folder / name).chmod(0o755)
-    overrides = {name: str(folder / name) for name in WRAPPERS}
-    job = {"adapter": "slurm", "conf": str(slurm.conf), "bin_overrides": overrides}
-    clusters = {"slurm": json.dumps({"v2": {"job": job}})}
-    limits = {f"SLIPWAY_LIMIT_{name}": "100" for name in ("LAUNCHES_PER_MINUTE", "LIVE_SESSIONS")}
-    return start_module_portal(clusters, limits)
+    cluster = cluster_with_accounts(slurm, tmp_path_factory.mktemp("wrappers"))
+    return start_module_portal({"slurm": cluster}, MANY_LAUNCHES)
 
 
 @pytest.fixture(scope="module")

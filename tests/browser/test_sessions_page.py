@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.portal.sessions.sleeper import APP
-from tests.services.browser import assert_accessible
+from tests.services.browser import assert_accessible, follow
 from tests.services.waiting import wait_for
 
 CHATTY = APP | {
@@ -39,7 +39,7 @@ def test_a_card_follows_its_job_from_the_queue_to_its_removal(portal, page, slur
     page.on("dialog", lambda dialog: dialog.accept())
     portal.sign_in(page).goto(f"{portal.url}/apps/sleeper/")
     page.get_by_label("Partition").fill("debug")
-    page.get_by_role("button", name="Launch").click()
+    follow(page.get_by_role("button", name="Launch"))
     card = page.locator("article.session")
     connect = card.get_by_role("link", name="Connect")
 
@@ -80,7 +80,7 @@ def test_a_card_follows_its_job_from_the_queue_to_its_removal(portal, page, slur
         assert_accessible(page)
     card.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("You have no sessions.")).to_be_visible()
-    page.get_by_role("link", name="See or delete these files").click()
+    follow(page.get_by_role("link", name="See or delete these files"))
     expect(page.get_by_role("link", name="output.log")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Delete 1 file").click()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.connecting import Launched, cluster_file, wait_for_picture
+from tests.browser.connecting import Launched, cluster_file, count_colours, wait_for_picture
 from tests.services.folders import write_files
 from tests.services.waiting import wait_for
 
@@ -45,14 +45,10 @@ def test_a_minimized_matlab_window_comes_back(start_portal, page, tmp_path):
     session.in_desktop("wmctrl", "-r", "Octave", "-b", "add,hidden")
     wait_for(lambda: "HIDDEN" in state(), state)
     screen = desktop.locator("#screen canvas")
-
-    def restored():
-        """Nothing tells when the bar has drawn its button, so this clicks again."""
-        screen.click(position={"x": 40, "y": screen.bounding_box()["height"] - 12})
-        desktop.wait_for_timeout(700)
-        return "HIDDEN" not in state()
-
-    wait_for(restored, state)
+    height = screen.bounding_box()["height"]
+    wait_for(lambda: count_colours(desktop, [0, height - 20, 120, 16]) > 20, "the bar's button")
+    screen.click(position={"x": 40, "y": height - 12})
+    wait_for(lambda: "HIDDEN" not in state(), state)
 
     assert len(session.in_desktop("wmctrl", "-d").splitlines()) == 1
     session.cancel()

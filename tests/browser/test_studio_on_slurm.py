@@ -11,7 +11,7 @@ from tests.browser.studio_page import (
     start,
     wait_for_inventory,
 )
-from tests.services.browser import assert_accessible
+from tests.services.browser import assert_accessible, follow
 from tests.services.waiting import wait_for
 
 
@@ -38,7 +38,7 @@ def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_
     editor = page.url
     assert launch(page, slurm)["MinMemoryNode"] == "3G"  # the draft, as its author
     page.goto(editor)
-    page.get_by_role("link", name="Review and publish").click()
+    follow(page.get_by_role("link", name="Review and publish"))
     page.get_by_label("Message").fill("A job with a GPU")
     expect(page.get_by_text("No findings")).to_be_visible()
     review = page.url
@@ -60,7 +60,7 @@ def test_an_app_built_without_touching_text_gets_its_gpu_and_memory(portal, new_
     page.close()
 
     page = portal.sign_in(new_page(), portal.add_user("researcher"))
-    page.get_by_role("link", name="GPU job").click()
+    follow(page.get_by_role("link", name="GPU job"))
     page.get_by_label("Use a GPU").check()
     page.get_by_label("Memory (GB)").fill("5")
     job = launch(page, slurm)
@@ -74,7 +74,7 @@ def test_queues_and_gpu_type_from_a_blank_page_launch_with_what_was_chosen(porta
     start(page, portal, "Chosen hardware")
     add_field(page, "Queues", "auto_queues")
     add_field(page, "GPU type", "gpu_type")
-    page.get_by_role("link", name="Review and publish").click()
+    follow(page.get_by_role("link", name="Review and publish"))
     page.get_by_label("Message").fill("A queue and a GPU")
     expect(page.get_by_text("Every combination")).to_be_visible()
     page.get_by_role("button", name="Publish").click()

@@ -123,7 +123,8 @@ def test_a_step_from_the_first_migration_is_still_undone(portal):
 
     def with_draft(code):
         opening = (
-            "from apps_catalog import draft_files, drafts, models\n"
+            "from apps_catalog import models\n"
+            "from apps_catalog.versions import draft_files, drafts\n"
             "from portal.accounts.models import User\n"
             "user = User.objects.get(username='keeper')\n"
             "draft = drafts.open_draft(models.App.objects.get(slug='solver'), user)\n"

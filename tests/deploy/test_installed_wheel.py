@@ -14,6 +14,8 @@ from tests.deploy.shipped import CHECKOUT
 from tests.services import portal as portals
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 PACKAGES = ("slipway/", "apps_catalog/", "portal/")
 PAGES = ("templates/", "static/")
 

@@ -52,6 +52,7 @@ def _unit(name, replacements=()):
 
 
 @pytest.mark.parametrize("drop_in", ["", "ssh-runner.conf"])
+@pytest.mark.system
 def test_systemd_accepts_the_units(tmp_path, drop_in):
     names = [path.name for path in (CHECKOUT / "deploy/systemd").iterdir()]
     units = [name for name in names if name.endswith((".service", ".target", ".timer"))]

@@ -40,6 +40,7 @@ def run_commands(page, folder, **variables):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.commands], ids=str)
+@pytest.mark.system
 def test_commands_print_what_is_shown(page, tmp_path, request):
     variables = {}
     if "PORTAL" in "".join(page.blocks("python")):

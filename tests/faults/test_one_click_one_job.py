@@ -5,6 +5,8 @@ from tests.faults.verdict import violations
 
 
 @pytest.mark.parametrize("embedded", [False, True], ids=["Redis and PostgreSQL", "embedded"])
+@pytest.mark.system
+@pytest.mark.slow
 def test_every_accepted_launch_has_one_job_or_a_clear_failure(embedded):
     report = run(launches=16, seed=7, embedded=embedded)
     assert report["violations"] == []

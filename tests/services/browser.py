@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.services.waiting import wait_for
+
 _AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 PATIENCE_MS = 60_000
 _REPORT_VIOLATIONS = """
@@ -15,7 +17,23 @@ addEventListener("securitypolicyviolation", (event) =>
 """
 
 
+def follow(control):
+    """Clicks, and waits for the next page's scripts. Its controls are on show before they work."""
+    with control.page.expect_navigation():
+        control.click()
+
+
+def hold_request(page, pattern, act):
+    """The route of the request that `act` causes, unsent until the test calls `continue_`."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+    act()
+    # Playwright runs handlers only during a call of its own.
+    return wait_for(lambda: page.evaluate("true") and held, f"a request for {pattern}")[0]
+
+
 def assert_accessible(page):
+    page.wait_for_load_state()
     # Half-way through a fade, any text has too little contrast.
     page.evaluate(
         """Promise.allSettled(document.getAnimations()

@@ -15,6 +15,7 @@ import pytest
 import requests
 
 from tests.services.folders import write_files
+from tests.services.ports import free_port
 from tests.services.unix_users import as_account
 from tests.services.waiting import wait_for
 
@@ -61,6 +62,7 @@ class Portal:
 
     def start(self):
         """The first start takes free ports, and later ones take the same again."""
+        self.port, self.proxy_port = self.port or free_port(), self.proxy_port or free_port()
         ports = ("--port", self.port, "--proxy-port", self.proxy_port)
         with self._log.open("a") as log:
             earlier = len(self.log)
@@ -71,8 +73,6 @@ class Portal:
             return re.search(r"(?:Sign in:|running at) (\S+)\n", self.log[earlier:])
 
         self.sign_in_url = wait_for(announced, lambda: f"slipway serve:\n{self.log}")[1]
-        listening = psutil.Process(self.process.pid).net_connections()
-        self.port, self.proxy_port = (each.laddr.port for each in sorted(listening))
         self.url = f"http://127.0.0.1:{self.port}"
         self.proxy_url = f"http://127.0.0.1:{self.proxy_port}"
         return self

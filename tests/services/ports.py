@@ -1,17 +1,17 @@
 """Ports on loopback for the servers that tests start."""
 
+import atexit
 import socket
-from contextlib import ExitStack
-
-
-def free_ports(count):
-    """All are held until the last is chosen, so they differ."""
-    with ExitStack() as held:
-        listeners = [
-            held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [listener.getsockname()[1] for listener in listeners]
 
 
 def free_port():
-    return free_ports(1)[0]
+    """A port that stays ours until this process ends, and refuses connections while unused.
+
+    A socket that is bound but does not listen keeps Linux from giving the port to anyone who asks
+    for any port. A server that names it, with SO_REUSEADDR as servers do, can still listen there.
+    """
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]

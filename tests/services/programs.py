@@ -16,8 +16,10 @@ class Programs:
 
     def replace(self, name, script):
         note = f"(IFS=$'\\t'; echo \"{name}$IFS$*\") >> {self.folder}/calls"
-        (self.folder / name).write_text(f"#!/bin/bash\nreal=/usr/bin/{name}\n{note}\n{script}\n")
-        (self.folder / name).chmod(0o755)
+        draft = self.folder / f"{name}.new"  # a portal may be running the old one just now
+        draft.write_text(f"#!/bin/bash\nreal=/usr/bin/{name}\n{note}\n{script}\n")
+        draft.chmod(0o755)
+        draft.replace(self.folder / name)
 
     def calls(self, name=None):
         calls = [line.split("\t") for line in (self.folder / "calls").read_text().splitlines()]

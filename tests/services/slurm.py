@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from slipway.model.cluster import Cluster
-from tests.services.ports import free_ports
+from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
 NODES = {"n1": "CPUs=28 RealMemory=64000 Features=c12,c28 Gres=gpu:a100:2"}
@@ -40,6 +40,7 @@ SETTINGS = {
     "EnforcePartLimits": "ALL",
     "GresTypes": "gpu",
     "KillWait": "5",
+    "MinJobAge": "86400",  # or ended jobs would drop out of `jobs` in the middle of a later test
 }
 
 
@@ -147,7 +148,7 @@ class RealSlurm:
 
     def _configure(self, partitions, settings):
         host, folder = socket.gethostname().partition(".")[0], self.folder
-        controller_port, *ports = free_ports(1 + len(self._nodes))
+        controller_port, *ports = (free_port() for _ in range(1 + len(self._nodes)))
         for name in ("munge", "state", "clusters"):
             (folder / name).mkdir(mode=0o755)
         (folder / "munge/key-file").touch(0o600)

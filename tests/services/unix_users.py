@@ -1,5 +1,6 @@
 """Real Unix accounts: two researchers, and one for a portal that may sudo to them."""
 
+import fcntl
 import grp
 import os
 import pwd
@@ -9,7 +10,7 @@ import stat
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +34,29 @@ def _administer(program, *arguments):
     subprocess.run([f"/usr/sbin/{program}", *map(str, arguments)], check=True, capture_output=True)
 
 
+@contextmanager
+def _own_turn():
+    """Accounts belong to the machine, and useradd gives up when it finds their files locked."""
+    folder = os.open(_RULES, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _write_rules(prefix, text):
+    """In one step, since every sudo on the machine reads them. It skips a name with a dot."""
+    draft = _RULES / f"{prefix}.new"
+    draft.write_text(text)
+    draft.chmod(0o440)
+    _administer("visudo", "--check", "--file", draft)
+    draft.replace(_RULES / prefix)
+
+
 def _remove(prefix):
-    (_RULES / prefix).unlink(missing_ok=True)
+    for name in (prefix, f"{prefix}.new"):
+        (_RULES / name).unlink(missing_ok=True)
     for account in pwd.getpwall():
         if account.pw_name.startswith(f"{prefix}-"):
             _administer("userdel", "--force", account.pw_name)
@@ -51,13 +73,10 @@ def _remove_what_killed_runs_left():
 @pytest.fixture(scope="session")
 def unix_users():
     """The sudoers rule is the one that we ship, with this run's names in it."""
-    _remove_what_killed_runs_left()
     prefix = f"swtest{os.getpid()}"
     with ExitStack() as undo:
         homes = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="homes-")))
         homes.chmod(0o755)
-        _administer("groupadd", prefix)
-        undo.callback(_remove, prefix)
 
         def add(role, *options):
             name = f"{prefix}-{role}"
@@ -66,19 +85,23 @@ def unix_users():
             (homes / name).chmod(0o700)
             return User.named(name)
 
-        users = UnixUsers(add("portal"), add("first", "-G", prefix), add("second", "-G", prefix))
-        rule = homes / "sudoers"
+        with _own_turn():
+            _remove_what_killed_runs_left()
+            _administer("groupadd", prefix)
+            undo.callback(_own_turn()(_remove), prefix)
+            member = ("-G", prefix)
+            users = UnixUsers(add("portal"), add("first", *member), add("second", *member))
         shipped = (_CHECKOUT / "deploy/sudoers").read_text()
-        rule.write_text(shipped.replace("slipway", users.portal.name).replace("hpc-users", prefix))
-        _administer("visudo", "--check", "--file", rule)
-        subprocess.run(["install", "--mode", "440", rule, _RULES / prefix], check=True)
+        rule = shipped.replace("slipway", users.portal.name).replace("hpc-users", prefix)
+        _write_rules(prefix, rule)
         yield users
 
 
 def allow_as_root(user, program):
     """The rule joins this run's own file, and so goes with it."""
-    with (_RULES / user.name.partition("-")[0]).open("a") as rules:
-        rules.write(f"{user.name} ALL=(root) NOPASSWD: {program}\n")
+    prefix = user.name.partition("-")[0]
+    rule = f"{user.name} ALL=(root) NOPASSWD: {program}\n"
+    _write_rules(prefix, (_RULES / prefix).read_text() + rule)
 
 
 def as_account(name, *argv):

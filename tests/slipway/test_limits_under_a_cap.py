@@ -13,6 +13,8 @@ from slipway.model.limits import MB
 from tests.services.folders import write_files
 from tests.services.portal import SLIPWAY
 
+pytestmark = pytest.mark.slow
+
 CAP = ("prlimit", f"--data={700 * MB}", "--cpu=8")  # for each process, its start included
 NOTE = "form: [note]\n"
 

@@ -32,6 +32,7 @@ export function refresh() {
 
 /** Draws the whole form anew with these values, and with defaults for the other fields. */
 export function redraw(values) {
+  noticeChanges();
   wantedValues = new Map(values instanceof Map ? values : Object.entries(values));
   touched.clear();
   clearNotices();
@@ -86,7 +87,7 @@ async function post(url, source, complete) {
   await htmx.ajax("POST", url, { source, target: source, values: body, swap: "none" }).catch(() => {});
   if (!carrier.textContent) {
     changed = [...names.filter((name) => !changed.includes(name)), ...changed];
-    wantedValues ??= wanted;
+    if (wanted) wantedValues ??= new Map([...wanted, ...[...seen].filter(([name, value]) => value !== sent.get(name))]);
     isBehind = true;
     return false;
   }
@@ -147,6 +148,7 @@ function noticeChanges(first) {
   for (const name of names) {
     touched.add(name);
     own.add(name);
+    if (now.has(name)) wantedValues?.set(name, now.get(name)); // it is newer than a redraw that waits
   }
   clearNotices(names);
   clearRefusal();

@@ -5,12 +5,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.services.browser import assert_accessible
+from tests.services.browser import assert_accessible, follow
 from tests.services.folders import write_files
 
 _SEED = """
 import uuid
-from apps_catalog import drafts
+from apps_catalog.versions import drafts
 from apps_catalog.versions.engine import files_of
 from django.utils import timezone
 from portal.sessions.models import Session
@@ -36,15 +36,15 @@ def portal(start_module_portal):
 
 def test_an_admin_imports_pins_and_restricts_an_app(portal, page, tmp_path):
     write_files(tmp_path / "apps", {"viewer/form.yml": "form: []\n"})
-    portal.sign_in(page).get_by_role("link", name="Manage").click()
-    page.get_by_role("link", name="Import", exact=True).click()
+    follow(portal.sign_in(page).get_by_role("link", name="Manage"))
+    follow(page.get_by_role("link", name="Import", exact=True))
     archive = shutil.make_archive(tmp_path / "apps", "zip", tmp_path / "apps")
     page.get_by_label("A zip file").set_input_files(archive)
     page.get_by_role("button", name="Import and publish").click()
     expect(page.get_by_role("region", name="Imported from apps.zip")).to_contain_text("New")
     assert_accessible(page)
 
-    page.get_by_role("link", name="viewer").click()
+    follow(page.get_by_role("link", name="viewer"))
     page.get_by_label("Groups", exact=True).fill("staff")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("Everyone could still launch it")
@@ -53,12 +53,11 @@ def test_an_admin_imports_pins_and_restricts_an_app(portal, page, tmp_path):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("region", name="Recent changes")).to_contain_text("staff")
 
-    page.get_by_role("link", name="Apps", exact=True).click()
+    follow(page.get_by_role("link", name="Apps", exact=True))
     page.get_by_label("Search the apps").fill("viewer")
     expect(page.locator("#apps tbody tr")).to_have_count(1)
     pin = page.get_by_role("button", name="Pin viewer")
     for pressed in ("true", "false"):
-        expect(page.locator(".htmx-added, .htmx-settling")).to_have_count(0)
         pin.press("Enter")
         expect(pin).to_have_attribute("aria-pressed", pressed)
     expect(pin).to_be_focused()

@@ -14,6 +14,8 @@ from slipway.planning.jobscript.connection import read_connection
 from tests.portal.proxy.conftest import PORTAL
 from tests.services.job_scripts import RunningJob
 
+pytestmark = pytest.mark.system
+
 
 @pytest.fixture(scope="module")
 def job(tmp_path_factory):

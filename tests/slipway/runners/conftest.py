@@ -15,7 +15,10 @@ def login(sshd):
         yield Login(sshd.host, config=sshd.config, sockets=sockets)
 
 
-@pytest.fixture(scope="module", params=["this user", "sudo", "ssh"])
+_AS_ANOTHER = [pytest.param(way, marks=pytest.mark.system) for way in ("sudo", "ssh")]
+
+
+@pytest.fixture(scope="module", params=["this user", *_AS_ANOTHER])
 def runner(request):
     if request.param == "this user":
         return ThisUser()

@@ -30,6 +30,7 @@ def test_files_are_read_with_the_users_rights_alone(unix_users):
         Sudo(unix_users.first).read(str(private))
 
 
+@pytest.mark.system
 def test_a_refusal_by_sudo_names_the_user_and_the_cure():
     with pytest.raises(CommandError, match=r"cannot act as no-such-account.*sudoers"):
         Sudo(User("no-such-account", 61234, 61234, "/", ())).list("/")

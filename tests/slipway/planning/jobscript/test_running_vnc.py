@@ -3,6 +3,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,8 @@ import pytest
 from slipway.model import session_files
 from tests.services.job_scripts import processes_of
 from tests.services.waiting import wait_for
+
+pytestmark = pytest.mark.system
 
 SHOW_SCREEN = "xdpyinfo | grep dimensions > screen; sleep 600"
 
@@ -21,6 +24,24 @@ echo "$*" > arguments
 Xtigervnc "$1" -rfbport $((5900 + ${1#:})) -rfbauth "$3" -localhost >> "$5" 2>&1 &
 until grep -qs "created VNC server" "$5"; do kill -0 $! || exit 255; sleep 0.1; done
 """
+
+
+@pytest.fixture
+def run_job(run_job):
+    """Its jobs have two displays that no other test's job takes as soon as one is free.
+
+    Others draw from 1 to 99. An abstract socket claims the pair among all tests on the machine.
+    """
+    with socket.socket(socket.AF_UNIX) as claim:
+        for first in range(200, 999, 2):
+            with suppress(OSError):
+                claim.bind(f"\0slipway-test-displays-{first}")
+                break
+        draw = f"[[ $2 == 1-99 ]] && echo {first} {first + 1}"
+        shuf = f'shuf() {{ {draw} || command shuf "$@"; }}'
+        yield lambda *script, header="", **keys: run_job(
+            *script, header=f"{shuf}\n{header}", **keys
+        )
 
 
 def assert_nothing_is_left(job, connection):
@@ -131,5 +152,4 @@ def test_a_display_is_used_again_after_a_job_that_could_not_clean_up(run_job):
     os.kill(server, signal.SIGKILL)
     wait_for(lambda: not psutil.pid_exists(server))  # its job reaps it; init may not
     os.killpg(killed.process.pid, signal.SIGKILL)
-    same_display = f'shuf() {{ [[ $2 == 1-99 ]] && echo {display} || command shuf "$@"; }}'
-    assert run_job(template="vnc", header=same_display).connection.values["display"] == display
+    assert run_job(template="vnc").connection.values["display"] == display

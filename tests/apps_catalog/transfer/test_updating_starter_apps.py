@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from apps_catalog import draft_files, drafts, importing, listing, origins, publishing, starters
 from apps_catalog.models import App
+from apps_catalog.transfer import imports, origins, starters
+from apps_catalog.versions import draft_files, drafts, listing, publishing
 from slipway.model.app import AppFile
 
 pytestmark = pytest.mark.django_db
@@ -15,7 +16,7 @@ EARLIER = replace(SHIPPED, files={**SHIPPED.files, "README.md": AppFile(b"An ear
 
 @pytest.fixture
 def matlab():
-    return importing.import_app(EARLIER, None, "Comes with Slipway", origins.STARTER).app
+    return imports.import_app(EARLIER, None, "Comes with Slipway", origins.STARTER).app
 
 
 def test_an_untouched_one_gets_one_new_version_and_keeps_its_settings(matlab, admin):
@@ -44,7 +45,7 @@ def _go_back(app, admin):
 CHOICES = {
     "published": _publish,
     "restored": _go_back,
-    "imported": lambda app, admin: importing.import_app(EARLIER, origin="/srv/apps/matlab"),
+    "imported": lambda app, admin: imports.import_app(EARLIER, origin="/srv/apps/matlab"),
     "retired": lambda app, admin: listing.update(app, admin, retired=True),
     "granted": lambda app, admin: listing.set_site_access(app.current, admin, True),
 }
