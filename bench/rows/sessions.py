@@ -14,7 +14,7 @@ from bench.table import Figure, Line, Target
 from bench.timing import milliseconds
 from bench.visitor import page, signed_in
 from portal.sessions.models import Session, State
-from portal.sessions.worker.poll import poll
+from portal.sessions.worker.poll import poll_jobs
 
 
 def measure(run: Run) -> Iterator[Line]:
@@ -27,7 +27,7 @@ def measure(run: Run) -> Iterator[Line]:
 def _counts(slurm: ListedSlurm, version: AppVersion, tabs: int) -> list[Figure]:
     sessions = crowd.grow_to(tabs * crowd.SESSIONS_PER_USER, version)
     slurm.list_as_running(sessions)
-    poll("slurm")
+    poll_jobs("slurm")
     calls_before, queries, times = slurm.calls, [], []
     for number in range(tabs):
         refresh = page(signed_in(f"researcher{number}"), "/sessions/", {"HX-Request": "true"})
@@ -35,7 +35,7 @@ def _counts(slurm: ListedSlurm, version: AppVersion, tabs: int) -> list[Figure]:
         with CaptureQueriesContext(connection) as captured:
             times.append(milliseconds(refresh))
         queries.append(len(captured))
-    poll("slurm")
+    poll_jobs("slurm")
     if Session.objects.exclude(state=State.RUNNING, hosts=["n1"]).exists():
         raise RuntimeError("The poll did not find every job.")
     size = f"{len(sessions):,} live sessions, {tabs} tabs"

@@ -25,7 +25,7 @@ from portal.clusters.models import StoredInventory
 from portal.clusters.refresh import refresh_inventory
 from portal.clusters.surroundings import renderer
 from portal.core.site import current_site
-from portal.sessions.worker.poll import poll
+from portal.sessions.worker.poll import poll_jobs
 from slipway.model.app import App
 from slipway.model.limits import KB
 
@@ -126,4 +126,4 @@ def _sessions(size: int) -> _Works:
 def _poll(clusters: dict[int, ListedSlurm], size: int) -> _Works:
     name = f"jobs{size}"
     clusters[size].list_as_running(crowd.grow_to(size, publish(own_app("erb")), name))
-    return {"A poll": (partial(poll, name), _ALL)}
+    return {"A poll": (partial(poll_jobs, name), _ALL)}

@@ -1,11 +1,12 @@
 """The stored inventory of a cluster, as one user may see it. This runs at every keystroke."""
 
 import time
-from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from threading import Lock
 
 import msgspec
+from cachetools import TTLCache, cached
 from django.core.cache import cache
 from redis import RedisError
 
@@ -17,37 +18,39 @@ from portal.core.task_queue import send
 from slipway.model.inventory import Inventory
 
 _TRUSTED_SECONDS = 5  # between looks at the database
+_DECODED_SECONDS = 120  # a large inventory takes longer to decode than a preview does to make
 
 _Accounts = dict[str, list[str]] | None
 
 
-@dataclass(frozen=True)
-class _Decoded:
-    whole: Inventory
-    answers_for: set[float] = field(default_factory=set)
-    narrowed: dict[Hashable, Inventory] = field(default_factory=dict)
-
-
-_decoded: dict[str, _Decoded] = {}
-
-
 def inventory_for(user: User, cluster_id: str) -> Inventory | None:
-    """The same object until the next refresh. None where there is none yet, or not for them."""
+    """None where there is none yet, or not for them."""
     cluster, account = current_site().clusters.get(cluster_id), user.unix_user
     if cluster is None or not cluster.admits(account):
         return None
     taken_at, accounts = _latest(user, cluster_id)
-    if taken_at is None or (decoded := _decode(cluster_id, taken_at)) is None:
+    if taken_at is None or (whole := _decoded(cluster_id, taken_at)) is None:
         return None
     barred = frozenset(
         queue.name
-        for queue in decoded.whole.queues
+        for queue in whole.queues
         if queue.groups is not None and account.uid and set(queue.groups).isdisjoint(account.groups)
     )
-    key = (barred, msgspec.json.encode(accounts))
-    if key not in decoded.narrowed:
-        decoded.narrowed[key] = _narrow(decoded.whole, barred, accounts)
-    return decoded.narrowed[key]
+    return _narrow(whole, barred, accounts)
+
+
+def whole_inventory(cluster_id: str) -> Inventory | None:
+    stored = StoredInventory.objects.filter(cluster=cluster_id).first()
+    try:
+        return msgspec.json.decode(stored.content, type=Inventory) if stored else None
+    except msgspec.DecodeError:  # none yet, or another version's; the next refresh replaces it
+        return None
+
+
+@cached(TTLCache(64, _DECODED_SECONDS), lock=Lock())
+def _decoded(cluster_id: str, taken_at: float) -> Inventory | None:
+    """`taken_at` is only the cache's key, so that each refresh is decoded anew."""
+    return whole_inventory(cluster_id)
 
 
 def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
@@ -68,25 +71,11 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
     return latest
 
 
-def _decode(cluster_id: str, taken_at: float) -> _Decoded | None:
-    """`taken_at` may be a few seconds behind the stored inventory."""
-    known = _decoded.get(cluster_id)
-    if known and taken_at in known.answers_for:
-        return known
-    stored = StoredInventory.objects.filter(cluster=cluster_id).first()
-    if stored is None:
-        return None
-    if known is None or known.whole.taken_at != stored.taken_at:
-        try:
-            known = _Decoded(msgspec.json.decode(stored.content, type=Inventory))
-        except msgspec.DecodeError:  # of another version of Slipway: the next refresh replaces it
-            return None
-        _decoded[cluster_id] = known
-    known.answers_for.update((taken_at, known.whole.taken_at))
-    return known
 
 
 def _narrow(whole: Inventory, barred: frozenset[str], accounts: _Accounts) -> Inventory:
+    if not barred and accounts is None:
+        return whole
     groups = tuple(
         replace(group, queues=tuple(name for name in group.queues if name not in barred))
         if group.queues

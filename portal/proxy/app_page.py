@@ -59,10 +59,12 @@ def _rendered(session: Session, path: str, connection: Connection) -> str:
     app = engine_app(session.version, session.user, session.sub_app or None)
     if not language_of(path):
         return app.text(path)
-    around = surroundings_for(session.user)
+    surroundings = surroundings_for(session.user)
     values = {key: _typed(key, text) for key, text in connection.values.items()}
     scope = Scope(connection=values, session={"id": str(session.id), "staged_root": session.folder})
-    [view] = around.renderer.render(app, [(path, "view")], scope, around.user, around.runner)
+    [view] = surroundings.renderer.render(
+        app, [(path, "view")], scope, surroundings.user, surroundings.runner
+    )
     if view.text is None:
         raise Refused(errors_in(view.diagnostics)[0])
     return view.text

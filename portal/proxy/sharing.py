@@ -15,9 +15,10 @@ from django.views.decorators.http import require_POST
 from portal.core.site import current_site
 from portal.proxy.models import ViewLink
 from portal.proxy.targets import current_connection
-from portal.proxy.views import own_session, portal_origin
+from portal.proxy.views import portal_origin
 from portal.sessions.hosts import CannotConnect
 from portal.sessions.models import Session
+from portal.sessions.views.cards import own_session
 
 logger = logging.getLogger(__name__)
 

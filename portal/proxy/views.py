@@ -1,4 +1,4 @@
-"""Connect, on the portal's side: each view is for the session's owner, but for watching."""
+"""Connect, on the portal's side: all but watching is only for the session's owner."""
 
 from typing import cast
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ from csp.decorators import csp_update
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -21,12 +21,9 @@ from portal.proxy.models import Ticket, ViewLink, Visitor
 from portal.proxy.server.entrance import DESKTOP_PATH, ENTER_PATH
 from portal.proxy.targets import connectable
 from portal.sessions.models import Session
+from portal.sessions.views.cards import own_session
 
 _SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
-
-
-def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Session:
-    return get_object_or_404(Session.objects.of(signed_in(request)), id=session_id, **conditions)
 
 
 @never_cache

@@ -2,9 +2,9 @@
 
 from portal.clusters.runners import CLUSTER_ERRORS, runner_for
 from portal.core.site import current_site
-from portal.sessions import passwords
+from portal.sessions import payload
 from portal.sessions.models import Session
-from portal.sessions.passwords import Secrets
+from portal.sessions.payload import Secrets
 from slipway.model import session_files
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
@@ -36,24 +36,26 @@ def owner_runner(session: Session) -> Runner:
 
 
 def secrets_of(session: Session) -> Secrets | None:
-    """None where they cannot be had, as when the folder or the portal's key is another now."""
+    """None if they cannot be read, as when the folder is gone or the portal's key has changed."""
     if not session.has_passwords:
         return Secrets()
     try:
-        file = owner_runner(session).read(session.path(passwords.FILE), passwords.MAX_BYTES)
+        file = owner_runner(session).read(
+            session.path(payload.PASSWORDS_FILE), payload.MAX_PASSWORDS_BYTES
+        )
     except CLUSTER_ERRORS:
         return None
-    return passwords.opened(str(session.pk), file.content) if file else None
+    return payload.open_secrets(session, file.content) if file else None
 
 
-def without_passwords(session: Session, text: str) -> str:
-    """For what a job or a scheduler said, before it is stored. Empty if it cannot be masked."""
+def _without_passwords(session: Session, text: str) -> str:
+    """Masks a job's or a scheduler's output before it is stored. Empty if that is impossible."""
     secrets = secrets_of(session) if text else None
     return mask(text, secrets.spellings) if secrets else ""
 
 
 def log_text(session: Session, limit: int) -> str:
-    """The log's last bytes, masked. Empty where it cannot be read, which must hold nothing up."""
+    """The log's last bytes, masked. Empty if the log cannot be read."""
     try:
         tail = owner_runner(session).tail(
             session.path(session_files.LOG), limit, inside=session.folder
@@ -63,7 +65,7 @@ def log_text(session: Session, limit: int) -> str:
     text = tail.content.decode(errors="replace").replace("\0", "") if tail else ""
     if tail and session.has_passwords and not tail.is_whole:
         text = text.partition("\n")[2]  # the cut may have gone through a password
-    return without_passwords(session, text)
+    return _without_passwords(session, text)
 
 
 def end_of_log(session: Session) -> str:

@@ -16,14 +16,15 @@ from portal.accounts.models import User
 from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
-from portal.sessions import notes, own_files, pauses, states, tasks, waiting_plans
+from portal.sessions import notes, pauses, payload, states, tasks
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
 from slipway.plan.mask import Masking
 
-_WAITING_THREADS = 4  # of the web server's, for each cluster; other launches go on to their card
+# So many of the web server's threads may wait for each cluster. Other launches do not wait.
+_WAITING_THREADS = 4
 _SHORTEST_PAUSE_SECONDS = 0.002
 
 
@@ -57,7 +58,7 @@ def launch(
             values={name: values[name] for name in form.by_name.keys() & values.keys() - secret},
             stored_plan=masking.plan.dumps(),
             has_passwords=bool(masking.passwords),
-            staged=own_files.fingerprints(plan, files_of(version)),
+            staged=payload.fingerprints(plan, files_of(version)),
             title=states.storable(form.title) or version.app.name,
             cluster=cluster,
             folder=plan.folder,
@@ -65,8 +66,8 @@ def launch(
             choices=[_choice(f) for f in form.fields if f.display and f.name not in secret],
             has_notes=notes.exist(engine_app(version, user)),
         )
-        waiting_plans.keep(session, plan)
-        states.record_event(session, session.state, f"Launched {version.label}.")
+        payload.keep(session, plan)
+        session.events.create(state=session.state, text=f"Launched {version.label}.")
         transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
 
@@ -85,14 +86,11 @@ def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
 def cancel(session: Session, actor: User | None = None) -> Session:
     """The state stays as it is until the scheduler has agreed. `actor` is by default its user."""
     with transaction.atomic():
-        text = "Cancel was asked for."
-        if actor and actor.pk != session.user_id:
-            text = f"Cancel was asked for by {actor.get_username()}, an admin."
-            audit.record(actor, "cancel session", session.pk, f"A session of {session.user}.")
-            going_on = Session.objects.live().filter(pk=session.pk, stop_wanted=False)
-            going_on.update(cancelled_by=actor.get_username())
-        states.ask_to_stop(session, text)
-        transaction.on_commit(waiting_plans.wipe_unclaimed)
+        admin = actor if actor and actor.pk != session.user_id else None
+        if admin:
+            audit.record(admin, "cancel session", session.pk, f"A session of {session.user}.")
+        states.ask_to_stop(session, admin.get_username() if admin else "")
+        transaction.on_commit(payload.wipe_unclaimed)
         transaction.on_commit(partial(send, tasks.stop, session.cluster))
     return Session.objects.get(pk=session.pk)
 

@@ -61,8 +61,8 @@ class Session(models.Model):
     sub_app = models.CharField(max_length=255, blank=True)
     values = models.JSONField(default=dict)  # without passwords
     stored_plan = models.BinaryField()  # without passwords or files
-    has_passwords = models.BooleanField(default=False)  # see `portal.sessions.passwords`
-    staged = models.JSONField(default=dict)  # see `portal.sessions.own_files`
+    has_passwords = models.BooleanField(default=False)  # see `portal.sessions.payload`
+    staged = models.JSONField(default=dict)  # the fingerprint of each staged file
 
     # Copied from the Plan, so that a list of sessions loads none.
     title = models.TextField()
@@ -74,7 +74,7 @@ class Session(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.SUBMITTING)
     reason = models.TextField(blank=True)  # why it waits, or why it ended
-    notice = models.TextField(blank=True)  # what befell its job on the way, such as a requeue
+    notice = models.TextField(blank=True)  # what happened to its job, such as a requeue
     job_id = models.CharField(max_length=255, blank=True)
     job_run = models.CharField(max_length=255, blank=True)  # tells its job's runs apart
     hosts = models.JSONField(default=list)  # as the scheduler names them
@@ -251,8 +251,20 @@ class Pause(models.Model):
 class Turn(models.Model):
     """When a periodic job was last begun, by any worker."""
 
+    TICK = "tick"  # a recent one shows that both beat and a worker are running
+
     name = models.CharField(max_length=300, primary_key=True)
     taken_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def take(cls, name: str, seconds: float) -> bool:
+        """True for one caller in every `seconds`, however many workers ask."""
+        now = timezone.now()
+        turn, created = cls.objects.get_or_create(name=name, defaults={"taken_at": now})
+        # A tenth early, or a tick that comes a moment too soon would double the wait.
+        if created or abs(now - turn.taken_at) < timedelta(seconds=seconds * 0.9):
+            return created
+        return bool(cls.objects.filter(name=name, taken_at=turn.taken_at).update(taken_at=now))

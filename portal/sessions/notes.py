@@ -58,9 +58,13 @@ def _render(session: Session) -> list[Note]:
     paths = [path for stem in stems if (path := _file(app, stem))]
     if not paths:
         return []
-    around = surroundings_for(session.user)
-    rendered = around.renderer.render(
-        app, [(path, "card") for path in paths], _scope(session, app), around.user, around.runner
+    surroundings = surroundings_for(session.user)
+    rendered = surroundings.renderer.render(
+        app,
+        [(path, "card") for path in paths],
+        _scope(session, app),
+        surroundings.user,
+        surroundings.runner,
     )
     return [_note(each) for each in rendered]
 

@@ -1,9 +1,13 @@
-"""Every change to the state of a session. Each is conditional, so workers need no other lock."""
+"""The states of a session: which may follow which, and `apply`, through which every change goes.
+
+Each write holds only if the session is still as its writer saw it, so workers need no other lock.
+"""
 
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import TypedDict
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,16 +18,52 @@ logger = logging.getLogger(__name__)
 _MAX_REASON = 4000
 _MAX_JOB_ID = 255
 
+# The states that may follow each state. A requeue or a suspension takes a job back a step or two.
+TRANSITIONS: Mapping[str, set[State]] = {
+    State.SUBMITTING: {State.QUEUED, *ENDED},
+    State.QUEUED: {State.HELD, State.STARTING, State.UNKNOWN, *ENDED},
+    State.HELD: {State.QUEUED, State.STARTING, State.UNKNOWN, *ENDED},
+    State.STARTING: {State.QUEUED, State.HELD, State.RUNNING, State.UNKNOWN, *ENDED},
+    State.RUNNING: {State.QUEUED, State.HELD, State.STARTING, State.UNKNOWN, *ENDED},
+    State.UNKNOWN: {State.QUEUED, State.HELD, State.STARTING, State.RUNNING, *ENDED},
+    State.COMPLETED: set(),
+    State.FAILED: set(),
+    State.CANCELLED: set(),
+}
+
+
+class Facts(TypedDict, total=False):
+    """The fields of a `Session` that may change along with its state."""
+
+    job_id: str
+    job_run: str
+    hosts: list[str]
+    resources: str
+    connection: Mapping[str, str | int | None]
+    connect_problem: str
+    notice: str
+    end_of_log: str
+    stop_wanted: bool
+    cancelled_by: str
+    started_at: datetime | None
+    ready_at: datetime | None
+    expires_at: datetime | None
+
 
 @dataclass(frozen=True)
 class Change:
-    """Dropped if the session has moved on since `session` was read."""
+    """It is dropped if the session has moved on since `session` was read."""
 
     session: Session
-    state: str
+    state: State
     reason: str = ""
-    facts: Mapping[str, Any] = field(default_factory=dict)  # other fields of the row
-    event: str = ""  # for the history in place of the reason, even if the state stays
+    facts: Facts = field(default_factory=Facts)
+    event: str = ""  # is written to the history in place of the reason, even if the state stays
+
+    @classmethod
+    def of_facts(cls, session: Session, facts: Facts, event: str = "") -> "Change":
+        """The state and its reason stay."""
+        return cls(session, State(session.state), session.reason, facts, event)
 
     @property
     def is_news(self) -> bool:
@@ -31,8 +71,86 @@ class Change:
         return any(getattr(self.session, name) != value for name, value in known.items())
 
 
+def apply(changes: Iterable[Change]) -> int:
+    """Returns how many took effect. Thousands of changes take a few queries."""
+    news = {each.session.pk: each for each in changes if each.is_news and _is_allowed(each)}
+    if not news:
+        return 0
+    with transaction.atomic(savepoint=False):
+        locked = Session.objects.without_plans().select_for_update().filter(pk__in=news)
+        rows = [row for row in locked.order_by("pk") if _stage(row) == _stage(news[row.pk].session)]
+        events = [event for row in rows if (event := _move(row, news[row.pk]))]
+        _write(rows, {"state", "reason", "ended_at"}.union(*(news[row.pk].facts for row in rows)))
+        SessionEvent.objects.bulk_create(events)
+    for event in events:
+        logger.info("Session is %s", event.state, extra={"session_id": str(event.session_id)})
+    return len(rows)
+
+
+def claim_next(cluster: str) -> Session | None:
+    """The session that has waited longest for a worker. Each is given out only once."""
+    waiting = Session.objects.filter(cluster=cluster, state=State.SUBMITTING, claimed_at=None)
+    while oldest := waiting.order_by("created_at").values_list("pk", flat=True).first():
+        if waiting.filter(pk=oldest).update(claimed_at=timezone.now()):
+            return Session.objects.select_related("user", "version").get(pk=oldest)
+    return None
+
+
+def record_attempt(session: Session) -> bool:
+    """Whether the scheduler may be called now. This is true at most once for a session."""
+    now = timezone.now()
+    fresh = Session.objects.filter(pk=session.pk, state=State.SUBMITTING, attempted_at=None)
+    if recorded := fresh.update(attempted_at=now):
+        session.attempted_at = now
+    return bool(recorded)
+
+
+@transaction.atomic
+def record_job(session: Session, job_id: str) -> None:
+    """A session that was given up gets its job's id too, so that the job can be cancelled."""
+    row, job_id = _locked(session), storable_id(job_id)
+    if row.job_id:
+        return
+    if row.state == State.SUBMITTING:
+        apply([Change(row, State.QUEUED, "", {"job_id": job_id}, f"Submitted as job {job_id}.")])
+    else:
+        late = f"Job {job_id} turned up late, and is being cancelled."
+        apply([Change.of_facts(row, {"job_id": job_id}, late)])
+    logger.info("Session has job %s", job_id, extra={"session_id": str(session.pk)})
+
+
+def refuse(session: Session, reason: str) -> None:
+    """For a session that is known to have no job."""
+    apply([Change(session, State.FAILED, reason, {"stop_wanted": False})])
+
+
+@transaction.atomic
+def ask_to_stop(session: Session, admin: str = "") -> None:
+    """`admin` is the name of whoever asks, if that is not the session's user."""
+    row = _locked(session)
+    if not row.is_live or row.stop_wanted:
+        return
+    asked = f"Cancel was asked for by {admin}, an admin." if admin else "Cancel was asked for."
+    row.events.create(state=row.state, text=asked)
+    if row.attempted_at:
+        apply([Change.of_facts(row, {"stop_wanted": True, "cancelled_by": admin})])
+    else:
+        reason = "It was cancelled before it was submitted."
+        apply([Change(row, State.CANCELLED, reason, {"cancelled_by": admin})])
+
+
+@transaction.atomic
+def record_stopped(session: Session, reason: str, end_of_log: str = "") -> None:
+    row = _locked(session)
+    facts = Facts(stop_wanted=False, end_of_log=row.end_of_log or end_of_log)
+    if row.is_live:
+        apply([Change(row, State.CANCELLED, reason, facts)])
+    else:
+        apply([Change.of_facts(row, facts)])
+
+
 def storable(text: str) -> str:
-    """PostgreSQL holds no NUL, and a scheduler or a job may print anything."""
+    """PostgreSQL cannot store a NUL, and a scheduler or a job may print anything."""
     return text[:_MAX_REASON].replace("\0", "").encode(errors="replace").decode()
 
 
@@ -40,25 +158,21 @@ def storable_id(job_id: str) -> str:
     return storable(job_id)[:_MAX_JOB_ID]
 
 
+def _locked(session: Session) -> Session:
+    return Session.objects.without_plans().select_for_update().get(pk=session.pk)
+
+
+def _is_allowed(change: Change) -> bool:
+    """A refusal is logged and not raised, so that one session cannot stop the poll of all."""
+    old, new = change.session.state, change.state
+    if new == old or new in TRANSITIONS[old]:
+        return True
+    logger.warning("A %s session cannot be %s", old, new, extra={"session_id": change.session.pk})
+    return False
+
+
 def _stage(session: Session) -> tuple[object, ...]:
     return session.state, session.job_id, session.job_run, session.attempted_at
-
-
-def apply(changes: Iterable[Change]) -> int:
-    """The number that took effect. Rows that change alike are written together."""
-    news = {change.session.pk: change for change in changes if change.is_news}
-    if not news:
-        return 0
-    with transaction.atomic():
-        locked = Session.objects.without_plans().select_for_update().filter(pk__in=news)
-        rows = [row for row in locked.order_by("pk") if _stage(row) == _stage(news[row.pk].session)]
-        events = [event for row in rows if (event := _move(row, news[row.pk]))]
-        names = {"state", "reason", "ended_at"}.union(*(news[row.pk].facts for row in rows))
-        _write(rows, names)
-        SessionEvent.objects.bulk_create(events)
-    for event in events:
-        logger.info("Session is %s", event.state, extra={"session_id": str(event.session_id)})
-    return len(rows)
 
 
 def _move(row: Session, change: Change) -> SessionEvent | None:
@@ -83,65 +197,3 @@ def _write(rows: list[Session], names: set[str]) -> None:
         Session.objects.filter(pk__in=[row.pk for row in rows]).update(**alike)
     if differing := names - alike.keys():
         Session.objects.bulk_update(rows, sorted(differing), batch_size=500)
-
-
-def claim_next(cluster: str) -> Session | None:
-    """The session that has waited longest for a worker. Each is given out once, ever."""
-    waiting = Session.objects.filter(cluster=cluster, state=State.SUBMITTING, claimed_at=None)
-    while oldest := waiting.order_by("created_at").values_list("pk", flat=True).first():
-        if waiting.filter(pk=oldest).update(claimed_at=timezone.now()):
-            return Session.objects.select_related("user", "version").get(pk=oldest)
-    return None
-
-
-def record_attempt(session: Session) -> bool:
-    """Whether the scheduler may be called now. This is true at most once for a session."""
-    now = timezone.now()
-    fresh = Session.objects.filter(pk=session.pk, state=State.SUBMITTING, attempted_at=None)
-    if recorded := fresh.update(attempted_at=now):
-        session.attempted_at = now
-    return bool(recorded)
-
-
-@transaction.atomic
-def record_job(session: Session, job_id: str) -> None:
-    """In any state: the job of a session that was given up is then cancelled."""
-    job_id, jobless = storable_id(job_id), Session.objects.filter(pk=session.pk, job_id="")
-    awaited = jobless.filter(state=State.SUBMITTING)
-    if awaited.update(job_id=job_id, state=State.QUEUED, reason=""):
-        record_event(session, State.QUEUED, f"Submitted as job {job_id}.")
-    elif jobless.update(job_id=job_id):
-        state = Session.objects.values_list("state", flat=True).get(pk=session.pk)
-        record_event(session, state, f"Job {job_id} turned up late, and is being cancelled.")
-    else:
-        return
-    logger.info("Session has job %s", job_id, extra={"session_id": str(session.pk)})
-
-
-def record_event(session: Session, state: str, text: str) -> None:
-    SessionEvent.objects.create(session_id=session.pk, state=state, text=text)
-
-
-def refuse(session: Session, reason: str) -> None:
-    """For a session that is known to have no job."""
-    apply([Change(session, State.FAILED, reason, {"stop_wanted": False})])
-
-
-@transaction.atomic
-def ask_to_stop(session: Session, text: str) -> None:
-    row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
-    if not row.is_live or row.stop_wanted:
-        return
-    record_event(row, row.state, text)
-    if row.attempted_at:
-        Session.objects.filter(pk=row.pk).update(stop_wanted=True)
-    else:
-        apply([Change(row, State.CANCELLED, "It was cancelled before it was submitted.")])
-
-
-@transaction.atomic
-def record_stopped(session: Session, reason: str, end_of_log: str = "") -> None:
-    row = Session.objects.without_plans().select_for_update().get(pk=session.pk)
-    state, reason = (State.CANCELLED, reason) if row.is_live else (row.state, row.reason)
-    facts = {"stop_wanted": False, "end_of_log": row.end_of_log or end_of_log}
-    apply([Change(row, state, reason, facts)])

@@ -13,29 +13,29 @@ from django.utils import timezone
 
 from portal.core.task_queue import send
 from portal.core.threads import run_unless_busy
-from portal.sessions import waiting_plans
-from portal.sessions.models import OPEN, Session, State
-from portal.sessions.worker import deadlines, ready, remove, turns
-from portal.sessions.worker import poll as polling
-from portal.sessions.worker import stop as stopping
-from portal.sessions.worker import submit as submitting
+from portal.sessions import payload
+from portal.sessions.models import OPEN, Session, State, Turn
+from portal.sessions.worker import deadlines, ready, remove
+from portal.sessions.worker.poll import poll_jobs
+from portal.sessions.worker.stop import due_to_stop, stop_unwanted
+from portal.sessions.worker.submit import submit_waiting
 
 _SIGN_OF_LIFE_SECONDS = 10
 
 
 @shared_task
 def submit(cluster: str) -> None:
-    run_unless_busy(submitting.submit_waiting, cluster, threads=3)
+    run_unless_busy(submit_waiting, cluster, threads=3)
 
 
 @shared_task
 def stop(cluster: str) -> None:
-    run_unless_busy(stopping.stop_unwanted, cluster)
+    run_unless_busy(stop_unwanted, cluster)
 
 
 @shared_task
 def poll(cluster: str) -> None:
-    run_unless_busy(polling.poll, cluster, threads=2)
+    run_unless_busy(poll_jobs, cluster, threads=2)
     watch(cluster)  # a job that has just been seen to run may be ready already
 
 
@@ -52,8 +52,8 @@ def clean_up() -> None:
 @shared_task
 def tick() -> None:
     deadlines.end_stalled()
-    if turns.take(turns.TICK, _SIGN_OF_LIFE_SECONDS):
-        waiting_plans.wipe_unclaimed()
+    if Turn.take(Turn.TICK, _SIGN_OF_LIFE_SECONDS):
+        payload.wipe_unclaimed()
     for needs in _needs_by_cluster():
         cluster = needs["cluster"]
         for task in (submit, stop, watch):
@@ -62,16 +62,16 @@ def tick() -> None:
         seconds = settings.SLIPWAY_POLL_SECONDS
         if needs["new"]:
             seconds = min(seconds, settings.SLIPWAY_QUICK_POLL_SECONDS)
-        if turns.take(f"poll {cluster}", seconds):
+        if Turn.take(f"poll {cluster}", seconds):
             send(poll, cluster)
-    if turns.take("clean up", settings.SLIPWAY_CLEAN_UP_HOURS * 3600):
+    if Turn.take("clean up", settings.SLIPWAY_CLEAN_UP_HOURS * 3600):
         send(clean_up)
 
 
 def _needs_by_cluster() -> list[Any]:
     conditions = {
         "submit": Q(state=State.SUBMITTING, claimed_at=None),
-        "stop": stopping.due(),
+        "stop": due_to_stop(),
         "watch": Q(state=State.STARTING),
         "new": Q(created_at__gt=timezone.now() - timedelta(minutes=1)),
     }

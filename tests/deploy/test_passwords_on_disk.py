@@ -30,13 +30,14 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from portal.accounts.models import User
 from portal.launch.chosen_app import ChosenApp
-from portal.sessions.worker.submit import _files
+from apps_catalog.versions.engine import files_of
+from portal.sessions.payload import Secrets, files_to_stage
 from slipway.runners.this_user import ThisUser
 
 user = User.objects.get(username="keeper")
 chosen = ChosenApp.named(user, "vault", "")
 plans = [chosen.plan({{"key": "{PASSWORD}"}}, str(uuid.uuid4())) for _ in range(2)]
-ThisUser().stage(plans[0].folder, _files(chosen, plans[0]))
+ThisUser().stage(plans[0].folder, files_to_stage(plans[0], files_of(chosen.version), Secrets()))
 call_command("migrate", "launches", "0001", verbosity=0)
 models = MigrationLoader(connection).project_state(("launches", "0001_initial")).apps
 rows = lambda name: models.get_model("launches", name).objects

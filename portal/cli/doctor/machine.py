@@ -17,7 +17,6 @@ from portal.clusters.models import StoredInventory
 from portal.clusters.surroundings import renderer
 from portal.core.celery import app as celery_app
 from portal.sessions.models import OPEN, Session, Turn
-from portal.sessions.worker import turns
 from slipway.model.app import App, AppFile
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import errors_in
@@ -104,7 +103,7 @@ def _broker() -> Finding:
 def workers() -> Finding:
     """Not running is no failure before the first start, nor on one person's idle portal."""
     try:
-        tick = Turn.objects.filter(name=turns.TICK).first()
+        tick = Turn.objects.filter(name=Turn.TICK).first()
         is_needed = Session.objects.filter(OPEN).exists() or bool(tick and settings.SLIPWAY_SITE)
     except DatabaseError:
         return Finding(False, "Whether a worker runs cannot be read.", "Mend the database first.")

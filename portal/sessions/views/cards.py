@@ -21,7 +21,7 @@ from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import actions
 from portal.sessions.access import owner_runner
 from portal.sessions.models import Report, Session, SessionQuerySet
-from portal.sessions.worker import remove as removing
+from portal.sessions.worker.remove import delete_folder, remove_session
 
 _CARDS_PER_PAGE = 20
 
@@ -34,9 +34,9 @@ def _own(request: HttpRequest) -> SessionQuerySet:
     )
 
 
-def own_session(request: HttpRequest, session_id: UUID) -> Session:
+def own_session(request: HttpRequest, session_id: UUID, **conditions: str) -> Session:
     """Another user's session is not found, by an admin either."""
-    return get_object_or_404(_own(request), pk=session_id)
+    return get_object_or_404(_own(request), pk=session_id, **conditions)
 
 
 def own_folder(request: HttpRequest, session_id: UUID) -> Session:
@@ -103,7 +103,7 @@ def remove(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 
 def _remove(request: HttpRequest, session: Session) -> str:
-    context = {"session": session, "left": removing.remove(session)}
+    context = {"session": session, "left": remove_session(session)}
     messages.success(request, render_to_string("sessions/removed.html", context))
     page = QueryDict(urlsplit(HtmxDetails(request).current_url or "").query).get("page")
     return reverse("sessions:list", query={"page": page} if page else None)
@@ -114,6 +114,6 @@ def _delete_the_rest(request: HttpRequest, session: Session) -> str:
     if usage and usage.is_whole and request.POST["rest"] != f"{usage.files} {usage.size}":
         messages.warning(request, "Nothing was deleted: the files have changed since you looked.")
         return reverse("sessions:files", args=[session.pk])
-    removing.delete_the_rest(session)
+    delete_folder(session)
     messages.success(request, f"{session.folder} is deleted.")
     return reverse("sessions:list")

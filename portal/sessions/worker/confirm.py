@@ -6,24 +6,22 @@ from datetime import timedelta
 from functools import cache
 from itertools import chain
 
-import msgspec
 from django.conf import settings
 from django.utils import timezone
 
-from portal.clusters.models import StoredInventory
+from portal.clusters.inventories import whole_inventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
 from portal.sessions.access import cluster_named, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.worker.outcomes import forgotten, unproven
 from portal.sessions.worker.owners import by_owner, side_by_side
 from slipway.model import session_files
-from slipway.model.inventory import Inventory
 from slipway.runners.ssh import Ssh
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.registry import scheduler_for
 
 _Answer = tuple[Session, JobStatus]
-# So that a poll account that sees nothing costs a bounded number of calls. Owners take turns.
+# This bounds the calls when the poll's account sees no jobs at all. Owners take turns.
 _OWNERS_PER_POLL = 16
 _SUBMITTER_ANSWERS_WITHIN = timedelta(seconds=3)
 _ONLY_FOR_ITS_OWNER = (
@@ -73,8 +71,8 @@ def _believed(job: JobStatus, session: Session, is_poll_blind: Callable[[str], b
 def _on_real_nodes(job: JobStatus, session: Session) -> JobStatus:
     if set(job.hosts) <= set(session.hosts):
         return job
-    stored = StoredInventory.objects.filter(cluster=session.cluster).first()
-    groups = msgspec.json.decode(stored.content, type=Inventory).node_groups if stored else ()
+    inventory = whole_inventory(session.cluster)
+    groups = inventory.node_groups if inventory else ()
     nodes = {name for group in groups for name in group.names}
     return replace(job, hosts=tuple(host for host in job.hosts if host in nodes))
 

@@ -32,7 +32,7 @@ def end_stalled() -> None:
     watched = sessions.filter(
         stop_wanted=True, job_id="", state__in=ENDED, ended_at__lt=now - _WATCH_FOR_A_LATE_JOB
     )
-    states.apply(Change(each, each.state, each.reason, {"stop_wanted": False}) for each in watched)
+    states.apply(Change.of_facts(each, {"stop_wanted": False}) for each in watched)
 
 
 def end_search(sought: Iterable[Session], looked_at: datetime) -> None:

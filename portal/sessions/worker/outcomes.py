@@ -1,15 +1,13 @@
-"""What a scheduler's word on a job means for its session."""
+"""Turns what a scheduler says about a job into a change of its session."""
 
 from copy import copy
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from django.utils import timezone
 
-from portal.sessions import requeues
 from portal.sessions.models import Session, State
-from portal.sessions.states import Change, storable
+from portal.sessions.states import Change, Facts, storable
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.output import why_it_failed
@@ -23,6 +21,7 @@ _ENDINGS = {
     "node": (State.FAILED, "The job's node failed."),
     "failed": (State.FAILED, "The job failed."),
 }
+_WHY_REQUEUED = "as it does when a node fails, another job takes precedence or someone asks it to"
 # A time limit that has moved less than this is the clock's jitter, and not worth a write.
 _JITTER = timedelta(seconds=60)
 _LONGEST_SECONDS = 10**9  # a date cannot hold every number
@@ -32,22 +31,45 @@ def change_for(session: Session, status: JobStatus) -> Change:
     if status.state != "ended" and status.owner not in (None, session.unix_name):
         return _not_its_users(session, status)
     if status.state == "unknown":
-        return Change(session, State.UNKNOWN, status.reason, _nowhere() if status.in_doubt else {})
-    if requeues.is_new(session, status):
+        return Change(
+            session, State.UNKNOWN, status.reason, _not_running() if status.in_doubt else {}
+        )
+    if _is_new_requeue(session, status):
         return _requeued(session, status)
     change = _in_this_run(session, status)
     return replace(change, facts={**change.facts, "job_run": status.run or session.job_run})
 
 
+def _is_new_requeue(session: Session, status: JobStatus) -> bool:
+    """True once for a requeue, whether or not a poll sees the job wait between its runs."""
+    if status.was_requeued and not session.notice:
+        return True
+    if status.run and session.job_run:
+        return status.was_requeued and status.run != session.job_run
+    if not session.started_at:
+        return False
+    if status.was_requeued or session.job_run:  # most schedulers name no run while the job waits
+        return status.was_requeued and status.state == "queued"
+    has_moved = bool(session.hosts and status.hosts) and status.hosts[0] not in session.hosts
+    return status.state == "queued" or (status.state == "running" and has_moved)
+
+
+def _requeue_notice(session: Session) -> str:
+    """It stays on the card, so it must still be true when the session has ended."""
+    where = f" on {session.hosts[0]}" if session.hosts else ""
+    lost = f" Its run{where} was cut short, and work that was not saved there is lost."
+    return f"The scheduler requeued the job, {_WHY_REQUEUED}.{lost if session.started_at else ''}"
+
+
 def _requeued(session: Session, status: JobStatus) -> Change:
     """Nothing that was known of the earlier run holds for the next."""
-    notice = storable(requeues.notice(session))
-    afresh = _nowhere() | _not_started() | {"notice": notice, "connect_problem": ""}
+    notice = storable(_requeue_notice(session))
+    afresh = _not_running() | _not_started() | {"notice": notice, "connect_problem": ""}
     next_run = copy(session)
     for name, value in afresh.items():
         setattr(next_run, name, value)
     change = _in_this_run(next_run, status)
-    facts = {**afresh, **change.facts, "job_run": status.run}
+    facts: Facts = {**afresh, **change.facts, "job_run": status.run}
     return Change(session, change.state, change.reason, facts, event=notice)
 
 
@@ -62,15 +84,15 @@ def _in_this_run(session: Session, status: JobStatus) -> Change:
         reason = session.reason if state == session.state else ""
         return Change(session, state, reason, _running_facts(session, status))
     # A suspended job goes on where it stopped, but one in the queue has yet to start.
-    started = _not_started() if status.state == "queued" else {}
-    return Change(session, status.state, status.reason, _nowhere() | started)
+    started = _not_started() if status.state == "queued" else Facts()
+    return Change(session, State(status.state), status.reason, _not_running() | started)
 
 
-def _nowhere() -> dict[str, Any]:
+def _not_running() -> Facts:
     return {"ready_at": None, "expires_at": None, "hosts": [], "connection": {}}
 
 
-def _not_started() -> dict[str, Any]:
+def _not_started() -> Facts:
     return {"started_at": None, "resources": ""}
 
 
@@ -80,12 +102,12 @@ def _not_its_users(session: Session, status: JobStatus) -> Change:
         f"The scheduler says that job {status.id} belongs to {status.owner}, so Slipway does not "
         "connect to it. Ask an admin why it was not submitted under your Unix account."
     )
-    return Change(session, State.UNKNOWN, reason, _nowhere())
+    return Change(session, State.UNKNOWN, reason, _not_running())
 
 
-def _running_facts(session: Session, status: JobStatus) -> dict[str, Any]:
+def _running_facts(session: Session, status: JobStatus) -> Facts:
     now = timezone.now()
-    facts: dict[str, Any] = {"started_at": session.started_at or now}
+    facts: Facts = {"started_at": session.started_at or now}
     if status.hosts:
         facts["hosts"] = list(status.hosts)
     if status.given:

@@ -11,7 +11,7 @@ from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
 from portal.sessions import states
 from portal.sessions.access import cluster_named, end_of_log, owner_runner
 from portal.sessions.models import ENDED, OPEN, Session, State
-from portal.sessions.states import Change
+from portal.sessions.states import Change, Facts
 from portal.sessions.worker import confirm, deadlines
 from portal.sessions.worker.outcomes import change_for
 from portal.sessions.worker.owners import by_owner, side_by_side
@@ -19,14 +19,14 @@ from slipway.model import session_files
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.registry import scheduler_for
 
-# It is not closed unasked: a directory server that is away looks just the same.
+# Such a session is left open, since an outage of the directory server looks just the same.
 _NO_ACCOUNT = (
     "Its user has no usable Unix account any more, so its job cannot be followed or cancelled. "
     "An admin can close this session, or bring the account back."
 )
 
 
-def poll(cluster: str) -> None:
+def poll_jobs(cluster: str) -> None:
     # Read before the call: a job that is submitted meanwhile is not then taken for a missing one.
     attempted = Session.objects.filter(OPEN, cluster=cluster, attempted_at__isnull=False)
     sessions = _with_users(list(attempted.without_plans().order_by()))
@@ -41,7 +41,7 @@ def poll(cluster: str) -> None:
 
 
 def _with_users(sessions: list[Session]) -> list[Session]:
-    """A join makes a user again for each session, and `prefetch_related` saves half as much."""
+    """Loads each user once. A join would build a user for each of thousands of sessions."""
     users = User.objects.in_bulk({each.user_id for each in sessions})
     for each in sessions:
         each.user = users[each.user_id]
@@ -104,11 +104,9 @@ def _lacks_its_folder(session: Session) -> bool:
 
 
 def _record_came_and_went(session: Session, job: JobStatus) -> None:
-    """In one step: the id may be from a marker, which the user writes, so it is never followed."""
-    facts = {"job_id": states.storable_id(job.id), "stop_wanted": False}
-    ended = change_for(session, job)
-    if not session.is_live:
-        ended = Change(session, session.state, session.reason)
-    states.apply(
-        [replace(ended, facts={**ended.facts, **facts, "end_of_log": end_of_log(session)})]
+    """Ends the session at once. The id may come from a file of the user's, so is not trusted."""
+    ended = change_for(session, job) if session.is_live else Change.of_facts(session, {})
+    facts = Facts(
+        job_id=states.storable_id(job.id), stop_wanted=False, end_of_log=end_of_log(session)
     )
+    states.apply([replace(ended, facts=ended.facts | facts)])

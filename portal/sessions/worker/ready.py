@@ -11,7 +11,7 @@ from portal.sessions import states
 from portal.sessions.access import owner_runner
 from portal.sessions.hosts import CannotConnect, checked_address
 from portal.sessions.models import Session, State
-from portal.sessions.states import Change
+from portal.sessions.states import Change, Facts
 from portal.sessions.worker.owners import by_owner, side_by_side
 from slipway.model import session_files
 from slipway.model.diagnostics import Refused
@@ -62,5 +62,7 @@ def _change(session: Session, file: Excerpt | None) -> Change:
     if session.notice and run and run != session.job_run:  # a lost node writes no end marker
         return Change(session, State.STARTING)
     shown = {name: connection.port_at(name) for name in ("port", "websocket", "display")}
-    facts = {"ready_at": timezone.now(), "connection": {"host": connection.host, **shown}}
-    return Change(session, State.RUNNING, "", {**facts, "connect_problem": ""})
+    facts = Facts(
+        ready_at=timezone.now(), connection={"host": connection.host, **shown}, connect_problem=""
+    )
+    return Change(session, State.RUNNING, "", facts)

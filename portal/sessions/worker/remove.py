@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from portal.accounts.unix import AccountRefused
 from portal.clusters.runners import CLUSTER_ERRORS
-from portal.sessions import own_files
+from portal.sessions import payload
 from portal.sessions.access import owner_runner
 from portal.sessions.models import OPEN, Session, State
 from slipway.model import session_files
@@ -19,7 +19,7 @@ from slipway.runners.base import FolderUsage
 logger = logging.getLogger(__name__)
 
 
-def remove(session: Session) -> FolderUsage | None:
+def remove_session(session: Session) -> FolderUsage | None:
     """What stays in its folder, if anything does.
 
     The row stays until it is old: its id must not launch again, and a late job must be known.
@@ -38,8 +38,8 @@ def remove(session: Session) -> FolderUsage | None:
     return left
 
 
-def delete_the_rest(session: Session) -> None:
-    """Only at the user's own wish, and after `remove`."""
+def delete_folder(session: Session) -> None:
+    """Only at the user's own wish, and after `remove_session`."""
     owner_runner(session).remove(session.folder)
     Session.objects.filter(pk=session.pk).update(left_files=False)
 
@@ -73,5 +73,5 @@ def _let_job_end(session: Session) -> None:
 
 
 def _delete_own_files(session: Session) -> None:
-    own = own_files.deletable(session.staged, session.template)
+    own = payload.deletable(session.staged, session.template)
     owner_runner(session).unstage(session.folder, own)

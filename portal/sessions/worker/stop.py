@@ -8,7 +8,7 @@ from django.utils import timezone
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import states
 from portal.sessions.access import ClusterGone, end_of_log, owner_runner, scheduler_of
-from portal.sessions.models import Session
+from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 from portal.sessions.worker.outcomes import unproven
 from slipway.model.command import CommandError
@@ -16,7 +16,7 @@ from slipway.model.command import CommandError
 _RETRY_AFTER = timedelta(seconds=5)
 
 
-def due() -> Q:
+def due_to_stop() -> Q:
     """Sessions whose job is to be cancelled now."""
     rested = Q(stop_tried_at=None) | Q(stop_tried_at__lt=timezone.now() - _RETRY_AFTER)
     return Q(stop_wanted=True) & ~Q(job_id="") & rested
@@ -24,7 +24,7 @@ def due() -> Q:
 
 def stop_unwanted(cluster: str) -> None:
     # Fixed at the start, so that a cancel that keeps failing waits for the next task.
-    waiting = Session.objects.filter(due(), cluster=cluster)
+    waiting = Session.objects.filter(due_to_stop(), cluster=cluster)
     while session := waiting.without_plans().select_related("user").first():
         if waiting.filter(pk=session.pk).update(stop_tried_at=timezone.now()):
             _stop(session)
@@ -38,7 +38,7 @@ def _stop(session: Session) -> None:
     except CLUSTER_ERRORS as trouble:
         if session.is_live and not session.is_orphaned:  # for which the poll gives the reason
             reason = f"The job is not cancelled yet; Slipway keeps trying. {trouble}"
-            states.apply([Change(session, session.state, reason)])
+            states.apply([Change(session, State(session.state), reason)])
     else:
         states.record_stopped(session, reason, end_of_log(session))
 

@@ -1,18 +1,16 @@
 """One click, one job: a worker stages the folder and runs the Plan's command, once."""
 
-from dataclasses import replace
-
 from django.conf import settings
 
 from apps_catalog.versions.engine import files_of
 from portal.clusters.runners import CLUSTER_ERRORS
-from portal.sessions import own_files, passwords, states, waiting_plans
+from portal.sessions import payload, states
 from portal.sessions.access import owner_runner, scheduler_of
 from portal.sessions.models import Session, State
-from portal.sessions.passwords import Secrets
+from portal.sessions.payload import Secrets
 from portal.sessions.states import Change
 from slipway.model.command import CommandError, NoAnswer
-from slipway.plan import Plan, StagedFile
+from slipway.plan import Plan
 from slipway.plan.mask import Masking, mask
 
 _OTHER_KEY = (
@@ -24,12 +22,12 @@ _OTHER_KEY = (
 
 def submit_waiting(cluster: str) -> None:
     while session := states.claim_next(cluster):
-        if plan := waiting_plans.take(session):
+        if plan := payload.take(session):
             _submit_or_explain(session, plan)
         else:
             states.refuse(session, _OTHER_KEY)
         if session.has_passwords:
-            waiting_plans.empty_write_ahead_log()
+            payload.empty_write_ahead_log()
 
 
 def _submit_or_explain(session: Session, plan: Plan) -> None:
@@ -50,26 +48,17 @@ def _submit(session: Session, plan: Plan, secrets: Secrets) -> None:
     scheduler, runner, command = scheduler_of(session), owner_runner(session), plan.command
     if command is None:
         raise CommandError("The session's Plan has no command.")
-    files = _files(session, plan)
-    if secrets.passwords:
-        files.append(passwords.file_of(plan.session_id, secrets))
     try:
-        runner.stage(session.folder, files)
+        runner.stage(
+            session.folder, payload.files_to_stage(plan, files_of(session.version), secrets)
+        )
     except CommandError as error:
         raise CommandError(f"The session's folder could not be written. {error}") from None
     if not states.record_attempt(session):
         # It was cancelled meanwhile, and its card may have been removed before the files came.
-        runner.unstage(session.folder, own_files.deletable(session.staged, session.template))
+        runner.unstage(session.folder, payload.deletable(session.staged, session.template))
         return
     answer = runner.run(command, timeout=settings.SLIPWAY_SUBMIT_SECONDS)
     if answer.status < 0:
         raise NoAnswer(f"{command.argv[0]} was killed before it answered.")
     states.record_job(session, scheduler.job_id(answer))
-
-
-def _files(session: Session, plan: Plan) -> list[StagedFile]:
-    stored = files_of(session.version)
-    return [
-        replace(file, content=stored[file.source].content, source=None) if file.source else file
-        for file in plan.files
-    ]

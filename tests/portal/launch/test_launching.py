@@ -3,7 +3,7 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.launch.plans import latest_plan
-from portal.sessions import waiting_plans
+from portal.sessions import payload
 from portal.sessions.models import Pause, Session
 
 RANDOM = {
@@ -130,7 +130,7 @@ def test_a_refusal_without_scripts_shows_the_page_again_with_its_values(publish,
 def test_an_upload_is_staged_at_the_path_that_is_the_fields_value(publish, open_form):
     publish(UPLOAD)
     open_form().launch(deck(b"\x00data"))
-    plan = waiting_plans.take(Session.objects.get())
+    plan = payload.take(Session.objects.get())
     assert plan.form.context["deck"] == f"{plan.folder}/uploads/deck/my_deck_1.txt"
     assert {each.path: each.content for each in plan.files}[
         "uploads/deck/my_deck_1.txt"

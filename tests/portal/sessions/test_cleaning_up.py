@@ -45,7 +45,7 @@ def test_clean_up_keeps_a_file_that_took_a_deleted_ones_name_after_remove(launch
     files = {"template/login.conf.erb": "<%= context.secret %>"}
     session = launches.submit(files=files, partition="nowhere", secret="open-sesame")
     Path(session.folder, "result.csv").touch()
-    remove.remove(session)
+    remove.remove_session(session)
     (own := Path(session.folder, "login.conf")).write_text("mine")
     Session.objects.update(ended_at=timezone.now() - timedelta(days=31))
     tasks.clean_up()

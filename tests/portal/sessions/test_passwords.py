@@ -5,7 +5,7 @@ import pytest
 from django.core.cache import cache
 from django.urls import reverse
 
-from portal.sessions import actions, notes, passwords, tasks
+from portal.sessions import actions, notes, payload, tasks
 from portal.sessions.access import end_of_log
 from portal.sessions.models import Session, WaitingPlan
 
@@ -66,7 +66,7 @@ def test_the_log_is_masked_also_where_a_template_or_the_job_encoded_the_password
 
 def test_a_log_that_cannot_be_masked_is_not_stored_or_reported(client, session):
     Path(session.folder, "output.log").write_text("opensesame failed")
-    Path(session.folder, passwords.FILE).unlink()
+    Path(session.folder, payload.PASSWORDS_FILE).unlink()
     assert end_of_log(session) == ""
     assert "opensesame" not in part(client, "send_report", session)
     assert "are masked" in part(client, "command", session)

@@ -67,7 +67,7 @@ def test_a_vnc_password_file_that_the_app_named_goes_too(launches):
     submit = "batch_connect: {template: vnc, vnc_passwd: mine.pw}\nscript: {queue_name: nowhere}"
     session = launches.submit(files={"submit.yml.j2": submit})
     write(session, "mine.pw", ".Xauthority")
-    assert remove.remove(session) is None
+    assert remove.remove_session(session) is None
 
 
 def test_the_rest_is_deleted_only_by_a_second_choice_for_the_amount_that_was_shown(client, session):
@@ -95,7 +95,7 @@ def test_remove_right_after_cancel_lets_the_job_finish_saving(launches):
     actions.cancel(session)
     wait_for(lambda: tasks.stop("slurm") or not Session.objects.get().is_live)
 
-    remove.remove(Session.objects.get())
+    remove.remove_session(Session.objects.get())
 
     assert names_in(session) == {"output.log", "saved-1", "saved-2", "saved-3"}
 

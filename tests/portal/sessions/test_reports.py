@@ -31,7 +31,7 @@ def test_the_owner_reads_the_plan_and_log_without_passwords_even_after_removal(
 ):
     for _ in range(2):
         client.post(address("send_report", session), {"message": "It <b>broke"})
-    remove.remove(session)
+    remove.remove_session(session)
     client.force_login(author)
 
     assert client.get(reverse("sessions:list")).context["reports"] == 1

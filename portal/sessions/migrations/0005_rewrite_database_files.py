@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
     atomic = False  # VACUUM cannot run in a transaction
 
     dependencies = [
-        ("launches", "0005_take_passwords_out"),
+        ("launches", "0004_take_passwords_out"),
         ("clusters", "0001_initial"),
     ]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from portal.sessions import own_files, waiting_plans
+from portal.sessions import payload
 from slipway.model.app import AppFile
 from slipway.plan import Plan
 from slipway.plan.mask import Masking, mask
@@ -34,9 +34,9 @@ def _change_session(
 ) -> None:
     if session.state == "submitting" and not session.claimed_at:
         waiting = apps.get_model("launches", "WaitingPlan").objects
-        waiting.create(session=session, sealed=waiting_plans.seal(plan))
+        waiting.create(session=session, sealed=payload.seal(plan))
     session.has_passwords = bool(masking.passwords)
-    session.staged = own_files.fingerprints(plan, app_files)
+    session.staged = payload.fingerprints(plan, app_files)
     session.save(update_fields=["has_passwords", "staged"])
     if not masking.passwords:
         return
@@ -54,7 +54,7 @@ def _change_session(
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("launches", "0004_waiting_plans_and_own_files"),
+        ("launches", "0003_waiting_plans_and_requeues"),
         ("apps_catalog", "0001_initial"),
     ]
 
