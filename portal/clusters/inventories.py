@@ -57,8 +57,9 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
     key = f"inventory:{user.pk}:{cluster_id.encode().hex()}"
     latest: tuple[float | None, _Accounts] | None = None
     with suppress(RedisError):
-        if latest := cache.get(key):
-            return latest
+        latest = cache.get(key)
+    if latest:
+        return latest
     stored = StoredInventory.objects.filter(cluster=cluster_id)
     taken_at = stored.values_list("taken_at", flat=True).first()
     own = StoredAccounts.objects.filter(user=user, cluster=cluster_id).first()
@@ -69,8 +70,6 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
         if taken_at and (own is None or own.due_at <= time.time()):
             send(tasks.refresh_accounts, cluster_id, str(user.pk))
     return latest
-
-
 
 
 def _narrow(whole: Inventory, barred: frozenset[str], accounts: _Accounts) -> Inventory:

@@ -14,7 +14,6 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from apps_catalog.access.people import signed_in
 from portal.accounts.models import User
 from portal.proxy.app_page import view_file
 from portal.proxy.models import Ticket, ViewLink, Visitor

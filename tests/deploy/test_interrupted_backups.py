@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from portal.cli.backups.whole_file import whole_file
+from portal.cli.backups.write import write
 
 WRITER = """
 import os, pathlib, sys
@@ -53,6 +54,6 @@ def test_an_interrupted_stream_cannot_pass_for_a_whole_backup(transactional_db):
             return super().write(data)
 
     with pytest.raises(KeyboardInterrupt):
-        writing.write(stream := Interrupted())
+        write(stream := Interrupted())
     with pytest.raises(EOFError):
         gzip.decompress(stream.getvalue())
