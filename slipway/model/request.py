@@ -1,6 +1,9 @@
 """What a job asks for, read from its finished command, and whether a cluster can give it."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Outlook = Literal["now", "waits", "never", "unchecked"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +38,15 @@ class Verdict:
     taken_at: float  # when the inventory was read, as Unix time
     matches: tuple[Match, ...] = ()  # the first few, best first
     query: str | None = None  # a command that lists them
+    wait: str = ""  # why a job that fits cannot start yet
+    starts_at: float | None = None  # when that wait should be over, as Unix time, if it is known
+    unchecked: tuple[str, ...] = ()  # what might hold the job up and cannot be seen: "QoS limits"
+    about: tuple[str, ...] = ()  # the parts of the `Request` that stop or delay it: "seconds"
+
+    @property
+    def outlook(self) -> Outlook:
+        if self.fits is False:
+            return "never"
+        if self.wait:
+            return "waits"
+        return "now" if self.fits and not self.unchecked else "unchecked"

@@ -115,6 +115,10 @@ class StoredVerdict(Struct):
     taken_at: float
     matches: list[StoredMatch]
     query: str | None
+    wait: str = ""
+    starts_at: float | None = None
+    unchecked: list[str] = []
+    about: list[str] = []
 
 
 class StoredFile(Struct):

@@ -37,6 +37,7 @@ class JobStatus:
     exit_code: int | None = None
     hosts: tuple[str, ...] = ()
     seconds_left: int | None = None
+    expected_start: float | None = None  # of a job that waits, as Unix time
     given: Request | None = None  # the resources that it holds
     owner: str | None = None  # its Unix user, where the scheduler lists one
     run: str = ""  # changes when the job is requeued; empty where the scheduler cannot tell
