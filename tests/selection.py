@@ -6,7 +6,7 @@ _LIVE_PORTAL = {"start_portal", "start_module_portal"}
 # A test that uses one of these, even through another fixture, gets the marker `system`.
 _SYSTEM_FIXTURES = _LIVE_PORTAL | {
     *("browser", "oidc_provider", "redis_server", "_postgres_server", "sshd", "unix_users"),
-    *("slurm", "start_slurm", "htcondor", "grid_engine"),
+    *("slurm", "old_slurm", "start_slurm", "htcondor", "grid_engine"),
 }
 
 

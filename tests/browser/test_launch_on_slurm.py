@@ -1,5 +1,6 @@
 """From a form to a job on a real Slurm."""
 
+import json
 import shlex
 
 import pytest
@@ -12,7 +13,7 @@ WRAPPER = """#!/bin/sh
 cd "$(dirname "$0")"
 while [ -e hold ]; do sleep 0.1; done
 printf '%s\\0' "$0" "$@" > calls
-exec sbatch "$@"
+exec {bin}/sbatch "$@"
 """
 PICKY = {
     "manifest.yml": "name: Picky\n",
@@ -33,10 +34,10 @@ def calls(tmp_path_factory):
 @pytest.fixture(scope="module")
 def portal(start_module_portal, slurm, calls):
     wrapper = calls.with_name("sbatch")
-    wrapper.write_text(WRAPPER)
+    wrapper.write_text(WRAPPER.format(bin=slurm.bin))
     wrapper.chmod(0o755)
-    job = f"{{adapter: slurm, conf: {slurm.conf}, bin_overrides: {{sbatch: {wrapper}}}}}"
-    yield start_module_portal({"slurm": f"v2:\n  job: {job}\n"})
+    job = {**slurm.cluster.section("job"), "bin_overrides": {"sbatch": str(wrapper)}}
+    yield start_module_portal({"slurm": json.dumps({"v2": {"job": job}})})
     slurm.cancel_all()
 
 

@@ -17,7 +17,9 @@ from tests.services.waiting import wait_for
 
 @pytest.fixture
 def portal(start_portal, slurm):
-    yield start_portal({"slurm": f"v2:\n  job: {{adapter: slurm, conf: {slurm.conf}}}\n"})
+    yield start_portal(
+        {"slurm": f"v2:\n  job: {{adapter: slurm, conf: {slurm.conf}, bin: {slurm.bin}}}\n"}
+    )
     slurm.cancel_all()
 
 

@@ -90,7 +90,7 @@ def test_the_trial_slurm_takes_its_settings_and_runs_a_job(start_slurm):
     )
     of_the_container = re.compile(r".*(Name|Host|Location|Dir)")
     settings = {key: rest for key, rest in pairs if not of_the_container.fullmatch(key)}
-    slurm = start_slurm(nodes=nodes, partitions=partitions, settings=settings)
+    slurm = start_slurm(nodes=nodes, partitions=partitions, settings=settings, version="22.05")
     slurm.run("sbatch", "--output", "/dev/null", "--wrap", "true")
     assert wait_for(lambda: slurm.jobs("%N %P", "completed")) == ["slurm batch"]
 
@@ -99,6 +99,7 @@ def test_its_commands_get_healthy_and_launch_a_job_through_ssh(
     unix_users, sshd, slurm, postgres, start_portal, start_process
 ):
     account, user = unix_users.portal.name, unix_users.first.name
+    slurm.add_user(user)
     site = start_portal(started=False, user=account)
     variables = _new_secrets(site.folder) | {"SLIPWAY_SSH_HOST": sshd.host}
     web_port, redis_port = free_port(), free_port()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.services.debian_root import debian_root
 from tests.services.unix_users import allow_as_root
 from tests.services.waiting import wait_for
 
@@ -141,8 +142,7 @@ def _lay_out(folder, root, name_of_user, uid):
 @pytest.fixture(scope="session")
 def htcondor(unix_users):
     user = unix_users.first
-    builder = Path(__file__).with_name("build_htcondor_root.sh")
-    root = Path(subprocess.check_output([builder], text=True).strip())
+    root = debian_root()
     with tempfile.TemporaryDirectory(prefix="slipway-htcondor-", dir="/tmp") as name:
         folder, quoted_root = Path(name), shlex.quote(str(root))
         _lay_out(folder, root, user.name, user.uid)

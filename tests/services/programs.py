@@ -3,6 +3,8 @@
 import psutil
 import yaml
 
+from tests.services.slurm import programs_of
+
 
 class Programs:
     """A cluster's `bin` folder: Slurm's own programs, which also note each call."""
@@ -17,7 +19,7 @@ class Programs:
     def replace(self, name, script):
         note = f"(IFS=$'\\t'; echo \"{name}$IFS$*\") >> {self.folder}/calls"
         draft = self.folder / f"{name}.new"  # a portal may be running the old one just now
-        draft.write_text(f"#!/bin/bash\nreal=/usr/bin/{name}\n{note}\n{script}\n")
+        draft.write_text(f"#!/bin/bash\nreal={programs_of() / name}\n{note}\n{script}\n")
         draft.chmod(0o755)
         draft.replace(self.folder / name)
 

@@ -14,6 +14,8 @@ from tests.services.waiting import wait_for
 def private_slurm(unix_users):
     partitions = {**PARTITIONS, "unlisted": "Nodes=ALL Hidden=YES"}
     with running_slurm(partitions=partitions, settings={"PrivateData": "jobs"}) as slurm:
+        for user in (unix_users.first, unix_users.second):
+            slurm.add_user(user.name)
         yield slurm
 
 
