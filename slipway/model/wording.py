@@ -1,5 +1,10 @@
 """Counts, lists, durations and sizes, as people read them."""
 
+import re
+from datetime import UTC, datetime
+
+MOMENT = re.compile(r"\b\d{4}-\d\d-\d\d \d\d:\d\d UTC\b")
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -24,3 +29,12 @@ def size_in_words(megabytes: int) -> str:
         if megabytes >= size:
             return f"{round(megabytes / size, 1):,g} {unit}"
     return f"{megabytes} MB"
+
+
+def moment_in_words(unix_time: float) -> str:
+    """Pages and the terminal find it by `MOMENT`, and put it into the reader's time zone."""
+    return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def moment_of(words: str) -> datetime:
+    return datetime.fromisoformat(words.removesuffix(" UTC")).replace(tzinfo=UTC)

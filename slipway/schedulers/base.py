@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command, Result, Run
-from slipway.model.diagnostics import Diagnostic
-from slipway.model.inventory import Inventory
+from slipway.model.diagnostics import Diagnostic, Origin
+from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
 from slipway.model.request import Request, Verdict
 
@@ -23,6 +23,8 @@ class Submission:
     request: Request | None = None
     verdict: Verdict | None = None  # only with an inventory
     diagnostics: tuple[Diagnostic, ...] = ()
+    # By part of the request, what made it. Those that come from keys of `script` need no entry.
+    origins: Mapping[str, Origin] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +113,14 @@ class Scheduler(ABC):
 
     def accounts(self, run: Run, user: str) -> Mapping[str, tuple[str, ...]] | None:
         """The user's accounts, each with its QoS. None where the scheduler keeps no list."""
+        return None
+
+    def standing(self, run: Run, user: str, inventory: Inventory) -> Standing | None:
+        """The user's limits and jobs, asked as that user. None where the scheduler has none."""
+        return None
+
+    def verdict(self, command: Command, request: Request, inventory: Inventory) -> Verdict | None:
+        """On a command that `submission` made earlier. None where it cannot be read back."""
         return None
 
     def ask(self, run: Run, command: Command, script: str) -> Finding | None:

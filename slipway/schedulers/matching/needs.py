@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from slipway.model.inventory import NodeGroup
+from slipway.model.inventory import NodeGroup, Opening
 from slipway.model.wording import counted, listed, size_in_words
 
 
@@ -25,8 +25,10 @@ class Need:
     gpu_type: str | None = None
     conditions: tuple[NodeCondition, ...] = ()
     shared: bool = False  # whether several pieces may sit on one node
+    all_cores: bool = False  # whether it takes every core of its nodes, as an exclusive job does
+    all_memory: bool = False
 
-    def gpus_of(self, group: NodeGroup) -> int:
+    def gpus_of(self, group: NodeGroup | Opening) -> int:
         return group.gpus.get(self.gpu_type, 0) if self.gpu_type else sum(group.gpus.values())
 
     def pieces_in(self, cores: int, memory_mb: int, gpus: int) -> int:
@@ -34,6 +36,13 @@ class Need:
         pairs = ((cores, self.cores), (memory_mb, self.memory_mb), (gpus, self.gpus))
         most = min((room // size for room, size in pairs if size > 0), default=self.count)
         return most if self.shared else min(most, 1)
+
+    def least_on(self, group: NodeGroup) -> tuple[int, int]:
+        """The cores and memory that must be free on a node of this group."""
+        return (
+            group.cores if self.all_cores else self.cores,
+            group.memory_mb if self.all_memory else self.memory_mb,
+        )
 
     def pieces_on(self, group: NodeGroup) -> int:
         """For each node of the group, were it empty."""
@@ -79,6 +88,21 @@ def shortfall(need: Need, groups: Sequence[NodeGroup], nodes: str) -> str:
             return f"{subject} has {in_words(wanted)}{instead}"
     together = [in_words(wanted) for wanted, _, in_words in amounts if wanted]
     return f"{subject} has {listed(together)} together"
+
+
+def lacking(need: Need, groups: Sequence[NodeGroup]) -> tuple[str, ...]:
+    """The parts of the request that `shortfall` speaks of."""
+    if not (groups := [g for g in groups if all(each.holds(g) for each in need.conditions)]):
+        return ("features",)
+    if need.gpu_type and need.gpus and not (groups := list(filter(need.gpus_of, groups))):
+        return ("gpu_type", "gpus")
+    sizes = {
+        "gpus": (need.gpus, max(map(need.gpus_of, groups))),
+        "cores": (need.cores, max(group.cores for group in groups)),
+        "memory_mb": (need.memory_mb, max(group.memory_mb for group in groups)),
+    }
+    too_large = tuple(part for part, (wanted, most) in sizes.items() if wanted > most)
+    return too_large[:1] or tuple(part for part, (wanted, _) in sizes.items() if wanted)
 
 
 def _memory(megabytes: int) -> str:

@@ -1,7 +1,7 @@
 """Gathering nodes that are alike, so that a large cluster matches as fast as a small one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from slipway.model.inventory import NodeGroup, Vacancy
@@ -25,6 +25,20 @@ class ComputeNode:
     used_cores: int = 0
     used_memory_mb: int = 0
     used_gpus: int = 0
+    used_gpu_types: Mapping[str, int] = field(default_factory=dict)  # where the scheduler says
+
+    @property
+    def free_gpus(self) -> dict[str, int]:
+        return without_gpus(self.gpus, self.used_gpu_types or {"": self.used_gpus})
+
+
+def without_gpus(gpus: Mapping[str, int], taken: Mapping[str, int]) -> dict[str, int]:
+    """Those of no known type are taken from each type in turn."""
+    left = {kind: max(count - taken.get(kind, 0), 0) for kind, count in gpus.items()}
+    rest = sum(taken.values()) - sum(gpus.values()) + sum(left.values())
+    for kind, count in left.items():
+        left[kind], rest = max(count - rest, 0), max(rest - count, 0)
+    return left
 
 
 def group_nodes(nodes: Iterable[ComputeNode]) -> tuple[NodeGroup, ...]:
@@ -43,14 +57,29 @@ def split_group(group: NodeGroup, names: Collection[str]) -> list[NodeGroup]:
     if chosen.isdisjoint(group.names):
         return [group]
 
-    def part(inside: bool) -> NodeGroup:
-        def kept(all_names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(name for name in all_names if (name in chosen) == inside)
+    parts = (
+        only_nodes(group, chosen.__contains__),
+        only_nodes(group, lambda name: name not in chosen),
+    )
+    return [each for each in parts if each.names]
 
-        vacancies = tuple(replace(each, names=kept(each.names)) for each in group.vacancies)
-        return replace(group, names=kept(group.names), vacancies=vacancies)
 
-    return [each for each in (part(True), part(False)) if each.names]
+def only_nodes(group: NodeGroup, is_kept: Callable[[str], bool]) -> NodeGroup:
+    def kept(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(filter(is_kept, names))
+
+    names = kept(group.names)
+    if len(names) in (0, len(group.names)):
+        return group if names else replace(group, names=(), vacancies=(), openings={})
+    return replace(
+        group,
+        names=names,
+        vacancies=tuple(replace(each, names=kept(each.names)) for each in group.vacancies),
+        openings={
+            priority: tuple(replace(x, names=left) for x in openings if (left := kept(x.names)))
+            for priority, openings in group.openings.items()
+        },
+    )
 
 
 def _group(nodes: list[ComputeNode]) -> NodeGroup:
@@ -83,6 +112,8 @@ def _vacancies(nodes: list[ComputeNode], *, exact: bool) -> tuple[Vacancy, ...]:
         if node.up:
             cores = unused(node.cores, node.used_cores)
             memory = unused(node.memory_mb, node.used_memory_mb)
-            gpus = max(sum(node.gpus.values()) - node.used_gpus, 0)
-            names[cores, memory, gpus].append(node.name)
-    return tuple(Vacancy(*room, tuple(names[room])) for room in sorted(names, reverse=True))
+            names[cores, memory, tuple(node.free_gpus.items())].append(node.name)
+    return tuple(
+        Vacancy(cores, memory, sum(dict(gpus).values()), tuple(alike), dict(gpus))
+        for (cores, memory, gpus), alike in sorted(names.items(), reverse=True)
+    )
