@@ -86,7 +86,7 @@ class AppVersion(models.Model):
         return f"version {self.number}" if self.is_published else "draft"
 
     def is_written_by(self, user: Account | None) -> bool:
-        return user is not None and self.author_id == user.pk
+        return user is not None and self.author_id is not None and self.author_id == user.pk
 
     def is_trusted_by(self, user: Account | None) -> bool:
         return self.is_written_by(user) and not self.holds_others_work

@@ -73,8 +73,9 @@ def _latest(user: User, cluster_id: str) -> tuple[float | None, _Accounts]:
 
 
 def _narrow(whole: Inventory, barred: frozenset[str], accounts: _Accounts) -> Inventory:
-    if not barred and accounts is None:
-        return whole
+    own = None if accounts is None else {name: tuple(qos) for name, qos in accounts.items()}
+    if not barred:  # the node groups stay the same object, by which HTCondor's matches are cached
+        return replace(whole, accounts=own)
     groups = tuple(
         replace(group, queues=tuple(name for name in group.queues if name not in barred))
         if group.queues
@@ -86,5 +87,5 @@ def _narrow(whole: Inventory, barred: frozenset[str], accounts: _Accounts) -> In
         whole,
         queues=tuple(queue for queue in whole.queues if queue.name not in barred),
         node_groups=groups,
-        accounts=None if accounts is None else {name: tuple(qos) for name, qos in accounts.items()},
+        accounts=own,
     )

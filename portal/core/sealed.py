@@ -19,14 +19,14 @@ def seal(purpose: str, value: object) -> bytes:
 
 
 def opened(purpose: str, sealed: bytes | None, kind: type[_Value]) -> _Value | None:
-    """None if it is missing or damaged, or was sealed with another secret key."""
+    """None if it is missing or damaged, has another version's shape, or needs another key."""
     if not sealed or len(sealed) < _NONCE_BYTES:
         return None
     try:
         plain = _cipher(purpose).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
-    except InvalidTag:
+        return msgspec.json.decode(plain, type=kind)
+    except (InvalidTag, msgspec.ValidationError):
         return None
-    return msgspec.json.decode(plain, type=kind)
 
 
 def _cipher(purpose: str) -> AESGCM:

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from django.db import connection
+from msgspec import Raw
 
 from portal.core import sealed
 from portal.sessions.models import Session, State, WaitingPlan
@@ -44,7 +45,8 @@ def keep(session: Session, plan: Plan) -> None:
 
 
 def seal(plan: Plan) -> bytes:
-    return sealed.seal(f"waiting-plan:{plan.session_id}", plan)
+    """In its stored shape, since it may wait across an upgrade or in a backup."""
+    return sealed.seal(f"waiting-plan:{plan.session_id}", Raw(plan.dumps()))
 
 
 def take(session: Session) -> Plan | None:
@@ -52,7 +54,8 @@ def take(session: Session) -> Plan | None:
     waiting = WaitingPlan.objects.filter(pk=session.pk)
     stored = waiting.values_list("sealed", flat=True).first()
     waiting.delete()
-    return sealed.opened(f"waiting-plan:{session.pk}", bytes(stored or b""), Plan)
+    plain = sealed.opened(f"waiting-plan:{session.pk}", bytes(stored or b""), Raw)
+    return None if plain is None else Plan.loads(bytes(plain))
 
 
 def wipe_unclaimed() -> None:

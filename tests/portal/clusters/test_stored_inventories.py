@@ -40,9 +40,10 @@ def test_a_failed_refresh_keeps_the_last_inventory(cluster_file, store, research
 
 def test_typing_costs_no_query_until_a_refresh_shows(store, researcher, django_assert_num_queries):
     store([ComputeNode("n1", 4, 1000)])
+    StoredAccounts.objects.create(user=researcher, cluster="alpha", accounts={"phys": []})
     first = inventory_for(researcher, "alpha")
     with django_assert_num_queries(0):
-        assert inventory_for(researcher, "alpha") is first
+        assert inventory_for(researcher, "alpha").node_groups is first.node_groups
     store([ComputeNode("n2", 4, 1000)])
     cache.clear()
     assert inventory_for(researcher, "alpha").node_groups[0].names == ("n2",)

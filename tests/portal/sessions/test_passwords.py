@@ -5,9 +5,11 @@ import pytest
 from django.core.cache import cache
 from django.urls import reverse
 
+from portal.core import sealed
 from portal.sessions import actions, notes, payload, tasks
 from portal.sessions.access import end_of_log
 from portal.sessions.models import Session, WaitingPlan
+from slipway.plan.stored import FORMAT
 
 FILES = {
     "info.md.erb": "Sign in with <%= user_context['secret'] %>",
@@ -45,6 +47,13 @@ def test_a_launch_that_waited_under_another_key_fails_with_that_cause(launches, 
     session.refresh_from_db()
     assert (session.state, launches.programs.calls()) == ("failed", [])
     assert "secret key" in session.reason
+
+
+def test_a_waiting_plan_has_the_stored_shape_which_an_upgrade_can_read(launches):
+    session = launches.launch(secret="opensesame")
+    waiting = bytes(WaitingPlan.objects.get().sealed)
+    stored = sealed.opened(f"waiting-plan:{session.pk}", waiting, dict)
+    assert stored["format"] == FORMAT
 
 
 def test_its_user_still_sees_the_command_and_notes_whole(client, session):
