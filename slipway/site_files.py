@@ -161,9 +161,8 @@ def _read(path: Path, site: Site) -> Rendered:
     if not language_of(path.name):
         return plain_file(holder, path.name, site.limits)
     with closing(Renderer(site)) as renderer:
-        return renderer.render(holder, [(path.name, "form")], Scope(), User.current(), ThisUser())[
-            0
-        ]
+        user = User.current()
+        return renderer.render(holder, [(path.name, "form")], Scope(), user, ThisUser())[0]
 
 
 def _ignored_cluster_keys(cluster: Node) -> Iterator[Diagnostic]:

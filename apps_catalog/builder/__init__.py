@@ -2,7 +2,7 @@
 
 with editing(draft, revision) as app:
     app.form.add_field("gpu", {"widget": "check_box", "label": "Use a GPU"})
-    app.connect(Connection("gpu", "gpus", "1"))
+    app.connect(FieldConnection("gpu", "gpus", "1"))
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from apps_catalog.builder.app_text import AppText
-from apps_catalog.builder.connection import SETTINGS, Connection
+from apps_catalog.builder.field_connection import SETTINGS, FieldConnection
 from apps_catalog.builder.uses import FieldUse
 from apps_catalog.builder.visibility import VisibilityRule
 from apps_catalog.models import AppVersion
@@ -21,7 +21,7 @@ from apps_catalog.versions.engine import files_of
 __all__ = [
     "SETTINGS",
     "AppText",
-    "Connection",
+    "FieldConnection",
     "FieldUse",
     "VisibilityRule",
     "editing",

@@ -7,8 +7,8 @@ from typing import Any
 
 from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import connections_write, supporting_lines, visibility
-from apps_catalog.builder.connection import Connection
 from apps_catalog.builder.connections_read import WrittenConnection, find_connections
+from apps_catalog.builder.field_connection import FieldConnection
 from apps_catalog.builder.form_state import FormState, read_state
 from apps_catalog.builder.form_text import FormText
 from apps_catalog.builder.submit_sync import SubmitSync
@@ -119,7 +119,7 @@ class AppText:
             visibility.set_rule(self.form, rule)
             sync.follow_rules(rule.target.lower())
 
-    def connections(self) -> list[Connection]:
+    def connections(self) -> list[FieldConnection]:
         """None at all for a submit file that the builder cannot follow; `connect` says why."""
         return [each.connection for each in self.found_connections()]
 
@@ -142,18 +142,18 @@ class AppText:
         by = {x: submit.file if submit.entries(keys[x]) else last[keys[x]] for x in used}
         return {name: other for name, other in by.items() if other != name}
 
-    def connect(self, connection: Connection) -> list[str]:
+    def connect(self, connection: FieldConnection) -> list[str]:
         """Gives the constants whose place it took."""
         self._submit()
         with self._syncing() as sync:
             return connections_write.connect(sync.submit, sync.before, connection)
 
-    def disconnect(self, connection: Connection) -> None:
+    def disconnect(self, connection: FieldConnection) -> None:
         self._submit()
         with self._syncing() as sync:
             connections_write.disconnect(sync.submit, sync.before, connection)
 
-    def set_while_hidden(self, connection: Connection, while_hidden: bool) -> None:
+    def set_while_hidden(self, connection: FieldConnection, while_hidden: bool) -> None:
         self._submit()
         with self._syncing() as sync:
             submit, form = sync.submit, sync.before

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import yaml
 
-from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
+from apps_catalog.builder.field_connection import SETTINGS, VALUE, FieldConnection
 from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import Block, SubmitText
 from apps_catalog.text.blanked_code import blanked
@@ -26,7 +26,7 @@ _MARK = "\ue000"
 
 @dataclass(frozen=True)
 class WrittenConnection:
-    connection: Connection
+    connection: FieldConnection
     entries: Sequence[YamlEntry]
     tests: Sequence[str]  # its conditions, apart from the guard
     guard: Block | None  # the condition that stands for its field's rules
@@ -94,7 +94,7 @@ def _read(
     variable = entries[0].name if sets == "environment" else ""
     wanted, is_exempt = guard_for(submit, form, field, tests), EXEMPT in comment
     while_hidden = is_exempt or bool(wanted and not guard)
-    connection = Connection(field, sets, text, variable or "", "".join(boxes), while_hidden)
+    connection = FieldConnection(field, sets, text, variable or "", "".join(boxes), while_hidden)
     is_stale = guard is not None and guard.condition != wanted
     return WrittenConnection(connection, entries, tests, guard, is_exempt, is_stale)
 

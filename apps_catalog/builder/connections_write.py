@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from apps_catalog.access.refusals import refusal
-from apps_catalog.builder.connection import SETTINGS, VALUE, Connection
 from apps_catalog.builder.connections_read import (
     EXEMPT,
     FOLLOWS,
@@ -16,6 +15,7 @@ from apps_catalog.builder.connections_read import (
     is_constant,
 )
 from apps_catalog.builder.dialects import Dialect
+from apps_catalog.builder.field_connection import SETTINGS, VALUE, FieldConnection
 from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import SubmitText
 from apps_catalog.text.yaml_edit import dump
@@ -29,7 +29,7 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _OPENS_CODE = re.compile(r"\{(?=[{%#]|\Z)|<(?=%|\Z)")
 
 
-def connect(submit: SubmitText, form: FormState, connection: Connection) -> list[str]:
+def connect(submit: SubmitText, form: FormState, connection: FieldConnection) -> list[str]:
     """It takes the place of another field or a constant that set the same. Gives the constants."""
     connection = _completed(connection, form.fields)
     for found in find_connections(submit, form):
@@ -45,12 +45,12 @@ def connect(submit: SubmitText, form: FormState, connection: Connection) -> list
     return replaced
 
 
-def disconnect(submit: SubmitText, form: FormState, connection: Connection) -> None:
+def disconnect(submit: SubmitText, form: FormState, connection: FieldConnection) -> None:
     submit.remove(connection.parent_keys, _find(submit, form, connection).entries)
 
 
 def set_while_hidden(
-    submit: SubmitText, form: FormState, connection: Connection, while_hidden: bool
+    submit: SubmitText, form: FormState, connection: FieldConnection, while_hidden: bool
 ) -> None:
     found = replace(_find(submit, form, connection), is_exempt=while_hidden)
     rewrite(submit, found, form, replace(connection, while_hidden=while_hidden), form)
@@ -60,7 +60,7 @@ def rewrite(
     submit: SubmitText,
     found: WrittenConnection,
     before: FormState,
-    new: Connection | None,
+    new: FieldConnection | None,
     after: FormState,
 ) -> None:
     """Changes no more of its lines than the new connection or the new form needs."""
@@ -80,8 +80,8 @@ def rewrite(
 
 
 def carried(
-    connection: Connection, before: Mapping[str, Field], after: Mapping[str, Field]
-) -> Connection | None:
+    connection: FieldConnection, before: Mapping[str, Field], after: Mapping[str, Field]
+) -> FieldConnection | None:
     """What is left of it once fields have gone or changed their kind."""
     if not (field := after.get(connection.field)):
         return None
@@ -97,7 +97,7 @@ def carried(
 
 
 def spelt(
-    dialect: Dialect, connection: Connection, fields: Mapping[str, Field]
+    dialect: Dialect, connection: FieldConnection, fields: Mapping[str, Field]
 ) -> tuple[list[str], list[str]]:
     """Its tests and its lines."""
     field = fields[connection.field]
@@ -113,7 +113,7 @@ def spelt(
 def _guard(
     submit: SubmitText,
     form: FormState,
-    connection: Connection,
+    connection: FieldConnection,
     tests: Collection[str],
     is_exempt: bool,
 ) -> tuple[str, str]:
@@ -124,7 +124,7 @@ def _guard(
     return guard, FOLLOWS if guard else ""
 
 
-def _find(submit: SubmitText, form: FormState, connection: Connection) -> WrittenConnection:
+def _find(submit: SubmitText, form: FormState, connection: FieldConnection) -> WrittenConnection:
     submit.unfold(connection.parent_keys)
     for found in find_connections(submit, form):
         if replace(found.connection, while_hidden=connection.while_hidden) == connection:
@@ -132,7 +132,7 @@ def _find(submit: SubmitText, form: FormState, connection: Connection) -> Writte
     raise refusal(f"{connection.field} has no such connection any more.", "Reload the page.")
 
 
-def _make_room(submit: SubmitText, form: FormState, connection: Connection) -> list[str]:
+def _make_room(submit: SubmitText, form: FormState, connection: FieldConnection) -> list[str]:
     keys, constants = connection.keys, []
     submit.unfold(keys[:-1])
     while entries := submit.entries(keys):
@@ -144,7 +144,7 @@ def _make_room(submit: SubmitText, form: FormState, connection: Connection) -> l
     return constants
 
 
-def _completed(connection: Connection, fields: Mapping[str, Field]) -> Connection:
+def _completed(connection: FieldConnection, fields: Mapping[str, Field]) -> FieldConnection:
     sets, text = connection.sets, connection.text.strip()
     if sets not in SETTINGS:
         raise refusal(f"A field cannot set {sets}.", f"Choose from {', '.join(SETTINGS)}.")
@@ -176,7 +176,7 @@ def _arguments(text: str) -> list[str]:
         raise refusal(f"{text} cannot be split into arguments: {error}.") from None
 
 
-def _scalar(connection: Connection, field: Field, value: str) -> str:
+def _scalar(connection: FieldConnection, field: Field, value: str) -> str:
     if connection.sets == "hours":
         return value
     if connection.sets in _COUNTS and field.widget in (*NUMBER_WIDGETS, "check_box"):

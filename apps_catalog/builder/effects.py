@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from apps_catalog.builder import visibility
 from apps_catalog.builder.app_text import AppText
-from apps_catalog.builder.connection import Connection
+from apps_catalog.builder.field_connection import FieldConnection
 from slipway.planning.form.directives import spelling
 
 
@@ -53,7 +53,7 @@ class Behaviour:
             elif not any(after._depends_on(each, old.field) for each in same):
                 yield f"{self._title(old.field)} loses its connection “{old}”."
 
-    def _depends_on(self, connection: Connection, box: str) -> bool:
+    def _depends_on(self, connection: FieldConnection, box: str) -> bool:
         ruled = {(rule.target.lower(), rule.source.lower()) for rule in self.rules}
         return connection.when == box or (connection.field, box) in ruled
 

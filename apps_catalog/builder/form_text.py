@@ -150,7 +150,7 @@ class FormText(YamlText):
         self._make_form_a_list()
         place = self._place(before) if before else ("form", len(self.get(("form",)) or ()))
         if place[2:] == (0,):
-            place = place[:2]  # in front of a row's first field is in front of the row
+            place = place[:2]  # to go before a row's first field, go before the row
         self.insert(place[:-1], int(place[-1]), name)
 
     def _check_is_free(self, name: str) -> None:

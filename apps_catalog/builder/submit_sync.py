@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from apps_catalog.builder import connections_write, supporting_lines
-from apps_catalog.builder.connection import Connection
 from apps_catalog.builder.connections_read import WrittenConnection, find_connections
+from apps_catalog.builder.field_connection import FieldConnection
 from apps_catalog.builder.form_state import FormState, read_state
 from apps_catalog.builder.form_text import FormText
 from apps_catalog.builder.submit_text import SubmitText
@@ -13,7 +13,7 @@ from slipway.model.diagnostics import Refused
 
 
 class SubmitSync:
-    """Make it before the edit, and call `finish` after it."""
+    """Create it before the edit, and call `finish` after it."""
 
     def __init__(self, submit: SubmitText, form: FormText) -> None:
         self.submit, self._form, self._text = submit, form, submit.text
@@ -64,7 +64,7 @@ class SubmitSync:
         return name in self._newly_ruled and name not in self.before.set_by_rule
 
     def _carry_connections(self, after: FormState) -> None:
-        def changing() -> list[tuple[WrittenConnection, Connection | None]]:
+        def changing() -> list[tuple[WrittenConnection, FieldConnection | None]]:
             found = find_connections(self.submit, self.before)
             return [
                 (each, new)
@@ -77,7 +77,7 @@ class SubmitSync:
         for found, new in changing():  # from the end, so that the others keep their places
             connections_write.rewrite(self.submit, found, self.before, new, after)
 
-    def _carried(self, found: WrittenConnection, after: FormState) -> Connection | None:
+    def _carried(self, found: WrittenConnection, after: FormState) -> FieldConnection | None:
         new = connections_write.carried(found.connection, self.before.fields, after.fields)
         if new is None or found.is_exempt or found.guard:
             return new
@@ -86,7 +86,9 @@ class SubmitSync:
             return replace(new, while_hidden=name in after.set_by_rule)
         return new
 
-    def _differs(self, found: WrittenConnection, new: Connection | None, after: FormState) -> bool:
+    def _differs(
+        self, found: WrittenConnection, new: FieldConnection | None, after: FormState
+    ) -> bool:
         old, dialect = found.connection, self.submit.dialect
         if new != old or self.before.tests(old.field) != after.tests(old.field):
             return True

@@ -6,8 +6,8 @@ Each ends in a comment, by which the builder knows it again and writes it anew.
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from apps_catalog.builder.connection import SETTINGS
 from apps_catalog.builder.connections_read import SUPPORTING, find_connections
+from apps_catalog.builder.field_connection import SETTINGS
 from apps_catalog.builder.form_state import FormState
 from apps_catalog.builder.submit_text import Keys, SubmitText
 from apps_catalog.text.yaml_edit.positions import YamlEntry

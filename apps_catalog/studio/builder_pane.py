@@ -8,7 +8,13 @@ from typing import Any
 
 from apps_catalog import builder
 from apps_catalog.access.people import Account, surroundings_for
-from apps_catalog.builder import AppText, Connection, VisibilityRule, supporting_lines, visibility
+from apps_catalog.builder import (
+    AppText,
+    FieldConnection,
+    VisibilityRule,
+    supporting_lines,
+    visibility,
+)
 from apps_catalog.builder.connections_read import WrittenConnection
 from apps_catalog.models import AppVersion
 from apps_catalog.studio.edits.options import options_as_text
@@ -138,7 +144,7 @@ class _Pane:
     def _connected(self, name: str) -> list[WrittenConnection]:
         return [each for each in self._found if each.connection.field == name.lower()]
 
-    def _sentence(self, connection: Connection) -> str:
+    def _sentence(self, connection: FieldConnection) -> str:
         words = str(connection).replace(f"when {connection.field} is ticked", "when ticked", 1)
         words = re.sub(r"memory to \{value\}([MG])$", r"memory, in \1B", words)
         if connection.sets == "gpu_type" and supporting_lines.has_gpu_for_type(self._supporting):

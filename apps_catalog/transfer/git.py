@@ -12,7 +12,7 @@ from apps_catalog.access.refusals import refusal
 from slipway.model.diagnostics import Refused
 from slipway.model.limits import Limits
 
-# All that git says when the helper that stores a download is ended. A broken download says more.
+# Git's whole message when the size limit ends its download helper. Other failures print more.
 _STOPPED_AT_LIMIT = "fatal: fetch-pack: invalid index-pack output"
 # Set for a git hook, which may be what runs Slipway. They win over `-C`.
 _OF_ANOTHER_REPOSITORY = {

@@ -1,4 +1,4 @@
-"""Whose wrong passwords count against a sign-in, so that a stranger's do not lock a user out.
+"""Counts wrong passwords so that a stranger's guesses do not lock a user out.
 
 They count by name and source. The source is the browser itself if it has signed in under that name
 before, and else its address. Other browsers also share a larger count for the name, which slows

@@ -1,4 +1,4 @@
-"""Queues a task whose work a later tick finds again, so a broker that is away does no harm."""
+"""Queues a task. If the broker is down the task is dropped, and a later tick sends it again."""
 
 import logging
 from typing import Any

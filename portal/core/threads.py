@@ -11,7 +11,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def thread_for(work: object, cluster: str, threads: int) -> Iterator[bool]:
-    """Whether this thread may do the work, which only so many do for one cluster at once."""
+    """Whether this thread may do the work. Only a limited number may for one cluster at once."""
     key = work, cluster
     with _lock:
         may = _busy[key] < threads
@@ -24,7 +24,7 @@ def thread_for(work: object, cluster: str, threads: int) -> Iterator[bool]:
 
 
 def run_unless_busy(work: Callable[[str], None], cluster: str, threads: int = 1) -> None:
-    """What is skipped, a tick sends again."""
+    """Skipping the work is safe, since the next tick sends it again."""
     with thread_for(work, cluster, threads) as may:
         if may:
             work(cluster)

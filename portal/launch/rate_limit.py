@@ -25,7 +25,7 @@ def count(
     allowed = limits.previews_per_second
     if kind == "refused launches":  # all launches are counted, since any may yet be refused
         allowed += limits.launches_per_minute
-    # Keys are reused once they have expired, or they would crowd Plans out of an in-memory cache.
+    # Keys repeat, since an in-memory cache keeps expired ones, which would crowd Plans out.
     key = f"rate:{kind.replace(' ', '-')}:{user.pk}:{int(time()) % (2 * _COUNTER_SECONDS)}"
     try:
         so_far = 1 if cache.add(key, 1, _COUNTER_SECONDS) else cache.incr(key)

@@ -31,7 +31,7 @@ class Target:
     host: str
     port: int
     address: Address
-    had_problem: bool  # the card shows one, which a connection that works takes away
+    had_problem: bool  # the card shows a problem, which a working connection clears
 
     @cached_property
     def url(self) -> str:

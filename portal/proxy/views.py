@@ -1,4 +1,4 @@
-"""Connect, on the portal's side: all but watching is only for the session's owner."""
+"""The portal's side of Connect. Only the session's owner gets in, except by a view-only link."""
 
 from typing import cast
 from urllib.parse import urlsplit

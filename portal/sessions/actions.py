@@ -23,7 +23,7 @@ from slipway.model.form import Field, Form
 from slipway.plan import Plan
 from slipway.plan.mask import Masking
 
-# So many of the web server's threads may wait for each cluster. Other launches do not wait.
+# At most this many web threads wait for one cluster. Further launches answer without waiting.
 _WAITING_THREADS = 4
 _SHORTEST_PAUSE_SECONDS = 0.002
 

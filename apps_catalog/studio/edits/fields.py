@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import BadRequest
 
 from apps_catalog.access.refusals import refusal
-from apps_catalog.builder import AppText, Connection, VisibilityRule
+from apps_catalog.builder import AppText, FieldConnection, VisibilityRule
 from apps_catalog.builder.dialects import kind_of
 from apps_catalog.builder.visibility import Action
 from apps_catalog.studio.edits.edit import Edit
@@ -164,7 +164,7 @@ def _connect_new(app: AppText, name: str, offer: Offer) -> str:
     if other := next((each for each in app.connections() if each.sets == offer.sets), None):
         return f"{name} is not connected yet, as {other.field} already does that."
     try:
-        replaced = app.connect(Connection(name, offer.sets))
+        replaced = app.connect(FieldConnection(name, offer.sets))
     except Refused as refused:
         return f"{name} is not connected yet. {refused}"
     return _replaced(replaced) + _show_gpu_type_with_its_box(app, name)
@@ -233,8 +233,8 @@ def _action(edit: Edit) -> Action:
     return "show" if edit["effect"] == "show" else "hide"
 
 
-def _connection(edit: Edit) -> Connection:
+def _connection(edit: Edit) -> FieldConnection:
     field, when = edit["field"].lower(), edit["when"].lower()
-    return Connection(
+    return FieldConnection(
         field, edit["sets"], edit["text"], edit["variable"], when, bool(edit["while_hidden"])
     )

@@ -1,4 +1,4 @@
-"""`slipway backup`. It never upgrades the database, as it is what comes before an upgrade."""
+"""`slipway backup`. It never upgrades the database, since a backup comes before an upgrade."""
 
 import argparse
 import sys

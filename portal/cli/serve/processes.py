@@ -12,7 +12,7 @@ from portal.core.celery import app
 from portal.core.site import current_site
 from portal.monitoring import heartbeat
 
-_THREADS_PER_CLUSTER = 8  # more than the tasks of one cluster may hold, however it hangs
+_THREADS_PER_CLUSTER = 8  # more than one cluster's tasks can hold, even if it hangs
 
 
 def preload() -> None:

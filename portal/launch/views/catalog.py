@@ -23,7 +23,7 @@ from portal.launch.views.app_view import app_view
 from portal.sessions.models import Session
 
 _MOST_SESSIONS = 6
-_FEW_APPS = 9  # headings by category would only scatter so few
+_FEW_APPS = 9  # up to this many get no headings by category
 
 
 @require_GET

@@ -72,7 +72,7 @@ class Upstream:
 
     @asynccontextmanager
     async def _reaching(self, target: Target) -> AsyncIterator[None]:
-        """Keeps the card's word on this host up to date."""
+        """Also records on the session's card whether the host could be reached."""
         try:
             yield
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:

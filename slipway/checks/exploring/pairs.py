@@ -22,7 +22,7 @@ def covering_pairs(
         indexes[name].append(index)
     everything = (1 << len(cells)) - 1
     own = {name: sum(1 << index for index in indexes[name]) for name in choices}
-    # For each cell, the cells that it has not yet met, as bits. It has to meet itself once, too.
+    # For each cell, a bit for each cell that it is not yet paired with, itself included.
     unmet = [everything & ~own[name] | 1 << index for index, (name, _) in enumerate(cells)]
     random = Random(0)
 

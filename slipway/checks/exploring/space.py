@@ -86,7 +86,7 @@ class Space:
         return (dict(zip(names, row, strict=True)) for row in rows)
 
     def _refuses(self, field: Field) -> bool:
-        """Made-up text stands for text that fits, also where it misses the field's pattern."""
+        """Made-up text counts as valid, even where it does not match the field's pattern."""
         return not (field.name in self.made_up and field.value in SAMPLES) and bool(validate(field))
 
     def _possible_part(self, row: Mapping[str, Candidate]) -> dict[str, Candidate]:

@@ -140,7 +140,7 @@ def _scheduler_type(cluster: str | None, surroundings: Surroundings) -> type[Sch
     try:
         return type(scheduler_for(surroundings.site.clusters[cluster or ""]))
     except (KeyError, Refused):
-        return Scheduler  # only its words are used
+        return Scheduler  # only its labels are used
 
 
 def _described(

@@ -22,7 +22,7 @@ from slipway.user import User
 # While a user's template is slow, their further renders are refused, which frees web threads.
 _SLOW_SECONDS = 1.0
 _RENDERS_BESIDE_A_SLOW_ONE = 3
-_RENDERS_OF_ONE_USER = 16  # templates that are just short of slow would queue up without end
+_RENDERS_OF_ONE_USER = 16  # otherwise, renders that are nearly slow could queue without limit
 _BUSY = Diagnostic(
     "limit",
     "error",

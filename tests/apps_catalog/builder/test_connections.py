@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from apps_catalog.builder import AppText, Connection
+from apps_catalog.builder import AppText, FieldConnection
 from apps_catalog.transfer.starters import starter_apps
 from slipway.model.app import AppFile
 from slipway.model.diagnostics import Refused
@@ -21,17 +21,17 @@ script:
   job_name: mine
 """
 CASES = [
-    (Connection("size", "cores", "{value}"), "--cpus-per-task 3"),
-    (Connection("size", "memory", "{value}G"), "--mem 3G"),
-    (Connection("size", "nodes", "{value}"), "--nodes 3"),
-    (Connection("size", "hours", "{value}"), "-t 03:00:00"),
-    (Connection("size", "gpus", "{value}", when="big"), "--gres gpu:3"),
-    (Connection("big", "gpus", "2"), "--gres gpu:2"),
-    (Connection("big", "features", "fast"), "--constraint fast"),
-    (Connection("note", "queue", "{value}"), "-p text"),
-    (Connection("note", "argument", "--comment 'a {value}'"), "--comment 'a text'"),
-    (Connection("big", "argument", "--comment '{{ <% }'"), "--comment '{{ <% }'"),
-    (Connection("note", "environment", "{value}", "NOTE"), "--export NOTE"),
+    (FieldConnection("size", "cores", "{value}"), "--cpus-per-task 3"),
+    (FieldConnection("size", "memory", "{value}G"), "--mem 3G"),
+    (FieldConnection("size", "nodes", "{value}"), "--nodes 3"),
+    (FieldConnection("size", "hours", "{value}"), "-t 03:00:00"),
+    (FieldConnection("size", "gpus", "{value}", when="big"), "--gres gpu:3"),
+    (FieldConnection("big", "gpus", "2"), "--gres gpu:2"),
+    (FieldConnection("big", "features", "fast"), "--constraint fast"),
+    (FieldConnection("note", "queue", "{value}"), "-p text"),
+    (FieldConnection("note", "argument", "--comment 'a {value}'"), "--comment 'a text'"),
+    (FieldConnection("big", "argument", "--comment '{{ <% }'"), "--comment '{{ <% }'"),
+    (FieldConnection("note", "environment", "{value}", "NOTE"), "--export NOTE"),
 ]
 
 
@@ -69,8 +69,8 @@ def test_hand_written_lines_survive(connection, newline):
 
 def test_the_text_is_what_an_author_would_write():
     app = AppText(opened())
-    app.connect(Connection("big", "gpus"))
-    app.connect(Connection("note", "argument", "--comment"))
+    app.connect(FieldConnection("big", "gpus"))
+    app.connect(FieldConnection("note", "argument", "--comment"))
     assert app.changes()["submit.yml.j2"].content.decode().splitlines() == [
         "script:",
         "  resources:",
@@ -88,7 +88,7 @@ def test_the_text_is_what_an_author_would_write():
 def test_a_plain_submit_file_becomes_a_template(plan_of):
     files = opened('script:\n  native: ["-N", "2"]\n', "submit.yml")
     app = AppText(files)
-    app.connect(Connection("big", "argument", "--exclusive"))
+    app.connect(FieldConnection("big", "argument", "--exclusive"))
     assert "submit.yml" not in after(files, app)
     assert plan_of(after(files, app), big="1").native == ["-N", "2", "--exclusive"]
 
@@ -96,13 +96,13 @@ def test_a_plain_submit_file_becomes_a_template(plan_of):
 def test_a_hand_written_setting_is_not_overwritten():
     app = AppText(opened("script:\n  resources:\n    cores: {{ size * 2 }}\n"))
     with pytest.raises(Refused, match=r"submit.yml.j2:3 already sets cores"):
-        app.connect(Connection("size", "cores"))
+        app.connect(FieldConnection("size", "cores"))
 
 
 def test_the_starters_connections_are_understood():
     matlab, check = (AppText(starter_apps()[name].files) for name in ("matlab", "gpu-check"))
-    assert Connection("memory", "memory", "{value}G") in matlab.connections()
-    assert Connection("gpus", "gpus", "{value}", when="gpu") in matlab.connections()
+    assert FieldConnection("memory", "memory", "{value}G") in matlab.connections()
+    assert FieldConnection("gpus", "gpus", "{value}", when="gpu") in matlab.connections()
     assert "when gpu is ticked, adds 1 GPU" in map(str, check.connections())
 
 
@@ -111,7 +111,7 @@ def test_a_new_field_takes_over_a_starters_setting(plan_of, name):
     files = dict(starter_apps()[name].files)
     app = AppText(files)
     app.form.add_field("ram", {"widget": "number_field", "value": 24})
-    app.connect(Connection("ram", "memory"))
+    app.connect(FieldConnection("ram", "memory"))
     app.remove_field("bc_account")
     app.rename_field("gpu", "use_gpu")
     request = plan_of(after(files, app), use_gpu="1").request
@@ -120,6 +120,6 @@ def test_a_new_field_takes_over_a_starters_setting(plan_of, name):
 
 def test_a_field_with_capitals_takes_its_connections_along():
     app = AppText({"form.yml": AppFile(b"form: [Size]\n")})
-    app.connect(Connection("size", "cores"))
+    app.connect(FieldConnection("size", "cores"))
     app.remove_field("Size")
     assert b"size" not in app.files()["submit.yml.j2"].content

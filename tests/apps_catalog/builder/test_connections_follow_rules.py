@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps_catalog.builder import AppText, Connection, VisibilityRule
+from apps_catalog.builder import AppText, FieldConnection, VisibilityRule
 from apps_catalog.transfer.export import ood
 from apps_catalog.transfer.starters import starter_apps
 from slipway.model.app import App, AppFile
@@ -20,7 +20,10 @@ attributes:
   gpus: {widget: number_field, value: 2, required: true}
   kind: {widget: select, options: [a100, v100], include_blank: Any}
 """
-COUNT, TYPE = Connection("gpus", "gpus", "{value}"), Connection("kind", "gpu_type", "{value}")
+COUNT, TYPE = (
+    FieldConnection("gpus", "gpus", "{value}"),
+    FieldConnection("kind", "gpu_type", "{value}"),
+)
 WITH_BOX = VisibilityRule("gpus", "show", "gpu", ("checked",))
 STEPS = {
     "connect": lambda app: app.connect(COUNT),
@@ -110,7 +113,7 @@ def test_a_hidden_built_in_field_gives_no_queue_and_the_default_hours(built):
 
 def test_a_blank_connection_does_not_cost_the_job_its_hours(built):
     app, plan = built
-    app.connect(Connection("note", "account"))
+    app.connect(FieldConnection("note", "account"))
     assert "-t 03:00:00" in str(plan(bc_num_hours="3").command)
 
 

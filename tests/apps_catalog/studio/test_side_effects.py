@@ -5,7 +5,7 @@ import json
 import pytest
 
 from apps_catalog import builder
-from apps_catalog.builder import Connection
+from apps_catalog.builder import FieldConnection
 from apps_catalog.studio.palette import KINDS
 
 SIZES = "Small | s\nMedium | m\nLarge | l"
@@ -80,7 +80,7 @@ def test_a_connection_survives_every_change_of_kind(editor, submit):
     for widget in KINDS:
         editor.do("set_attribute", field="cores", key="widget", value=widget, agreed=1)
         text = "1" if widget == "check_box" else "{value}"
-        assert connections(editor) == [Connection("cores", "gpus", text)]
+        assert connections(editor) == [FieldConnection("cores", "gpus", text)]
         assert editor.text(submit).count("gpus:") == 1
 
 

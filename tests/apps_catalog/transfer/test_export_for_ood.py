@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from apps_catalog.builder import AppText, Connection, VisibilityRule
+from apps_catalog.builder import AppText, FieldConnection, VisibilityRule
 from apps_catalog.transfer.export import ood
 from apps_catalog.transfer.starters import starter_apps
 from slipway.model.app import App, AppFile
@@ -91,10 +91,10 @@ def test_hand_written_jinja_makes_the_same_job(assert_same_job, values):
 @pytest.mark.parametrize("values", VALUES)
 def test_a_builder_made_app_makes_the_same_job(assert_same_job, values):
     app = AppText(files := app_of())
-    app.connect(Connection("big", "gpus", "2"))
-    app.connect(Connection("kind", "gpu_type"))
-    app.connect(Connection("size", "memory"))
-    app.connect(Connection("note", "environment", variable="NOTE"))
+    app.connect(FieldConnection("big", "gpus", "2"))
+    app.connect(FieldConnection("kind", "gpu_type"))
+    app.connect(FieldConnection("size", "memory"))
+    app.connect(FieldConnection("note", "environment", variable="NOTE"))
     assert_same_job(files | app.changes(), values)
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from apps_catalog.access.refusals import refusal
 from apps_catalog.builder import AppText
 from apps_catalog.transfer.export.ood import quoting
-from apps_catalog.transfer.export.ood.quoting import Slot, TemplateOutput
+from apps_catalog.transfer.export.ood.quoting import OutputCells, Slot
 from apps_catalog.transfer.export.ood.ruby_expressions import (
     DEFINITIONS,
     Expressions,
@@ -34,7 +34,7 @@ _ON_CARD = {**_USER, **{key: f"{key}.to_s" for key in ("id", "job_id", "title", 
 
 def to_erb(path: str, source: str, app: AppText) -> str:
     try:
-        output = TemplateOutput()
+        output = OutputCells()
         _Walk(output, Expressions(partial(_given, path, app))).all(_PARSER.parse(source).body)
         _quote(output, path, source)
     except (TemplateSyntaxError, Untranslatable) as error:
@@ -46,7 +46,7 @@ def to_erb(path: str, source: str, app: AppText) -> str:
     return "".join(f"<%- {name} = {DEFINITIONS[name]} -%>\n" for name in used) + erb
 
 
-def _quote(output: TemplateOutput, path: str, source: str) -> None:
+def _quote(output: OutputCells, path: str, source: str) -> None:
     if path.lower().startswith("submit."):
         quoting.for_yaml(output)
     elif is_shell_script(path, source):
@@ -82,7 +82,7 @@ def _typed(field: Field, text: str) -> Ruby:
 
 
 class _Walk:
-    def __init__(self, output: TemplateOutput, expressions: Expressions) -> None:
+    def __init__(self, output: OutputCells, expressions: Expressions) -> None:
         self._output = output
         self._expressions = expressions
         self._depth = 0

@@ -1,4 +1,4 @@
-"""What a form says in Slipway's own words, said in OOD's."""
+"""Translates the form keys that only Slipway has into OOD's."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Jinja keeps a value inside its YAML scalar or shell word by itself. ERB has to be told."""
+"""Adds the quoting that ERB needs to keep a value in its YAML scalar or shell word."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Slot:
         return self.value.kind not in ("bool", "number", "markup")
 
 
-class TemplateOutput:
+class OutputCells:
     """A template's output with every branch taken: one cell for each character or value."""
 
     def __init__(self) -> None:
@@ -71,13 +71,13 @@ class TemplateOutput:
         return "".join(parts)
 
 
-def for_html(output: TemplateOutput) -> None:
+def for_html(output: OutputCells) -> None:
     for slot in output.slots():
         if slot.is_text:
             slot.written = "ERB::Util.html_escape({})"
 
 
-def for_shell(output: TemplateOutput) -> None:
+def for_shell(output: OutputCells) -> None:
     script = "".join(cell if isinstance(cell, str) else SLOT for cell in output.cells)
     for slot, place in zip(output.slots(), places(script), strict=True):
         if slot.value.kind == "number" and place.quoting == "bare":
@@ -89,7 +89,7 @@ def for_shell(output: TemplateOutput) -> None:
             slot.written = _IN_SHELL[place.quoting]
 
 
-def for_yaml(output: TemplateOutput) -> None:
+def for_yaml(output: OutputCells) -> None:
     text = "".join(cell if isinstance(cell, str) else "x" for cell in output.cells)
     try:
         parse(SourceMap("", text), Limits.from_environment())
@@ -114,9 +114,7 @@ def _scalars(
         yield from _scalars(entry.value, (*keys, entry.name or "-"))
 
 
-def _quote_scalar(
-    output: TemplateOutput, text: str, keys: tuple[str, ...], scalar: YamlPart
-) -> None:
+def _quote_scalar(output: OutputCells, text: str, keys: tuple[str, ...], scalar: YamlPart) -> None:
     slots = output.slots(scalar.start, scalar.end)
     texts = [slot for slot in slots if slot.is_text]
     is_alone = len(texts) == 1 and scalar.text == "x" and scalar.style in ("", '"', "'")
@@ -145,7 +143,7 @@ def _must_stay_as_written(keys: tuple[str, ...], scalar: YamlPart, slots: list[S
     return len(scalar.text) > 1 if slots else not isinstance(typed(scalar.text), str | bool)
 
 
-def _put_in_quotes(output: TemplateOutput, scalar: YamlPart) -> None:
+def _put_in_quotes(output: OutputCells, scalar: YamlPart) -> None:
     inside = range(scalar.start + 1, scalar.end)
     if scalar.anchor or any(at in output.statements for at in inside):
         raise Untranslatable(output.lines[scalar.start], "this value needs double quotes around it")

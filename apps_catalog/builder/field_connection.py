@@ -21,7 +21,7 @@ SETTINGS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 
 @dataclass(frozen=True)
-class Connection:
+class FieldConnection:
     """A field that is blank, not ticked or hidden by a rule sets nothing."""
 
     field: str
