@@ -48,7 +48,7 @@ async def _refuse(send: Any, status: int, text: str) -> None:
 
 def _too_big(path: str, size: int) -> str | None:
     """Django would write an upload of any size to disk before a view could refuse it."""
-    limits = current_site().limits
+    limits = current_site.as_last_read().limits  # the event loop must not wait for files
     name = "app_bytes" if path.startswith(_TAKE_APPS) else "upload_bytes"
     if size <= getattr(limits, name) + settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         return None

@@ -37,16 +37,36 @@ _JOB_KEYS = {
 }
 
 
+@dataclasses.dataclass(frozen=True)
+class ClusterFile:
+    cluster: Cluster | None  # None for a broken file, whose one diagnostic says why
+    diagnostics: tuple[Diagnostic, ...]
+    text: str = ""  # its YAML, after any template has run
+
+
 def load_site(clusters: PathName | None = None, ood_config: PathName | None = None) -> Site:
     """A file that cannot be read becomes one of the site's diagnostics, and hides no other.
 
     Raises ValueError for a setting that makes no sense, such as a folder that does not exist.
     """
+    site = load_settings(ood_config)
+    folder = cluster_folder(site, clusters)
+    paths = _yaml_files(folder.resolve() if folder else None)
+    files = [read_cluster_file(path, site) for path in paths]
+    described = {each.cluster.id: each.cluster for each in files if each.cluster}
+    return dataclasses.replace(
+        site,
+        clusters=described if files else clusters_of_this_machine(),
+        has_cluster_files=bool(files),
+        diagnostics=(*site.diagnostics, *(found for each in files for found in each.diagnostics)),
+    )
+
+
+def load_settings(ood_config: PathName | None = None) -> Site:
+    """The site without its clusters."""
     ood = _folder(ood_config or os.environ.get("SLIPWAY_OOD_CONFIG"))
-    cluster_folder = _folder(clusters or os.environ.get("SLIPWAY_CLUSTERS"))
     initializers = paths_in("SLIPWAY_INITIALIZERS")
     if ood:
-        cluster_folder = cluster_folder or ood / "clusters.d"
         initializers.append(ood / "apps/dashboard/initializers")
     site = dataclasses.replace(
         Site.from_environment(),
@@ -56,18 +76,42 @@ def load_site(clusters: PathName | None = None, ood_config: PathName | None = No
     )
     found: list[Diagnostic] = []
     settings = Node({})
-    for _, root in _documents(ood / "ondemand.d" if ood else None, site, found):
-        settings = settings.merged(root)
-        found += _ignored(root, _SETTINGS, "")
-    described = dict(_clusters(cluster_folder, site, found))
-    has_cluster_files = bool(_yaml_files(cluster_folder))
-    return dataclasses.replace(
-        site,
-        clusters=described if has_cluster_files else _clusters_of_this_machine(),
-        has_cluster_files=has_cluster_files,
-        settings=settings.plain(),
-        diagnostics=tuple(found),
-    )
+    for path in _yaml_files(ood / "ondemand.d" if ood else None):
+        try:
+            root = _root(path, _read(path, site), site)
+        except (OSError, Refused) as error:
+            found.append(_unusable(path, error))
+        else:
+            settings = settings.merged(root)
+            found += _ignored(root, _SETTINGS, "")
+    return dataclasses.replace(site, settings=settings.plain(), diagnostics=tuple(found))
+
+
+def cluster_folder(site: Site, given: PathName | None = None) -> Path | None:
+    """Its links are not resolved, since a deployment may point one at a new folder."""
+    if (name := given or os.environ.get("SLIPWAY_CLUSTERS")) and _folder(name):
+        return Path(name).absolute()
+    return Path(site.ood_config, "clusters.d") if site.ood_config else None
+
+
+def read_cluster_file(path: Path, site: Site) -> ClusterFile:
+    try:
+        read = _read(path, site)
+        return _cluster_file(path, read, readers_of(path), site)
+    except (OSError, Refused) as error:
+        return ClusterFile(None, (_unusable(path, error),))
+
+
+def cluster_from_text(path: Path, text: str, readers: Readers | None, site: Site) -> Cluster | None:
+    """The cluster that a `ClusterFile` with this text had."""
+    try:
+        return _cluster_file(path, Rendered(path.name, text), readers, site).cluster
+    except Refused:
+        return None
+
+
+def cluster_id(path: Path) -> str:
+    return path.name[: path.name.lower().rindex(".y")]
 
 
 def with_site_sub_apps(app: App, site: Site) -> App:
@@ -101,7 +145,7 @@ def _template_environment(ood: Path | None) -> dict[str, str]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _clusters_of_this_machine() -> dict[str, Cluster]:
+def clusters_of_this_machine() -> dict[str, Cluster]:
     titles = {"slurm": "Slurm"} if shutil.which("sbatch") else {}
     return {
         name: Cluster(name, {"metadata": {"title": title}, "job": {"adapter": name}})
@@ -109,20 +153,20 @@ def _clusters_of_this_machine() -> dict[str, Cluster]:
     }
 
 
-def _clusters(
-    folder: Path | None, site: Site, found: list[Diagnostic]
-) -> Iterator[tuple[str, Cluster]]:
-    for path, root in _documents(folder, site, found):
-        if not root.get("v2").entries:
-            message = f"{path.name} has nothing under `v2`, so it describes no cluster."
-            found.append(found_at(root.origin, "cluster-file", "warning", message))
-            continue
-        found += _ignored_cluster_keys(root.get("v2"))
-        name = path.name[: path.name.lower().rindex(".y")]
-        yield name, Cluster(name, root.get("v2").plain(), _readers(path))
+def _cluster_file(path: Path, read: Rendered, readers: Readers | None, site: Site) -> ClusterFile:
+    root = _root(path, read, site)
+    if not (said := root.get("v2")).entries:
+        message = f"{path.name} has nothing under `v2`, so it describes no cluster."
+        raise Refused(found_at(root.origin, "cluster-file", "warning", message))
+    for acls in (said.get("acls"), said.get("job").get("acls")):
+        if acls.value and not isinstance(acls.value, list):
+            message, fix = "`acls` must be a list.", "Start each of its rules with a dash."
+            raise Refused(found_at(acls.origin, "cluster-file", "warning", message, fix))
+    cluster = Cluster(cluster_id(path), said.plain(), readers)
+    return ClusterFile(cluster, tuple(_ignored_cluster_keys(said)), read.text or "")
 
 
-def _readers(path: Path) -> Readers | None:
+def readers_of(path: Path) -> Readers | None:
     status = path.stat()
     if status.st_mode & stat.S_IROTH:
         return None
@@ -133,27 +177,26 @@ def _readers(path: Path) -> Readers | None:
     return Readers(status.st_uid, group if status.st_mode & stat.S_IRGRP else None)
 
 
-def _yaml_files(folder: Path | None) -> list[Path]:
+def is_yaml_file(name: str) -> bool:
     endings = (".yml", ".yaml", ".yml.erb", ".yaml.erb")
-    paths = folder.glob("[!.]*") if folder else ()
-    return sorted(path for path in paths if path.name.lower().endswith(endings))
+    return name.lower().endswith(endings) and not name.startswith(".")
 
 
-def _documents(
-    folder: Path | None, site: Site, found: list[Diagnostic]
-) -> Iterator[tuple[Path, Node]]:
-    for path in _yaml_files(folder):
-        try:
-            read = _read(path, site)
-            if read.text is None:
-                raise Refused(read.diagnostics[0])
-            source = SourceMap(str(path), read.text, read.pieces)
-            yield path, read_document(source, site.limits)[0].root
-        except OSError as error:
-            message = f"{path.name} cannot be read: {error.strerror}."
-            found.append(Diagnostic("unreadable", "warning", message, file=str(path)))
-        except Refused as refusal:
-            found.append(dataclasses.replace(refusal.diagnostic, file=str(path)))
+def _yaml_files(folder: Path | None) -> list[Path]:
+    return sorted(path for path in (folder.glob("*") if folder else ()) if is_yaml_file(path.name))
+
+
+def _root(path: Path, read: Rendered, site: Site) -> Node:
+    if read.text is None:
+        raise Refused(read.diagnostics[0])
+    return read_document(SourceMap(str(path), read.text, read.pieces), site.limits)[0].root
+
+
+def _unusable(path: Path, error: OSError | Refused) -> Diagnostic:
+    if isinstance(error, Refused):
+        return dataclasses.replace(error.diagnostic, file=str(path))
+    message = f"{path.name} cannot be read: {error.strerror}."
+    return Diagnostic("unreadable", "warning", message, file=str(path))
 
 
 def _read(path: Path, site: Site) -> Rendered:

@@ -21,6 +21,7 @@ def renderer() -> Renderer:
     with _lock:
         if not _renderers:
             _renderers.append(Renderer(current_site(), spares=1))
+        _renderers[0].use_clusters_of(current_site())
         return _renderers[0]
 
 

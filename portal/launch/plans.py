@@ -38,7 +38,11 @@ def keep(chosen: ChosenApp, values: Mapping[str, str], plan: Plan) -> str:
     key = _key(chosen.user, plan.session_id)
     with suppress(RedisError):
         # It may hold passwords, and Redis may write its cache to disk.
-        cache.set(key, sealed.seal(key, (receipt, _slim(plan))), _WAITS_SECONDS)
+        cache.set(
+            key,
+            sealed.seal(key, (_with_cluster(receipt, chosen, plan), _slim(plan))),
+            _WAITS_SECONDS,
+        )
         _drop_older_forms(chosen.user, key)
     return receipt
 
@@ -63,12 +67,19 @@ def plan_to_launch(
     inputs, _, command = receipt.partition(".")
     was_shown = inputs == _inputs(chosen, values)
     kept = _kept(chosen.user, session_id)
-    if was_shown and kept and kept[0] == receipt:
+    if was_shown and kept and kept[0] == _with_cluster(receipt, chosen, kept[1]):
         return kept[1]
     plan = chosen.plan(values, session_id)
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged
     return _slim(plan)
+
+
+def _with_cluster(receipt: str, chosen: ChosenApp, plan: Plan) -> str:
+    """A Plan expires when its cluster's file changes, or no longer admits the user."""
+    cluster = chosen.surroundings.site.clusters.get(plan.cluster or "")
+    is_usable = cluster and cluster.admits(chosen.surroundings.user)
+    return f"{receipt}.{fingerprint(cluster and cluster.config, is_usable)}"
 
 
 def _kept(user: Account, session_id: str) -> tuple[str, Plan] | None:

@@ -58,7 +58,7 @@ def _portal_host() -> str:
 
 def _native_viewer(session: Session) -> dict[str, object]:
     connection = current_connection(session)
-    cluster = current_site().clusters.get(session.cluster)
+    cluster = current_site().cluster_of_sessions(session.cluster)
     login = (cluster and cluster.section("login").get("host")) or _portal_host()
     port = connection.port
     tunnel = ["ssh", "-N", "-L", f"{port}:{connection.host}:{port}"]

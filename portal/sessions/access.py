@@ -20,11 +20,18 @@ _END_OF_LOG_LINES = 12
 class ClusterGone(CommandError):
     """Its file was removed after the session was launched."""
 
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The cluster {name} is no longer set up here. Ask an admin about it.")
+
+
+def is_removed(name: str) -> bool:
+    return name not in current_site().clusters
+
 
 def cluster_named(name: str) -> Cluster:
-    if cluster := current_site().clusters.get(name):
+    if cluster := current_site().cluster_of_sessions(name):
         return cluster
-    raise ClusterGone(f"The cluster {name} is no longer set up here. Ask an admin about it.")
+    raise ClusterGone(name)
 
 
 def scheduler_of(session: Session) -> Scheduler:
@@ -32,7 +39,7 @@ def scheduler_of(session: Session) -> Scheduler:
 
 
 def owner_runner(session: Session) -> Runner:
-    return runner_for(session.user, current_site().clusters.get(session.cluster))
+    return runner_for(session.user, current_site().cluster_of_sessions(session.cluster))
 
 
 def secrets_of(session: Session) -> Secrets | None:

@@ -90,7 +90,7 @@ def _scope(session: Session, app: App) -> Scope:
         "state": session.state,
         "script_type": session.template,
     }
-    cluster = current_site().clusters.get(session.cluster)
+    cluster = current_site().cluster_of_sessions(session.cluster)
     values = erb_values(form), jinja_values(form)
     return Scope(*values, attributes, _connection(session), cluster=cluster)
 

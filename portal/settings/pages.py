@@ -56,6 +56,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "apps_catalog.versions.banner.context",
                 "portal.accounts.context.role",
+                "portal.core.site.context",
             ]
         },
     }

@@ -18,6 +18,8 @@ class Site:
 
     clusters: Mapping[str, Cluster] = field(default_factory=dict)
     has_cluster_files: bool = True  # False where the clusters are those of this machine
+    # Those whose files are gone. They take no launches, but their sessions go on.
+    removed_clusters: Mapping[str, Cluster] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     sessions_root: str = "~/.local/share/slipway/sessions"  # `~` is the user's home folder
     sandbox: bool = True  # False after --no-sandbox
@@ -45,6 +47,9 @@ class Site:
             for name, cluster in self.clusters.items()
             if cluster.adapter and cluster.admits(user)
         }
+
+    def cluster_of_sessions(self, name: str) -> Cluster | None:
+        return self.clusters.get(name) or self.removed_clusters.get(name)
 
     def session_folder(self, user: User, session_id: str) -> str:
         root = self.sessions_root.replace("{user}", user.name)

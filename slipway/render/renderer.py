@@ -93,6 +93,10 @@ class Renderer:
         if worker := self._pool.worker_at(_key(user, app, "erb")):
             worker.clears_command_cache = True
 
+    def use_clusters_of(self, site: Site) -> None:
+        """A worker that was told of other clusters is replaced when it is next needed."""
+        self._site = site
+
     def close(self) -> None:
         self._pool.close()
 
@@ -111,8 +115,10 @@ class Renderer:
         try:
             with self._pool.hold(key) as entry:
                 try:
-                    if not (entry.worker and entry.worker.process.is_alive):
+                    is_current = entry.site is self._site
+                    if not (is_current and entry.worker and entry.worker.process.is_alive):
                         entry.clear()
+                        entry.site = self._site
                         entry.worker = self._start(key, app, user, runner)
                     for answer in entry.worker.ask(task, app, templates, scope):
                         answers.append(answer)

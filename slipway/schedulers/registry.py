@@ -35,8 +35,11 @@ def is_local(cluster: Cluster) -> bool:
 
 def without_local_clusters(site: Site) -> Site:
     """For a portal with many users, whose jobs must not run on the portal's own machine."""
-    clusters = {name: each for name, each in site.clusters.items() if not is_local(each)}
-    return replace(site, clusters=clusters)
+    clusters, removed = (
+        {name: each for name, each in known.items() if not is_local(each)}
+        for known in (site.clusters, site.removed_clusters)
+    )
+    return replace(site, clusters=clusters, removed_clusters=removed)
 
 
 def _lacking(cluster: Cluster) -> Diagnostic:

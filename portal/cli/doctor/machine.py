@@ -127,5 +127,5 @@ def _space() -> Finding:
 def _site_files(site: Site) -> Iterator[Finding]:
     for found in site.diagnostics:
         if found.severity != "note" and found.rule != "unknown-adapter":  # that has its own heading
-            text = f"{found.file}: {found.message}" if found.file else found.message
+            text = f"{found.place}: {found.message}" if found.file else found.message
             yield Finding(False, text, found.fix or "Mend that file.")

@@ -1,6 +1,5 @@
 """What every server command does before it forks."""
 
-import logging
 import os
 import shutil
 import tempfile
@@ -13,8 +12,6 @@ from portal.cli import startup
 from portal.cli.serve.supervisor import exit_on_signals
 from portal.core.errors import CannotRun
 from slipway.model.diagnostics import Refused
-
-logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -46,7 +43,7 @@ def _check_settings() -> None:
 
 
 def _read_site() -> None:
-    from portal.core.site import current_site
+    from portal.core.site import current_site, log_diagnostics
 
     try:
         site = current_site()
@@ -54,6 +51,4 @@ def _read_site() -> None:
         raise CannotRun(str(error)) from None
     if settings.SLIPWAY_SITE and not site.sandbox:
         raise CannotRun("A site cannot run templates without the sandbox. Turn it on again.")
-    for found in site.diagnostics:
-        level = logging.INFO if found.severity == "note" else logging.WARNING
-        logger.log(level, "%s: %s %s", found.file or "Site", found.message, found.fix or "")
+    log_diagnostics(site.diagnostics)

@@ -19,7 +19,7 @@ def time_left(seconds: int) -> str:
 
 @register.filter
 def cluster_title(name: str) -> str:
-    cluster = current_site().clusters.get(name)
+    cluster = current_site().cluster_of_sessions(name)
     return cluster.title if cluster else name
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import states
-from portal.sessions.access import ClusterGone, end_of_log, owner_runner, scheduler_of
+from portal.sessions.access import ClusterGone, end_of_log, is_removed, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 from portal.sessions.worker.outcomes import unproven
@@ -33,10 +33,11 @@ def stop_unwanted(cluster: str) -> None:
 def _stop(session: Session) -> None:
     try:
         reason = _cancel_if_its_own(session)
-    except ClusterGone as gone:
-        states.record_stopped(session, f"Job {session.job_id} may still be running. {gone}")
     except CLUSTER_ERRORS as trouble:
-        if session.is_live and not session.is_orphaned:  # for which the poll gives the reason
+        if is_removed(session.cluster):  # it may never answer again
+            gone = ClusterGone(session.cluster)
+            states.record_stopped(session, f"Job {session.job_id} may still be running. {gone}")
+        elif session.is_live and not session.is_orphaned:  # for which the poll gives the reason
             reason = f"The job is not cancelled yet; Slipway keeps trying. {trouble}"
             states.apply([Change(session, State(session.state), reason)])
     else:

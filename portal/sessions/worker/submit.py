@@ -5,7 +5,7 @@ from django.conf import settings
 from apps_catalog.versions.engine import files_of
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import payload, states
-from portal.sessions.access import owner_runner, scheduler_of
+from portal.sessions.access import ClusterGone, is_removed, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.payload import Secrets
 from portal.sessions.states import Change
@@ -45,6 +45,8 @@ def _submit_or_explain(session: Session, plan: Plan) -> None:
 
 
 def _submit(session: Session, plan: Plan, secrets: Secrets) -> None:
+    if is_removed(session.cluster):
+        raise ClusterGone(session.cluster)
     scheduler, runner, command = scheduler_of(session), owner_runner(session), plan.command
     if command is None:
         raise CommandError("The session's Plan has no command.")

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from slipway.model.app import Language
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.limits import Limits
+from slipway.model.site import Site
 from slipway.render.workers.process import Process
 from slipway.render.workers.programs import Program
 from slipway.render.workers.worker import Worker
@@ -45,6 +46,7 @@ class PoolEntry:
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     worker: Worker | None = None
+    site: Site | None = None  # the one that its worker was told of
     callers: int = 0
     last_used: float = 0.0
 

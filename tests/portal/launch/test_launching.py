@@ -155,3 +155,15 @@ def test_an_app_that_the_user_may_not_launch_is_not_found(publish, open_form, co
     form = open_form()
     publish(**columns)
     assert (form.preview().status_code, form.launch().status_code) == (404, 404)
+
+
+def test_a_plan_from_before_its_cluster_file_changed_is_not_launched(
+    publish, open_form, files_count_at_once, tmp_path
+):
+    publish()
+    form, file = open_form(), tmp_path / "clusters/alpha.yml"
+    file.write_text("v2: {job: {adapter: slurm, bin: /opt/new}}")
+    assert "/opt/new/sbatch" in form.launch().text
+    file.write_text(file.read_text()[:-1] + ", acls: [{adapter: group, groups: [others]}]}")
+    assert "no cluster alpha that you may submit" in form.launch().text
+    assert not Session.objects.exists()

@@ -56,6 +56,17 @@ def test_the_clusters_host_regex_must_match_the_whole_name(clusters, owner, node
     assert owner.send(node).status_code == status
 
 
+def test_the_proxy_follows_a_cluster_file_and_outlasts_its_removal(
+    files_count_at_once, clusters, owner, node
+):
+    config = "v2: {job: {adapter: slurm}, slipway: {host_regex: localhost}}"
+    (clusters / "slurm.yml").write_text(config)
+    current_site()
+    (clusters / "slurm.yml").rename(clusters / "renamed.yml")
+    Session.objects.update(hosts=["127.0.0.2"])
+    assert owner.send(node).status_code == 200
+
+
 @pytest.mark.parametrize(
     ("setting", "value"),
     [

@@ -37,3 +37,13 @@ def test_a_cancel_that_fails_leaves_the_session_live_and_says_so(launches):
     session.refresh_from_db()
     assert session.is_live and session.stop_wanted
     assert "not cancelled yet" in session.reason
+
+
+def test_a_removed_cluster_that_no_longer_answers_lets_its_session_be_closed(
+    launches, files_count_at_once
+):
+    session = launches.submit()
+    (launches.clusters / "slurm.yml").rename(launches.clusters / "renamed.yml")
+    launches.follow(session, "running")
+    launches.programs.replace("scancel", "echo 'Unable to contact slurm controller' >&2; exit 1")
+    assert "may still be running" in launches.follow(actions.cancel(session), "cancelled").reason
