@@ -11,6 +11,9 @@ from slipway.planning.form.fill import Filled, fill_form, given_text
 from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
 
+# These take any name, such as a hidden partition's, even where an app gives them a list.
+_TYPED_NAMES = ("bc_account", "bc_queue")
+
 
 def after_change(
     app: App,
@@ -64,6 +67,8 @@ def _settled(
     for found in filled.diagnostics:
         field = filled.form.by_name.get(found.field or "")
         if not (field and field.name != touched and field.name in settled and field.value):
+            continue
+        if touched is None and field.open_ended and field.name in _TYPED_NAMES:
             continue
         kept = [value for value in field.chosen if _stays(field, value, found, is_other_cluster)]
         if kept:

@@ -51,7 +51,10 @@ def _key(
 ) -> object:
     inventory = surroundings.inventory(cluster) if cluster else None
     taken_at = inventory and inventory.taken_at
-    return app.digest, source, offered, cluster, surroundings.site, surroundings.user, taken_at
+    # A user's accounts are read on their first visit, so they arrive between two inventories.
+    accounts = tuple((inventory.accounts or {}).items()) if inventory else ()
+    site, user = surroundings.site, surroundings.user
+    return app.digest, source, offered, cluster, site, user, taken_at, accounts
 
 
 # Reading thousands of options takes too long to repeat at each keystroke. Entries expire,

@@ -21,6 +21,12 @@ from slipway.user import User
 _NAMED_SOURCES = ("attribute", "module")  # written as {attribute: NAME}
 _ONLY_FOR = "data-exclusive-option-for-"
 _NO_INVENTORY = "The cluster has not reported its choices yet, so there is no list to pick from."
+# A cluster may take these names although it does not list them, so the user can still type one.
+_NO_LIST = {
+    "queues": "The cluster lists none for you to pick from.",
+    "accounts": "Slipway has no list of your accounts on this cluster.",
+    "qos": "Slipway has no list of your QoS on this cluster.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +53,16 @@ class OptionSources:
         is_from_inventory = kind not in ("groups", "clusters", "module")
         options = list(self._options(kind, name, field))
         added: dict[str, Any] = {"options": options, "open_ended": is_from_inventory}
-        if not options and not field.get("include_blank").value:
+        blank = field.get("include_blank")
+        if not options and (kind in _NO_LIST or not blank.value):
             added["widget"] = "text_field"  # with nothing to offer, let the user type it
+            if isinstance(blank.value, str) and field.get("placeholder").value is None:
+                added["placeholder"] = blank.text
         elif field.get("widget").text not in ("select", "radio_button"):
             added["widget"] = "select"
-        if is_from_inventory and self.cluster and self.inventory is None:
-            added["help"] = f"{field.get('help').text}\n\n{_NO_INVENTORY}".lstrip()
+        why = _NO_LIST.get(kind) if self.inventory else _NO_INVENTORY
+        if why and is_from_inventory and self.cluster and not options:
+            added["help"] = f"{field.get('help').text}\n\n{why}".lstrip()
         if kind == "queues" and field.get("value").value is None and self.inventory:
             added["value"] = next((each.name for each in self.inventory.queues if each.default), "")
         return Node(field.entries | Node.of(added, source.origin).entries, field.origin)
@@ -72,7 +82,7 @@ class OptionSources:
                 return sorted(accounts)
             case "qos":
                 return [
-                    _only_for(qos, self.account_field, [a for a in accounts if qos in accounts[a]])
+                    self._for_accounts(qos, [a for a in accounts if qos in accounts[a]])
                     for qos in sorted({qos for each in accounts.values() for qos in each})
                 ]
             case "queues":
@@ -102,7 +112,11 @@ class OptionSources:
                 and (queue.accounts is None or account in queue.accounts)
             ]
             if queue.open and (allowed or not accounts):
-                yield _only_for(queue.name, self.account_field if accounts else None, allowed)
+                yield self._for_accounts(queue.name, allowed)
+
+    def _for_accounts(self, value: str, allowed: list[str]) -> list[Any]:
+        """A blank account is the user's default one, which may be any of them."""
+        return _only_for(value, self.account_field if allowed else None, [*allowed, ""])
 
     def _hardware(self, offers: Callable[[NodeGroup], Iterable[str]]) -> Iterator[list[Any]]:
         if not self.inventory:

@@ -82,7 +82,10 @@ def _choice(field: Field) -> _Problem:
     offered = [option.value for option in field.options if not option.hidden]
     if field.value in offered and not field.multiple:
         return None
-    wrong = next((value for value in field.chosen if value not in offered), None)
+    chosen = field.chosen
+    if field.attributes.get("options_from") == "queues":  # a job may name several
+        chosen = [part for value in chosen for part in value.split(",")]
+    wrong = next((value for value in chosen if value not in offered), None)
     if wrong is None or (field.open_ended and not any(option.value for option in field.options)):
         return None
     cure = f"Choose from: {_on_offer(field)}."

@@ -7,16 +7,21 @@ import pytest
 from apps_catalog.transfer import starters
 from slipway.app_folder import read_app
 from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory, NodeGroup, Queue
 from slipway.model.site import Site
 from slipway.planning import make_plan
 from slipway.render.renderer import Renderer
 from slipway.runners.this_user import ThisUser
+from slipway.schedulers.registry import ADAPTERS
 from slipway.surroundings import Surroundings
 from slipway.user import User
 from tests.services.folders import write_files
 
 STARTERS = starters.FOLDER
 SITE = Site({name: Cluster(name, {"job": {"adapter": name}}) for name in ("local", "slurm")})
+QUEUES = (Queue("batch", default=True), Queue("owned", accounts=("physics",)))
+NODES = (NodeGroup(("n1",), 64, 256_000),)
+ACCOUNTS = {"physics": ("normal",), "chemistry": ("normal",)}
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +60,51 @@ def test_it_launches_without_a_warning_and_asks_for_a_gpu_when_ticked(plan_of, n
     assert plan.launchable
     assert [each for each in plan.diagnostics if each.severity != "note"] == []
     assert ("--gres" in plan.command.argv) == (cluster == "slurm" and gpu == "1")
+
+
+def planned(engine, inventory, name="jupyter", cluster="slurm", **values):
+    app = starters.starter_apps()[name]
+    return make_plan(app, values, engine.at(inventory).surroundings, cluster=cluster)
+
+
+def offered(plan, name):
+    return [each.value for each in plan.form.by_name[name].options if not each.hidden]
+
+
+@pytest.mark.parametrize("name", starters.starter_apps())
+def test_it_offers_the_users_accounts_and_their_queues(engine, name):
+    inventory = Inventory(1.0, QUEUES, NODES, accounts=ACCOUNTS)
+    untouched = planned(engine, inventory, name)
+    assert offered(untouched, "bc_account") == ["", "chemistry", "physics"]
+    assert offered(untouched, "bc_queue") == ["", "batch", "owned"]
+    chemistry = planned(engine, inventory, name, bc_account="chemistry")
+    assert offered(chemistry, "bc_queue") == ["", "batch"]
+    chosen = planned(engine, inventory, name, bc_account="physics", bc_queue="owned")
+    assert "-p owned" in str(chosen.command) and "-A physics" in str(chosen.command)
+
+
+@pytest.mark.parametrize("cluster", ADAPTERS)
+@pytest.mark.parametrize("accounts", [None, ACCOUNTS])
+def test_untouched_it_leaves_the_account_and_queue_to_the_scheduler(engine, cluster, accounts):
+    plan = planned(engine, Inventory(1.0, QUEUES, NODES, accounts=accounts), cluster=cluster)
+    assert plan.launchable
+    assert (plan.form.context["bc_account"], plan.form.context["bc_queue"]) == ("", "")
+    assert "invalid-value" not in [each.rule for each in plan.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("inventory", "name", "why"),
+    [
+        (None, "bc_queue", "has not reported its choices yet"),
+        (Inventory(1.0), "bc_queue", "lists none"),
+        (Inventory(1.0, QUEUES, NODES), "bc_account", "no list of your accounts"),
+    ],
+)
+def test_without_a_list_a_name_is_typed_and_the_field_says_why(engine, inventory, name, why):
+    plan = planned(engine, inventory, **{name: "typed"})
+    field = plan.form.by_name[name]
+    assert field.widget == "text_field" and why in field.help
+    assert plan.launchable and "typed" in plan.command.argv
 
 
 def test_the_forms_hardware_reaches_the_request(plan_of):

@@ -16,3 +16,10 @@ attributes:
     min: 1
     max: 128
     required: true
+  bc_account:
+    options_from: accounts
+    include_blank: Default
+  bc_queue:
+    options_from: queues
+    include_blank: Default
+    value: ""

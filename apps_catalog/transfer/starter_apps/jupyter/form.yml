@@ -54,3 +54,10 @@ attributes:
     label: GPU type
     options_from: gpu_types
     include_blank: Any
+  bc_account:
+    options_from: accounts
+    include_blank: Default
+  bc_queue:
+    options_from: queues
+    include_blank: Default
+    value: ""

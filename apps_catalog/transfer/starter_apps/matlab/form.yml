@@ -65,3 +65,10 @@ attributes:
     label: Node feature
     options_from: features
     include_blank: Any
+  bc_account:
+    options_from: accounts
+    include_blank: Default
+  bc_queue:
+    options_from: queues
+    include_blank: Default
+    value: ""
