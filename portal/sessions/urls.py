@@ -14,6 +14,7 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/notes/", sections.app_notes, name="notes"),
     path("sessions/<uuid:session_id>/files/", folder.listing, name="files"),
     path("sessions/<uuid:session_id>/download/", folder.download, name="download"),
+    path("sessions/<uuid:session_id>/zip/", folder.download_zip, name="zip"),
     path("sessions/<uuid:session_id>/report/", reports.send, name="send_report"),
     path("sessions/reports/", reports.listing, name="reports"),
     path("sessions/reports/<uuid:session_id>/", reports.detail, name="report"),

@@ -21,7 +21,13 @@ SLIPWAY_SEARCH_SECONDS: float = env.float("SLIPWAY_SEARCH_SECONDS", 120)
 # 0 is for ever. It is the default because a session's folder may hold its user's results.
 SLIPWAY_KEEP_SESSIONS_DAYS: float = env.float("SLIPWAY_KEEP_SESSIONS_DAYS", 0)
 SLIPWAY_CLEAN_UP_HOURS: float = env.float("SLIPWAY_CLEAN_UP_HOURS", 24)
+# The site's file manager. A folder's path is added at its end, or in place of {path}.
+SLIPWAY_FILES_URL: str = env.str("SLIPWAY_FILES_URL", "")
 
+if SLIPWAY_FILES_URL and not SLIPWAY_FILES_URL.startswith(("https://", "http://", "/")):
+    raise ImproperlyConfigured(
+        "SLIPWAY_FILES_URL is an address, such as https://HOST/pun/sys/dashboard/files/fs."
+    )
 if SLIPWAY_RUNNER not in ("this-user", "sudo", "ssh"):
     raise ImproperlyConfigured(f"SLIPWAY_RUNNER is this-user, sudo or ssh, not {SLIPWAY_RUNNER}.")
 if SLIPWAY_RUNNER == "this-user" and SLIPWAY_SITE:

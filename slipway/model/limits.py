@@ -31,6 +31,8 @@ class Limits:
     markdown_bytes: int = 64 * KB  # of one text, in HTML too, and of a form's fields together
     value_bytes: int = 64 * KB
     upload_bytes: int = 10 * MB
+    zip_bytes: int = 2048 * MB  # of a session's folder, before compression
+    zip_files: int = 20_000
     check_seconds: int = 60  # for exploring one form
     sandboxes: int = 100
     previews_per_second: int = 20

@@ -24,6 +24,7 @@ from typing import IO, Any
 
 ANSWER_PREFIX = "slipway-answer "
 _MAX_OUTPUT_BYTES = 256 * 1024 * 1024
+_MAX_COMPARED_BYTES = 64 * 1024 * 1024  # a page does not wait for a larger file's fingerprint
 _COUNTING_SECONDS = 10
 _REMOVAL_TRIES = 20
 
@@ -132,11 +133,37 @@ def _confined(path: str, inside: "str | None") -> Path:
     return real
 
 
-def entries(folder: str, start: int, limit: int, inside: "str | None") -> "dict[str, Any]":
-    """One page of a folder's entries, with folders first and then by name, and their total."""
+def entries(
+    folder: str, start: int, limit: int, inside: "str | None", staged: "dict[str, str]"
+) -> "dict[str, Any]":
+    """One page of a folder's entries, with folders first and then by name, and their total.
+
+    `staged` describes files as for `unstage`, from `inside`. Those that still match come last.
+    """
     with os.scandir(_confined(folder, inside)) as found:
         ordered = sorted(found, key=_sort_key)
-    return {"entries": list(map(_entry, ordered[start : start + limit])), "total": len(ordered)}
+    root = os.path.realpath(_local(inside or folder))
+    known = {str(Path(root, _local(name))): staged[name] for name in staged}
+    parents = {str(parent) for path in known for parent in Path(path).parents}
+    own = {each.name for each in ordered if _is_staged(each, known, parents)}
+    ordered.sort(key=lambda each: each.name in own)
+    page = [dict(_entry(x), is_staged=x.name in own) for x in ordered[start : start + limit]]
+    return {"entries": page, "total": len(ordered)}
+
+
+def _is_staged(entry: "os.DirEntry[str]", known: "dict[str, str]", parents: "set[str]") -> bool:
+    """A folder is, if all that it holds is."""
+    with contextlib.suppress(OSError):
+        if entry.is_dir(follow_symlinks=False):
+            if entry.path not in parents:
+                return False
+            with os.scandir(entry.path) as inner:
+                return all(_is_staged(each, known, parents) for each in inner)
+        if entry.path in known and known[entry.path] != ANY_CONTENT:
+            is_small = entry.stat(follow_symlinks=False).st_size <= _MAX_COMPARED_BYTES
+            return is_small and _fingerprint(Path(entry.path)) == known[entry.path]
+        return entry.path in known
+    return False
 
 
 def _sort_key(entry: "os.DirEntry[str]") -> "tuple[bool, str, str]":
@@ -154,6 +181,53 @@ def _entry(entry: "os.DirEntry[str]") -> "dict[str, Any]":
         return {"name": name, "kind": "other", "size": 0, "modified": 0}
     kind = {stat.S_IFDIR: "folder", stat.S_IFREG: "file"}.get(stat.S_IFMT(status.st_mode), "other")
     return {"name": name, "kind": kind, "size": status.st_size, "modified": status.st_mtime}
+
+
+def tree(folder: str, inside: str, withheld: "list[str]", limit: int) -> "list[dict[str, Any]]":
+    """What a folder holds at any depth, as far as `limit` entries. It enters no link.
+
+    The files in `withheld`, which are named from `inside`, are known under any other name too.
+    """
+    private = set()
+    for name in withheld:
+        with contextlib.suppress(OSError):
+            status = (_local(inside) / _local(name)).stat()
+            private.add((status.st_dev, status.st_ino))
+    root = _confined(folder, inside)
+    found: list[dict[str, Any]] = []
+    waiting = [root]
+    while waiting:
+        with os.scandir(waiting.pop()) as inner:
+            for path in (Path(each.path) for each in inner):
+                if len(found) >= limit:
+                    return found
+                entry = _tree_entry(path, inside, private)
+                found.append(dict(entry, path=_portable(str(path.relative_to(root)))))
+                if entry["kind"] == "folder":
+                    waiting.append(path)
+    return found
+
+
+def _tree_entry(path: Path, inside: str, private: "set[tuple[int, int]]") -> "dict[str, Any]":
+    try:
+        status = _confined(_portable(str(path)), inside).stat()
+    except AgentError:
+        return {"kind": "outside"}
+    except OSError:
+        return {"kind": "unreadable"}
+    is_folder = stat.S_ISDIR(status.st_mode) and not path.is_symlink()
+    if (status.st_dev, status.st_ino) in private:
+        return {"kind": "withheld"}
+    if not (is_folder or stat.S_ISREG(status.st_mode)):
+        return {"kind": "other"}
+    if not os.access(path, os.R_OK | os.X_OK if is_folder else os.R_OK):
+        return {"kind": "unreadable"}
+    return {
+        "kind": "folder" if is_folder else "file",
+        "size": 0 if is_folder else status.st_size,
+        "modified": status.st_mtime,
+        "mode": status.st_mode,
+    }
 
 
 def stage(folder: str, home: str, files: "list[dict[str, Any]]") -> None:
@@ -285,7 +359,9 @@ def _attempt(operation: Any, *arguments: Any, **named: Any) -> "dict[str, Any]":
 
 
 _FULL = (errno.ENOSPC, errno.EDQUOT)
-_OPERATIONS = {each.__name__: each for each in (run, read, entries, stage, unstage, usage, remove)}
+_OPERATIONS = {
+    each.__name__: each for each in (run, read, entries, tree, stage, unstage, usage, remove)
+}
 
 
 def answer(operation: str, arguments: "dict[str, Any]", inherited: "dict[str, str]") -> Any:

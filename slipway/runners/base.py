@@ -34,12 +34,22 @@ class FolderEntry:
     size: int
     modified: float  # Unix time
     exact_name: str = ""  # for a path: bytes that are not UTF-8 stand in it as surrogates
+    is_staged: bool = False  # Slipway put it there, and it has not changed
 
 
 @dataclass(frozen=True, slots=True)
 class FolderListing:
     entries: Sequence[FolderEntry]
     total: int  # in the whole folder
+
+
+@dataclass(frozen=True, slots=True)
+class TreeEntry:
+    path: str  # from the tree's top, spelt as an `exact_name`
+    kind: Literal["folder", "file", "other", "outside", "unreadable", "withheld"]
+    size: int = 0
+    modified: float = 0
+    mode: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,10 +120,12 @@ class Runner(ABC):
     def tail(self, path: str, limit: int = 64 * KB, *, inside: str | None = None) -> Excerpt | None:
         return self.read(path, limit, start=-limit, inside=inside)
 
-    def read_many(self, paths: Sequence[str], limit: int = 64 * KB) -> dict[str, Excerpt]:
+    def read_many(
+        self, paths: Sequence[str], limit: int = 64 * KB, *, inside: str | None = None
+    ) -> dict[str, Excerpt]:
         """Those of the files that can be read, in one call."""
         answers = self._do(
-            "read", _FILE_SECONDS, paths=list(paths), start=0, limit=limit, inside=None
+            "read", _FILE_SECONDS, paths=list(paths), start=0, limit=limit, inside=inside
         )
         return {
             path: _excerpt(answer["value"])
@@ -130,11 +142,26 @@ class Runner(ABC):
             yield piece.content
 
     def listing(
-        self, folder: str, limit: int, *, start: int = 0, inside: str | None = None
+        self,
+        folder: str,
+        limit: int,
+        *,
+        start: int = 0,
+        inside: str | None = None,
+        staged: Mapping[str, str] | None = None,
     ) -> FolderListing:
-        """One page of the folder's entries, with folders first and then by name."""
+        """One page of the folder's entries, with folders first and then by name.
+
+        Files that still match `staged`, which is as for `unstage` of `inside`, come last.
+        """
         found = self._do(
-            "entries", _FILE_SECONDS, folder=folder, start=start, limit=limit, inside=inside
+            "entries",
+            _FILE_SECONDS,
+            folder=folder,
+            start=start,
+            limit=limit,
+            inside=inside,
+            staged=dict(staged or {}),
         )
         entries = [
             FolderEntry(**{**each, "name": readable(each["name"]), "exact_name": each["name"]})
@@ -146,6 +173,15 @@ class Runner(ABC):
         self, folder: str, limit: int = 2000, *, inside: str | None = None
     ) -> Sequence[FolderEntry]:
         return self.listing(folder, limit, inside=inside).entries
+
+    def tree(
+        self, folder: str, limit: int, *, inside: str, withheld: Sequence[str] = ()
+    ) -> Sequence[TreeEntry]:
+        """At most `limit` entries, at any depth. `withheld` names files from `inside`."""
+        found = self._do(
+            "tree", _STAGE_SECONDS, folder=folder, inside=inside, withheld=[*withheld], limit=limit
+        )
+        return sorted((TreeEntry(**each) for each in found), key=lambda each: each.path)
 
     def unstage(self, folder: str, files: Mapping[str, str]) -> None:
         """Deletes the files that still match, by `agent`'s fingerprints, and emptied folders."""

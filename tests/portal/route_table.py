@@ -73,7 +73,7 @@ TABLE = [
     *_rows("POST", "launch", "ask", USERS),
     *_rows("GET", "launch", "answer", SESSIONS_OWNER),
     *_rows("GET", "sessions", "list", USERS),
-    *_rows("GET", "sessions", "detail log command history notes files", SESSIONS_OWNER),
+    *_rows("GET", "sessions", "detail log command history notes files zip", SESSIONS_OWNER),
     *_rows("GET", "sessions", "download", SESSIONS_OWNER, {"path": "connection.yml"}),
     *_rows("POST", "sessions", "cancel", SESSIONS_OWNER),
     *_rows("GET", "sessions", "send_report", SESSIONS_OWNER, **_FAILED),

@@ -1,21 +1,29 @@
 """The files of a session's folder, read with its owner's rights and never from outside it."""
 
 import posixpath
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 from uuid import UUID
 
+from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_GET, require_safe
 
 from portal.clusters.runners import CLUSTER_ERRORS
+from portal.core.site import current_site
+from portal.sessions import payload
 from portal.sessions.access import owner_runner
 from portal.sessions.models import Session
 from portal.sessions.views.cards import own_folder
+from slipway.model import session_files
+from slipway.runners.agent import ANY_CONTENT
 from slipway.runners.base import readable
+from slipway.runners.folder_zip import zip_folder
 
 _ENTRIES_PER_PAGE = 2000
 
@@ -36,6 +44,7 @@ def listing(request: HttpRequest, session_id: UUID) -> HttpResponse:
         "prefix": prefix,
         "shown_prefix": readable(prefix),
         "parent": posixpath.dirname(path),
+        "file_manager": _in_file_manager(session.path(path).rstrip("/")),
     }
     try:
         if session.removed and not path:
@@ -55,11 +64,33 @@ def _page(session: Session, path: str, wanted: str) -> dict[str, object]:
         _ENTRIES_PER_PAGE,
         start=(number - 1) * _ENTRIES_PER_PAGE,
         inside=session.folder,
+        staged=_own_files(session),
     )
     page = Paginator(range(found.total), _ENTRIES_PER_PAGE).get_page(number)
     if page.number != number:  # there are fewer files now
         return _page(session, path, str(page.number))
-    return {"entries": found.entries, "page": page}
+    return {
+        "results": [each for each in found.entries if not each.is_staged],
+        "own_files": [each for each in found.entries if each.is_staged],
+        "page": page,
+    }
+
+
+def _own_files(session: Session) -> dict[str, str]:
+    """Removing a session deletes them, so all that it leaves is the user's."""
+    return {} if session.removed else payload.deletable(session.staged, session.template)
+
+
+def _in_file_manager(folder: str) -> str:
+    address: str = settings.SLIPWAY_FILES_URL
+    path = quote(folder, errors="surrogateescape")
+    if "{path}" in address:
+        return address.replace("{path}", path)
+    return address and address.rstrip("/") + path
+
+
+def _file_name(path: str) -> str:
+    return "".join(filter(str.isprintable, readable(posixpath.basename(path))))
 
 
 @require_safe
@@ -74,12 +105,40 @@ def download(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     if file is None:
         raise Http404("The session's folder has no such file.")
     # Never shown in place: a page that a job wrote would run with the portal's origin.
-    name = "".join(filter(str.isprintable, readable(posixpath.basename(path))))
     return StreamingHttpResponse(
         runner.stream(path, file.size, inside=session.folder),
         content_type="application/octet-stream",
         headers={
-            "Content-Disposition": content_disposition_header(True, name),
+            "Content-Disposition": content_disposition_header(True, _file_name(path)),
             "Content-Length": file.size,
         },
+    )
+
+
+@require_GET
+@never_cache
+def download_zip(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
+    session, path = own_folder(request, session_id), _path(request).strip("/")
+    # A zip is for passing on, so it holds no password that Slipway knows of.
+    own = payload.deletable(session.staged, session.template)
+    withheld = [name for name, known in own.items() if known == ANY_CONTENT]
+    if session.has_passwords:
+        withheld.append(session_files.LOG)
+    name = _file_name(posixpath.normpath(path)).strip(".") or f"session-{str(session.pk)[:8]}"
+    try:
+        content = zip_folder(
+            owner_runner(session),
+            session.path(path),
+            name,
+            inside=session.folder,
+            withheld=withheld,
+            limits=current_site().limits,
+        )
+    except CLUSTER_ERRORS as trouble:
+        messages.error(request, f"No zip was made. {trouble}")
+        query = quote(path, errors="surrogateescape")
+        return redirect(f"{reverse('sessions:files', args=[session.pk])}?path={query}")
+    disposition = content_disposition_header(True, f"{name}.zip")
+    return StreamingHttpResponse(
+        content, content_type="application/zip", headers={"Content-Disposition": disposition}
     )

@@ -127,7 +127,7 @@ def test_a_large_folder_is_listed_whole_and_in_order_over_several_pages(client, 
     for name in names:
         Path(session.folder, "frames", name).touch()
     pages = [part(client, "files", session, path="frames", page=page) for page in ("", 2, 99)]
-    first, second, beyond = ([each.name for each in page.context["entries"]] for page in pages)
+    first, second, beyond = ([each.name for each in page.context["results"]] for page in pages)
     assert (first + second, beyond) == (names, second)
     assert "Entries 1 to 2,000 of 2,100" in pages[0].text
 
