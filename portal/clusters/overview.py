@@ -1,8 +1,9 @@
 """A cluster's inventory as the rows and figures of the Clusters page."""
 
 import time
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from portal.accounts.models import User
@@ -11,14 +12,25 @@ from portal.clusters.models import StoredInventory
 from portal.core.site import current_site
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Refused
-from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.inventory import Inventory, Limit, NodeGroup, Queue
 from slipway.model.wording import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.base import Scheduler
+from slipway.schedulers.matching.limits import amount_in_words
 from slipway.schedulers.matching.queues import groups_of
 from slipway.schedulers.registry import scheduler_for
 
 _NAMES_SHOWN = 3
 _ATTRIBUTES_SHOWN = 12
+_SCOPES = {
+    "job": "{} for each job",
+    "node": "{} on each node",
+    "least": "At least {} for each job",
+    "user": "{}, for you",
+    "group": "{}, shared with others",
+    "budget": "{} to spend",
+}
+_COUNTED_SCOPES = ("user", "group", "budget")
+_JOBS = {"jobs": " running", "submitted": " running or waiting"}
 
 
 @dataclass(frozen=True)
@@ -42,8 +54,19 @@ class Overview:
 
     @property
     def age(self) -> str:
-        seconds = max(int(time.time() - self.inventory.taken_at), 1) if self.inventory else 0
-        return duration_in_words(seconds - seconds % 60 or seconds)
+        return _age(self.inventory.taken_at) if self.inventory else ""
+
+    @property
+    def limits_age(self) -> str:
+        standing = self.inventory.standing if self.inventory else None
+        return _age(standing.taken_at) if standing else ""
+
+    @property
+    def unchecked(self) -> str:
+        if not self.inventory:
+            return ""
+        own = self.inventory.standing.unseen if self.inventory.standing else ()
+        return listed(list(dict.fromkeys((*self.inventory.unseen, *own))))
 
     @property
     def accounts(self) -> list[tuple[str, tuple[str, ...]]]:
@@ -75,9 +98,33 @@ class Overview:
         return [each for each in (nodes, cores, gpus) if each.total]
 
     @property
+    def gpus(self) -> list[Capacity]:
+        free: Counter[str] = Counter()
+        total: Counter[str] = Counter()
+        for group in self.node_groups:
+            for kind, count in group.gpus.items():
+                total[kind] += count * len(group.names)
+                free[kind] += sum(
+                    each.gpus_by_type.get(kind, 0) * len(each.names) for each in group.vacancies
+                )
+        return [Capacity(kind, free[kind], total[kind]) for kind in sorted(+total)]
+
+    @property
     def queue_rows(self) -> list[dict[str, object]]:
-        inventory = self.inventory
-        return [_queue_row(queue, inventory) for queue in inventory.queues] if inventory else []
+        if not (inventory := self.inventory):
+            return []
+        return [_queue_row(queue, inventory) for queue in inventory.queues if not queue.hidden]
+
+    @property
+    def limit_rows(self) -> list[dict[str, object]]:
+        """One row for a limit that holds in several places, as a parent account's does."""
+        if not (self.scheduler and self.inventory and self.inventory.standing):
+            return []
+        places = defaultdict(list)
+        for limit in self.inventory.standing.limits:
+            anywhere = replace(limit, queue=None, account=None, qos=None, rule="")
+            places[anywhere].append(_place(limit, self.scheduler.queue_word.lower()))
+        return [_limit_row(limit, places[limit]) for limit in sorted(places, key=_limit_order)]
 
 
 def overviews_for(user: User, pauses: Mapping[str, str]) -> dict[str, Overview]:
@@ -121,4 +168,30 @@ def _queue_row(queue: Queue, inventory: Inventory) -> dict[str, object]:
         "time": duration_in_words(queue.max_seconds) if queue.max_seconds else "No limit",
         "size": ", ".join(limit for limit in limits if limit) or "No limit",
         "nodes": sum(len(group.names) for group in groups_of(inventory, queue)),
+    }
+
+
+def _age(taken_at: float) -> str:
+    seconds = max(int(time.time() - taken_at), 1)
+    return duration_in_words(seconds - seconds % 60 or seconds)
+
+
+def _place(limit: Limit, queue_word: str) -> str:
+    parts = {queue_word: limit.queue, "account": limit.account, "QoS": limit.qos}
+    return " with ".join(f"{word} {name}" for word, name in parts.items() if name)
+
+
+def _limit_order(limit: Limit) -> tuple[str, bool]:
+    return limit.holder.lower(), limit.scope not in _COUNTED_SCOPES
+
+
+def _limit_row(limit: Limit, places: list[str]) -> dict[str, object]:
+    amount = amount_in_words(limit.resource, limit.amount) + _JOBS.get(limit.resource, "")
+    is_counted = limit.scope in _COUNTED_SCOPES
+    return {
+        "limit": limit,
+        "text": _SCOPES[limit.scope].format(amount),
+        "places": listed(list(dict.fromkeys(places)), "or", most=4) if all(places) else "",
+        "use": amount_in_words(limit.resource, limit.used) if is_counted else "",
+        "is_reached": is_counted and limit.used >= limit.amount,
     }

@@ -23,8 +23,8 @@ def cluster_file(tmp_path, monkeypatch, db):
 
 @pytest.fixture
 def store():
-    def store(nodes, queues=(), cluster="alpha"):
-        inventory = Inventory(time.time(), tuple(queues), group_nodes(nodes))
+    def store(nodes, queues=(), cluster="alpha", **more):
+        inventory = Inventory(time.time(), tuple(queues), group_nodes(nodes), **more)
         content = {"taken_at": inventory.taken_at, "content": msgspec.json.encode(inventory)}
         StoredInventory.objects.update_or_create(cluster=cluster, defaults=content)
 

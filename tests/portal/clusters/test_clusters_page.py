@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.utils.html import strip_tags
 
 from portal.sessions import pauses
 from slipway.model.inventory import Queue
@@ -9,6 +12,32 @@ from slipway.schedulers.matching.nodes import ComputeNode
 def page_text(client, researcher):
     client.force_login(researcher)
     return lambda query="": client.get(f"/clusters/{query}").text
+
+
+def words(html):
+    return re.sub(r"\s+", " ", strip_tags(html.replace("</td>", " ")))
+
+
+def test_free_gpus_are_counted_by_type_without_those_of_a_node_that_is_down(store, page_text):
+    both = {"a100": 2, "v100": 4}
+    store(
+        [
+            ComputeNode("g1", 8, 1000, both, used_gpus=3, used_gpu_types={"v100": 3}),
+            ComputeNode("g2", 8, 1000, both, up=False),
+            ComputeNode("g3", 8, 1000, {"a100": 8}, used_gpus=1),
+        ]
+    )
+    assert "a100 9 of 12 free v100 1 of 8 free" in words(page_text())
+
+
+def test_what_cannot_be_seen_is_not_shown_as_none(store, page_text):
+    queues = [Queue("busy", waiting=1200), Queue("idle", waiting=0), Queue("private")]
+    store([], [*queues, Queue("unlisted", hidden=True)], unseen=("reservations",))
+    text = words(page_text())
+    for part in ("busy 1,200", "idle 0", "private Not checked", "Not checked: reservations"):
+        assert part in text
+    assert "Your limits Not checked" in text
+    assert "unlisted" not in text
 
 
 def test_ten_thousand_like_nodes_are_one_row(store, page_text):
