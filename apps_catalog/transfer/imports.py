@@ -147,6 +147,9 @@ def apply(
     if site_access:
         listing.set_site_access(version, admin, True)
     errors = _lines(proposal.trial.blocking)
+    is_unproven = version == previous and not (errors or proposal.trial.reached_the_job)
+    if is_unproven and (errors := tuple(app.launch_errors)):
+        notes.append("An earlier import found that, and this one could not try it as far.")
     listing.set_launch_errors(version, errors)
     notes += _notes(proposal.trial, version, previous)
     if not takes_over:

@@ -23,6 +23,7 @@ from slipway.user import User
 # An admin mends these at the site, with no change to the app.
 _UNSEEN = {*GRANTS, "initializer-failed", "no-ruby", "no-sandbox"}
 _OF_THE_SITE = {*_UNSEEN, "no-cluster", "unknown-adapter", "cannot-run"}
+_ENDS_THE_TRIAL = _OF_THE_SITE - {*GRANTS, "cannot-run"}
 _WHATEVER_THE_SITE = {"template-syntax", "not-utf-8"}
 # These differ for each user, and the trial runs as none of them.
 _READS_THE_USER = re.compile(r"\b(groups|inventory)\b")
@@ -38,6 +39,11 @@ class Launchability:
     to_change: tuple[
         Occurrence, ...
     ] = ()  # fields that cannot stay as they are, such as required ones
+
+    @property
+    def reached_the_job(self) -> bool:
+        """False where the site lacks a cluster or Ruby, so that having no error proves nothing."""
+        return not any(each.diagnostic.rule in _ENDS_THE_TRIAL for each in self.others)
 
 
 class Tester:

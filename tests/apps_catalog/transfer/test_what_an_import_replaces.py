@@ -99,6 +99,20 @@ def test_an_unchanged_app_that_cannot_launch_is_marked_unless_an_admin_overrode_
     assert said in capsys.readouterr().err
 
 
+def test_an_unchanged_app_is_marked_by_its_cluster_and_stays_so_without_it(
+    run, make_folder, researcher, monkeypatch, tmp_path, capsys
+):
+    files = {"form.yml": "cluster: owens", "submit.yml": "script: {native: [-N, x]}"}
+    folder = write_files(make_folder("solver"), files)
+    clusters = write_files(tmp_path / "clusters.d", {"owens.yml": "v2: {job: {adapter: slurm}}"})
+    assert run(folder) == 0
+    for setting in (str(clusters), ""):
+        monkeypatch.setenv("SLIPWAY_CLUSTERS", setting)
+        assert run(folder) == 1
+        assert "unchanged, version 1, cannot launch" in capsys.readouterr().err
+        assert not App.objects.listed_for(researcher).exists()
+
+
 def test_an_unknown_cluster_is_reported_and_does_not_block(run, make_folder, researcher, capsys):
     assert run(write_files(make_folder("solver"), {"form.yml": "cluster: owens"})) == 0
     assert "There is no cluster owens" in capsys.readouterr().out
