@@ -61,7 +61,7 @@ class ListedSlurm:
         (self._folder / "jobs").write_text(
             "".join(
                 f"{each.job_id}\t{each.job_id}\tRUNNING\tNone\t0\tn1\t3:00:00\t4:00:00\t{given}\t"
-                f"{each.unix_name}\t{each.path(JOB_SCRIPT)}\t\n"
+                f"{each.unix_name}\t0\tN/A\t{each.path(JOB_SCRIPT)}\t\n"
                 for each in sessions
             )
         )

@@ -6,7 +6,11 @@ from slipway.model.diagnostics import Diagnostic, Severity
 from slipway.model.job import Job
 from slipway.schedulers.arguments.mistakes import mistakes_in
 from slipway.schedulers.arguments.options import CommandLine
-from slipway.schedulers.arguments.rules import job_not_followed, resources_conflict
+from slipway.schedulers.arguments.rules import (
+    exclusive_options,
+    job_not_followed,
+    resources_conflict,
+)
 from slipway.schedulers.slurm.arguments import resource_options
 from slipway.schedulers.slurm.rules import environment_lost, needs_gpus
 from slipway.schedulers.slurm.shape import Shape
@@ -46,10 +50,18 @@ def slurm_mistakes(job: Job, line: CommandLine, shape: Shape) -> list[Diagnostic
     return [
         *conflicts,
         *general,
+        *_shared_and_exclusive(line),
         *job_not_followed.find(line, _EFFECTS),
         *needs_gpus.find(line, shape),
         *environment_lost.find(job, line),
     ]
+
+
+def _shared_and_exclusive(line: CommandLine) -> Iterator[Diagnostic]:
+    """Only a warning, since before 23.02 the last of the two wins."""
+    if (alone := line.last("--exclusive")) and (shared := line.last("--oversubscribe")):
+        message = f"Since Slurm 23.02, sbatch refuses {alone} together with {shared}."
+        yield exclusive_options.RULE.at(shared.origin, "warning", message, "Keep only one of them.")
 
 
 def _conflicts(job: Job, line: CommandLine) -> Iterator[Diagnostic]:

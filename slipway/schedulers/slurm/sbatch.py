@@ -1,4 +1,4 @@
-"""What sbatch takes, from Slurm 22.05 to 25.05."""
+"""What sbatch takes, from Slurm 22.05 on."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -52,19 +52,19 @@ SBATCH = OptionTable(
             may_be_empty=False,
         ),
         *_options(
-            "acctg-freq array/a bb bbf cluster-constraint container container-id core-spec/S "
-            "cpu-freq delay-boot dependency/d export-file extra-node-info/B gid gpu-bind gpu-freq "
-            "kill-on-invalid-dep licenses/L mail-user mcs-label mem-bind network nodefile/F power "
-            "priority profile segment switches thread-spec tres-bind tres-per-task uid "
-            "wait-all-nodes"
+            "acctg-freq array/a bb bbf cluster-constraint container container-id container-type "
+            "core-spec/S cpu-freq delay-boot dependency/d export-file extra-node-info/B gid "
+            "gpu-bind gpu-freq kill-on-invalid-dep licenses/L mail-user mcs-label mem-bind "
+            "mem-update network nodefile/F power priority profile resources runtime segment "
+            "switches thread-spec tres-bind tres-per-task uid wait-all-nodes"
         ),
         *_options(
             "get-user-env nice no-kill/k oom-kill-step propagate resv-ports", takes="attached"
         ),
         *_options(
-            "consolidate-segments contiguous help/h hold/H ignore-pbs no-requeue overcommit/O "
-            "oversubscribe/s parsable quiet/Q reboot requeue spread-job spread-segments stepmgr "
-            "test-only usage use-min-nodes verbose/v version/V wait/W",
+            "consolidate-segments contiguous external help/h hold/H ignore-pbs no-requeue "
+            "overcommit/O oversubscribe/s parsable quiet/Q reboot requeue spread-job "
+            "spread-segments stepmgr test-only usage use-min-nodes verbose/v version/V wait/W",
             takes="nothing",
         ),
     ],

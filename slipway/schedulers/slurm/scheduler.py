@@ -89,7 +89,8 @@ class Slurm(Scheduler):
 
     def cancel(self, run: Run, job_id: str) -> None:
         answer = run(self._command("scancel", "--", job_id))
-        refused = answer.status != 0 or "error" in answer.stderr
+        # It also calls an outdated line of slurm.conf an error, and then cancels the job.
+        refused = answer.status != 0 or "Kill job error" in answer.stderr
         if refused and not _ALREADY_ENDED.search(answer.stderr):
             raise CommandError(complaint(answer, "scancel"))
 
@@ -168,11 +169,14 @@ class Slurm(Scheduler):
         return output_of(run, self._command("sacctmgr", "-nP", "show", *arguments))
 
     def _squeue(self, run: Run, *selection: str) -> list[JobStatus]:
-        # Users choose their jobs' commands, so a fixed separator would let them forge rows.
-        separator = f"|{os.urandom(4).hex()}|"
+        # Users choose their jobs' commands, so a fixed separator would let them forge rows. It
+        # means nothing to a shell, since sites wrap squeue as `ssh HOST "squeue $@"`.
+        separator = f"_{os.urandom(8).hex()}_"
         columns = ",".join(f"{column}:{separator}" for column in SQUEUE_COLUMNS)
         options = ("--all", "--noheader", "--states=all", f"--Format={columns}")
-        answer = run(self._command("squeue", *options, *selection))
+        command = self._command("squeue", *options, *selection)
+        in_unix_time = {**command.environment, "SLURM_TIME_FORMAT": "%s"}
+        answer = run(replace(command, environment=in_unix_time))
         # Some versions end with status 0 after a timeout.
         if answer.status != 0 or "slurm_load_job" in answer.stderr:
             raise CommandError(complaint(answer, "squeue"))

@@ -1,6 +1,7 @@
 """Reading the jobs that squeue and sacct list."""
 
 import re
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,11 +15,13 @@ from slipway.schedulers.slurm.values import seconds_in, with_suffix
 
 SQUEUE_COLUMNS = (
     *("JobID", "ArrayJobID", "State", "Reason", "exit_code", "NodeList", "TimeLeft", "TimeLimit"),
-    *("tres-alloc", "tres-per-node", "Partition", "UserName", "RestartCnt", "Command"),
+    *("tres-alloc", "tres-per-node", "Partition", "UserName", "RestartCnt"),
+    *("StartTime", "Command"),
 )
 SACCT_COLUMNS = ("State", "ExitCode", "SubmitLine")
 _SACCT_ROW = re.compile(r"^([A-Z_]+)[^|\n]*\|(\d{1,3}):(\d{1,3})\|", re.MULTILINE)
 _LAUNCH_FAILED = 53  # stands in the place of a signal, though none was sent
+_NO_ESTIMATE_SECONDS = 300 * 86400  # Slurm takes a job without a time limit to run for a year
 
 _ENDINGS: dict[str, tuple[Ending, str]] = {
     "COMPLETED": ("completed", ""),
@@ -40,6 +43,8 @@ _LIVE: dict[str, tuple[JobState, str]] = {
     "CONFIGURING": ("queued", "Its node is starting."),
     "REQUEUED": ("queued", "It was put back in the queue."),
     "REQUEUE_FED": ("queued", "It was put back in the queue."),
+    "EXPEDITING": ("queued", "It was put back in the queue, ahead of all other jobs."),
+    "REVOKED": ("running", "Another cluster of the federation took it, out of Slipway's reach."),
     "REQUEUE_HOLD": ("held", "It was put back in the queue, on hold."),
     "RESV_DEL_HOLD": ("held", "It is on hold, because its reservation was deleted."),
     "SPECIAL_EXIT": ("held", "It was put back in the queue, on hold."),
@@ -56,7 +61,7 @@ def read_squeue(listing: str, separator: str) -> list[JobStatus]:
         cells = [first.rpartition("\n")[2], *others]  # with -M, the cluster's name comes first
         if len(cells) == len(SQUEUE_COLUMNS):
             statuses.append(_status(dict(zip(SQUEUE_COLUMNS, map(str.strip, cells), strict=True))))
-    statuses.sort(key=liveliest_first, reverse=True)
+    statuses.sort(key=lambda each: (liveliest_first(each), not each.hosts), reverse=True)
     return list({status.id: status for status in statuses}.values())
 
 
@@ -79,7 +84,9 @@ def _status(row: dict[str, str]) -> JobStatus:
     if state == "PENDING":
         is_held = re.search("held|JobHold", row["Reason"], re.IGNORECASE)
         reason = why_it_waits(row["Reason"], was_requeued=known.was_requeued)
-        return replace(known, state="held" if is_held else "queued", reason=reason)
+        if is_held:
+            return replace(known, state="held", reason=reason)
+        return replace(known, state="queued", reason=reason, expected_start=_expected_start(row))
     with suppress(ValueError):
         known = replace(known, hosts=hostlist.expand(row["NodeList"]))
     if state in _ENDINGS:
@@ -90,6 +97,14 @@ def _status(row: dict[str, str]) -> JobStatus:
     live, reason = _LIVE[state]
     known = replace(known, is_ending=state in ("COMPLETING", "STAGE_OUT"))
     return replace(known, state=live, reason=reason, seconds_left=left, given=_given(row))
+
+
+def _expected_start(row: dict[str, str]) -> float | None:
+    """A date is no use: it comes from a wrapper that dropped SLURM_TIME_FORMAT, in any zone."""
+    if not re.fullmatch(r"[0-9]{9,11}", row["StartTime"]):
+        return None
+    start = float(row["StartTime"])
+    return start if start < time.time() + _NO_ESTIMATE_SECONDS else None
 
 
 def _code_and_signal(text: str) -> tuple[int, int]:

@@ -12,12 +12,13 @@ from tests.services.waiting import wait_for
 HELD = {"submit.yml.j2": "script: {submit_as_hold: true}"}
 PLAIN = ("sbatch", "--parsable", "--chdir=/", "--output=/dev/null", "--wrap=sleep 600")
 # The job's command is the last column.
-WITHOUT_COMMAND = r""""$real" "$@" | sed -E 's#\|[^|]*(\|[0-9a-f]{8}\|)$#|\1#'"""
+WITHOUT_COMMAND = r""""$real" "$@" | sed -E 's#(.*(_[0-9a-f]{16}_)).+\2$#\1\2#'"""
 
 
 @pytest.fixture(scope="module")
-def slurm():
+def slurm(unix_users):
     with running_slurm() as started:
+        started.add_user(unix_users.first.name)
         yield started
 
 

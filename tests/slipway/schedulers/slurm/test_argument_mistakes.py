@@ -37,6 +37,7 @@ MISTAKES = [
     (["--mem=4G", "--mem-per-cpu=1G"], "exclusive-options", "error", "--mem-per-cpu"),
     (["-G1", "-c2", "--cpus-per-gpu=2"], "exclusive-options", "error", "--cpus-per-gpu"),
     (["--wrap=true"], "job-not-followed", "error", "job script"),
+    (["--exclusive", "-s"], "exclusive-options", "warning", "23.02"),
     (["--mem=4"], "bad-value", "warning", "4 MB"),
     (["-t", "1:30"], "bad-value", "warning", "1:30:00"),
     (["-A phys"], "bad-value", "warning", "space"),
@@ -47,7 +48,7 @@ MISTAKES = [
     (["--mem-per-gpu=1G"], "needs-gpus", "warning", "no GPU"),
 ]
 CLEAN = [
-    ["-N 1", "--mem", "4GB", "--part", "debug", "--gres", "gpu:0", "-A", "", "--reservation", ""],
+    ["-N 1", "--mem", "4GB", "--part", "debug", "--gres", "gpu:0", "--reservation", ""],
     ["-J my “best” run – 2", "--comment=a -p b", "-Hs", "--export=ALL", "-t", "1-0"],
     [
         "--tasks-per-node=2",
@@ -80,14 +81,27 @@ def test_a_mistake_is_reported_once_with_its_cure(native, rule, severity, mentio
     assert mention in f"{found.message} {found.fix}"
 
 
-def test_sbatch_refuses_all_that_is_called_an_error(slurm, tmp_path):
+def test_sbatch_refuses_all_that_is_called_an_error(slurm, old_slurm, tmp_path):
     errors = [native for native, _, severity, _ in MISTAKES if severity == "error"]
-    assert [native for native in errors if sbatch_takes(slurm, native, tmp_path)] == []
+    for each in (slurm, old_slurm):
+        assert [native for native in errors if sbatch_takes(each, native, tmp_path)] == []
 
 
 @pytest.mark.parametrize("native", CLEAN)
 def test_odd_arguments_that_sbatch_takes_draw_nothing(native, slurm, tmp_path):
     assert sbatch_takes(slurm, native, tmp_path)
+    assert found_in(job_with(*native)) == ()
+
+
+@pytest.mark.parametrize("native", [["-A", ""], ["--qos", ""], ["--exclusive", "-s"]])
+def test_what_only_some_clusters_refuse_is_no_error(native, slurm, old_slurm, tmp_path):
+    assert sbatch_takes(old_slurm, native, tmp_path)
+    assert not sbatch_takes(slurm, native, tmp_path)
+    assert "error" not in [found.severity for found in found_in(job_with(*native))]
+
+
+def test_options_of_newer_versions_are_known():
+    native = ["--resources", "a:1", "--external", "--container-type", "oci", "--mem-update", "5@1"]
     assert found_in(job_with(*native)) == ()
 
 

@@ -124,3 +124,25 @@ def test_an_exit_code_is_read_as_old_and_new_versions_print_it(printed, reason):
     row = dict.fromkeys(SQUEUE_COLUMNS, "") | {"State": "FAILED", "exit_code": printed}
     [status] = read_squeue("#x#".join([*row.values(), "\n"]), "#x#")
     assert reason in status.reason
+
+
+def listed(*rows):
+    blank = dict.fromkeys(SQUEUE_COLUMNS, "") | {"JobID": "7"}
+    return read_squeue("".join("#x#".join([*(blank | row).values(), "\n"]) for row in rows), "#x#")
+
+
+def test_an_expedited_job_is_queued():
+    assert [job.state for job in listed({"State": "EXPEDITING"})] == ["queued"]
+
+
+def test_a_job_that_another_cluster_took_lives_on_and_yields_to_its_own_row():
+    revoked, running = {"State": "REVOKED"}, {"State": "RUNNING", "NodeList": "n1"}
+    [alone] = listed(revoked)
+    assert (alone.state, alone.hosts) == ("running", ())
+    assert "Another cluster" in alone.reason
+    assert listed(revoked, running) == listed(running, revoked) == listed(running)
+
+
+@pytest.mark.parametrize("start", ["N/A", "2030-01-02T03:04:05", "99999999999"])
+def test_a_start_in_an_unknown_zone_or_a_year_away_is_no_estimate(start):
+    assert listed({"State": "PENDING", "StartTime": start})[0].expected_start is None
