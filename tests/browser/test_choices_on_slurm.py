@@ -41,7 +41,7 @@ BUILT_IN_CHOICES = {
     "bc_vnc_resolution": ("1234x567", "1234x567"),
     "auto_queues": ("legacy", "Partition=legacy"),
     "auto_accounts": ("phys", "Account=phys"),
-    "auto_qos": ("normal", "--qos normal"),
+    "auto_qos": ("normal", "QOS=normal"),
     "auto_groups": (GROUP, f"Account={GROUP}"),
     "auto_primary_group": (None, f"Account={GROUP}"),
     "auto_cores": ("2", "NumCPUs=2"),
@@ -91,7 +91,7 @@ def portal(start_module_portal, slurm, tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     variables = {"apps/dashboard/env": f"OOD_MODULE_FILE_DIR={site}\nENABLE_NATIVE_VNC=1\n"}
     write_files(site, OOD_CONFIG | variables)
-    clusters = {"slurm": cluster_with_accounts(slurm, site), "here": "v2: {job: {adapter: local}}"}
+    clusters = {"slurm": cluster_with_accounts(slurm), "here": "v2: {job: {adapter: local}}"}
     portal = start_module_portal(clusters, MANY_LAUNCHES | {"SLIPWAY_OOD_CONFIG": str(site)})
     portal.import_app("rules", RULES)
     import_alone(portal, "accounts", {"list": ("form: [auto_accounts]", "")})
@@ -149,11 +149,8 @@ def test_each_built_in_field_reaches_slurm_when_it_stands_alone(portal, page, sl
     for field, (choice, trait) in BUILT_IN_CHOICES.items():
         page.goto(f"{portal.url}/apps/fields/?sub_app={field}")
         choose(page, field, choice)
-        session = launch(page, portal)
-        job_id = session["job_id"]
-        if field == "auto_qos":  # without accounting, Slurm takes a QoS and keeps no record of it
-            assert job_id and trait in " ".join(session["argv"])
-        elif field.startswith("bc_vnc"):
+        job_id = launch(page, portal)["job_id"]
+        if field.startswith("bc_vnc"):
             assert trait in slurm.run("scontrol", "write", "batch_script", job_id, "-").stdout
         else:
             assert trait in slurm.show_job(job_id), field

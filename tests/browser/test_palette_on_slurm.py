@@ -24,6 +24,7 @@ from tests.browser.studio_page import (
     wait_for_inventory,
 )
 from tests.services.browser import PATIENCE_MS
+from tests.services.slurm import running_slurm
 from tests.services.waiting import wait_for
 
 GROUP = grp.getgrgid(os.getgid()).gr_name
@@ -37,7 +38,7 @@ CHOICES = {
     "bc_num_hours": ("3", "-t 03:00:00", "TimeLimit=03:00:00"),
     "auto_queues": ("debug", "-p debug", "Partition=debug"),
     "auto_accounts": ("phys", "-A phys", "Account=phys"),
-    "auto_qos": ("normal", "--qos normal", ""),  # without the database, a job records no QoS
+    "auto_qos": ("normal", "--qos normal", "QOS=normal"),
     "gpu_type": ("a100", "--gres gpu:a100:1", "gpu:a100:1"),
     "feature": ("c28", "--constraint c28", "Features=c28"),
     "auto_groups": (GROUP, f"-A {GROUP}", f"Account={GROUP}"),
@@ -75,9 +76,15 @@ OWN = {
 
 
 @pytest.fixture(scope="module")
-def portal(start_module_portal, slurm, tmp_path_factory):
-    cluster = cluster_with_accounts(slurm, tmp_path_factory.mktemp("wrappers"))
-    return start_module_portal({"slurm": cluster}, MANY_LAUNCHES)
+def slurm():
+    with running_slurm() as started:
+        started.add_user("root", "typed")
+        yield started
+
+
+@pytest.fixture(scope="module")
+def portal(start_module_portal, slurm):
+    return start_module_portal({"slurm": cluster_with_accounts(slurm)}, MANY_LAUNCHES)
 
 
 @pytest.fixture(scope="module")

@@ -6,21 +6,42 @@ from pathlib import Path
 import pytest
 
 from tests.portal.sessions.sleeper import APP
+from tests.services.folders import write_files
 from tests.services.slurm import PARTITIONS, running_slurm
 from tests.services.waiting import wait_for
+
+ACCOUNTS = {
+    "form.yml": "cluster: slurm\nform: [auto_accounts, auto_qos]\n",
+    "template/script.sh": "sleep 600\n",
+}
+# It reads a file that only its user may read, and asks Slurm who that user is.
+REACHING = {
+    "form.yml.erb": """\
+cluster: slurm
+form: [note, account]
+attributes:
+  note: {value: "<%= File.read(File.join(Dir.home, 'note')) %>"}
+  account: {value: "<%= `SACCTMGR -nP show user $(id -un) format=DefaultAccount`.strip %>"}
+""",
+    "submit.yml.erb": "script:\n  native:\n"
+    "    - '--comment=<%= note %>:<%= account %>:<%= Process.uid %>'\n",
+    "template/script.sh": "true\n",
+}
 
 
 @pytest.fixture(scope="module")
 def private_slurm(unix_users):
     partitions = {**PARTITIONS, "unlisted": "Nodes=ALL Hidden=YES"}
     with running_slurm(partitions=partitions, settings={"PrivateData": "jobs"}) as slurm:
-        for user in (unix_users.first, unix_users.second):
-            slurm.add_user(user.name)
+        slurm.add_qos("short", MaxJobsPerUser=1)
+        slurm.add_user(unix_users.first.name, "chem")
+        slurm.add_user(unix_users.first.name, "phys", QOS="normal,short")
+        slurm.add_user(unix_users.second.name, "bio")
         yield slurm
 
 
-@pytest.fixture(params=["sudo", "ssh"])
-def site(request, unix_users, sshd, private_slurm, start_portal):
+@pytest.fixture(scope="module", params=["sudo", "ssh"])
+def portal(request, unix_users, sshd, private_slurm, start_module_portal):
     account = unix_users.portal
     environment = {
         "HOME": account.home,
@@ -32,8 +53,16 @@ def site(request, unix_users, sshd, private_slurm, start_portal):
         "SLIPWAY_SSH_HOST": sshd.host,
         "SLIPWAY_SSH_CONFIG": sshd.config,
     }
-    portal = start_portal(private_slurm.clusters, environment, user=account.name)
+    portal = start_module_portal(private_slurm.clusters, environment, user=account.name)
     portal.import_app("sleeper", APP)
+    for user in (unix_users.first, unix_users.second):
+        portal.add_user(user.name)
+    yield portal
+    portal.stop()
+
+
+@pytest.fixture
+def site(portal, private_slurm):
     yield portal
     private_slurm.cancel_all()
 
@@ -47,7 +76,7 @@ def test_each_job_runs_as_its_own_user_and_never_looks_finished(site, unix_users
     first, second, ids = unix_users.first, unix_users.second, {}
     for user, partition in ((first, "batch"), (second, "unlisted")):
         launch = {"app": "sleeper", "values": {"partition": partition}}
-        ids[user] = site.api("POST", "sessions", site.add_user(user.name), json=launch).json()["id"]
+        ids[user] = site.api("POST", "sessions", user.name, json=launch).json()["id"]
 
     for user in (first, second):
         session = wait_for(lambda user=user: reaches(user, "running"))
@@ -61,3 +90,48 @@ def test_each_job_runs_as_its_own_user_and_never_looks_finished(site, unix_users
     wait_for(lambda: reaches(first, "cancelled"))
     wait_for(lambda: private_slurm.jobs("%u", "running") == [second.name])
     assert reaches(second, "running")
+
+
+def session_once(site, user, launch, condition):
+    answer = site.api("POST", "sessions", user.name, json=launch)
+    assert answer.ok, answer.text
+    route = f"sessions/{answer.json()['id']}"
+
+    def read():
+        return site.api("GET", route, user.name).json()
+
+    return wait_for(lambda: condition(session := read()) and session, read)
+
+
+def test_each_user_gets_their_own_accounts_and_waits_at_their_limit(
+    site, unix_users, private_slurm
+):
+    def accounts_of(user):
+        plan = site.api("POST", "apps/accounts/preview", user.name, json={}).json()
+        return [value for _, value in plan["fields"][0]["options"]]
+
+    site.import_app("accounts", ACCOUNTS)
+    first, second = unix_users.first, unix_users.second
+    assert wait_for(lambda: accounts_of(first)) == ["chem", "phys"]
+    assert wait_for(lambda: accounts_of(second)) == ["bio"]
+
+    launch = {"app": "accounts", "values": {"auto_accounts": "phys", "auto_qos": "short"}}
+    session_once(site, first, launch, lambda session: session["state"] == "running")
+    assert private_slurm.jobs("%u %a %q", "running") == [f"{first.name} phys short"]
+    waiting = session_once(site, first, launch, lambda each: "PerUser" in (each["reason"] or ""))
+    assert waiting["state"] == "queued"
+    assert "running jobs" in waiting["reason"]
+
+
+def test_with_site_access_a_template_runs_as_each_user(site, unix_users, private_slurm):
+    sacctmgr = f"SLURM_CONF={private_slurm.conf} {private_slurm.bin}/sacctmgr"
+    files = {name: text.replace("SACCTMGR", sacctmgr) for name, text in REACHING.items()}
+    users = {unix_users.first: "chem", unix_users.second: "bio"}
+    for user in users:
+        Path(user.home, "note").write_text(f"of-{user.name}")
+    site.slipway("import", write_files(site.folder / "reaching", files), "--site-access")
+
+    for user, account in users.items():
+        session = session_once(site, user, {"app": "reaching"}, lambda each: each["job_id"])
+        shown = private_slurm.show_job(session["job_id"]).split()
+        assert f"Comment=of-{user.name}:{account}:{user.uid}" in shown

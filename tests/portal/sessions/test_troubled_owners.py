@@ -60,6 +60,7 @@ def test_over_ssh_an_owner_names_nodes_only_where_the_poll_cannot(
 
 def test_the_nodes_of_another_users_job_are_not_trusted(launches, slurm, unix_users):
     stranger, session = unix_users.first.name, launches.launch()
+    slurm.add_user(stranger)
     script = slurm.folder / str(session.pk) / "job_script_content.sh"
     write_files(script.parent, {script.name: "#!/bin/sh\nsleep 600\n"})
     sleep = ("--parsable", "--chdir=/", "--output=/dev/null", str(script))
