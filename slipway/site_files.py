@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing
 from pathlib import Path
 
+import yaml
 from dotenv import dotenv_values
 
 from slipway.app_folder import read_files
@@ -30,7 +31,7 @@ PathName = str | os.PathLike[str]
 _SETTINGS = {"global_bc_form_items", "module_file_dir", "auto_groups_filter", "bc_dynamic_js"}
 _CLUSTER_SECTIONS = {"metadata", "login", "job", "acls", "batch_connect", "custom", "slipway"}
 _JOB_KEYS = {
-    *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls", "copy_environment"),
+    *("adapter", "host", "cluster", "bin", "conf", "bin_overrides", "acls"),
     *("submit_host", "strict_host_checking", "exec", "sge_root", "lib", "records"),
     *("bindir", "libdir", "envdir", "serverdir"),
     *("default_universe", "default_docker_image", "user_group_map", "additional_attributes"),
@@ -139,10 +140,21 @@ def _ruby_files(path: Path) -> list[Path]:
 
 
 def _template_environment(ood: Path | None) -> dict[str, str]:
-    if not ood or not (file := ood / "apps/dashboard/env").is_file():
+    if not ood:
         return {}
-    values = dotenv_values(file, encoding="utf-8-sig")
+    values = dict(_staged_variables(ood / "nginx_stage.yml"))
+    if (file := ood / "apps/dashboard/env").is_file():
+        values |= dotenv_values(file, encoding="utf-8-sig")
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _staged_variables(path: Path) -> Iterator[tuple[str, str | None]]:
+    """OOD's own settings under `pun_custom_env`. Nothing else in that file concerns Slipway."""
+    try:
+        variables = yaml.load(path.read_bytes(), yaml.BaseLoader)["pun_custom_env"].items()
+    except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError):
+        return
+    yield from ((name, str(value)) for name, value in variables if name.startswith("OOD_"))
 
 
 def clusters_of_this_machine() -> dict[str, Cluster]:

@@ -1,5 +1,6 @@
 """What a front proxy says: who the user is, and where a visitor is."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address
 
@@ -12,7 +13,7 @@ from portal.accounts import admission
 from portal.accounts.backend import sign_in
 from portal.accounts.models import User
 
-_SECRET_HEADER = "X-Slipway-Secret"
+_SECRET_HEADER = "x-slipway-secret"
 _SIGNED_IN_BY_HEADER = "signed_in_by_header"
 
 
@@ -36,23 +37,29 @@ def follow_header(request: HttpRequest) -> None:
 def named_user(request: HttpRequest) -> str:
     """The name in the header, if the front sent it. The settings insist on a proof of that."""
     name: str = request.headers.get(settings.SLIPWAY_USER_HEADER, "").strip()
-    return name if name and _is_from_front(request, settings.SLIPWAY_FRONT_ADDRESSES) else ""
+    peer, networks = request.META.get("REMOTE_ADDR"), settings.SLIPWAY_FRONT_ADDRESSES
+    return name if name and _is_from_front(peer, request.headers, networks) else ""
 
 
 def visitors_address(request: HttpRequest) -> str | None:
+    return address_behind(request.META.get("REMOTE_ADDR"), request.headers)
+
+
+def address_behind(peer: str | None, headers: Mapping[str, str]) -> str | None:
     """The front proxy adds the last address of X-Forwarded-For. A visitor can forge the rest."""
     networks = settings.SLIPWAY_FORWARDERS
-    if (networks or settings.SLIPWAY_FRONT_SECRET) and _is_from_front(request, networks):
-        last = request.headers.get("X-Forwarded-For", "").rpartition(",")[2]
+    if (networks or settings.SLIPWAY_FRONT_SECRET) and _is_from_front(peer, headers, networks):
+        last = headers.get("x-forwarded-for", "").rpartition(",")[2]
         with suppress(ValueError):
             return str(ip_address(last.strip()))
-    return request.META.get("REMOTE_ADDR")
+    return peer
 
 
-def _is_from_front(request: HttpRequest, networks: list[IPv4Network | IPv6Network]) -> bool:
+def _is_from_front(
+    peer: str | None, headers: Mapping[str, str], networks: list[IPv4Network | IPv6Network]
+) -> bool:
     """Of the two proofs, the secret and the address, each that is set must hold."""
     secret = settings.SLIPWAY_FRONT_SECRET
-    if secret and not constant_time_compare(request.headers.get(_SECRET_HEADER, ""), secret):
+    if secret and not constant_time_compare(headers.get(_SECRET_HEADER, ""), secret):
         return False
-    peer = request.META.get("REMOTE_ADDR")
     return not networks or bool(peer and any(ip_address(peer) in each for each in networks))

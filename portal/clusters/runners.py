@@ -8,6 +8,7 @@ from django.conf import settings
 
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
+from portal.core.site import current_site
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
 from slipway.model.diagnostics import Refused
@@ -38,10 +39,12 @@ def poll_runner(cluster: Cluster) -> Runner:
 def _runner(account: UnixUser, cluster: Cluster | None) -> Runner:
     python = settings.SLIPWAY_RUNNER_PYTHON
     if settings.SLIPWAY_RUNNER == "ssh":
-        login = (cluster and submit_host(cluster)) or Login(settings.SLIPWAY_SSH_HOST)
+        login = (cluster and submit_host(cluster, current_site())) or Login(
+            settings.SLIPWAY_SSH_HOST
+        )
         config, sockets = settings.SLIPWAY_SSH_CONFIG or None, settings.SLIPWAY_SSH_SOCKETS
         Path(sockets).mkdir(mode=0o700, exist_ok=True)
         return Ssh(account, replace(login, config=config, sockets=sockets, python=python))
     is_another = settings.SLIPWAY_RUNNER == "sudo" and account.uid != os.geteuid()
     near = Sudo(account, python) if is_another else ThisUser(account)
-    return reaching(cluster, near, python) if cluster else near
+    return reaching(cluster, current_site(), near, python) if cluster else near

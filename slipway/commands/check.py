@@ -82,7 +82,9 @@ def _scheduler_answers(
         values = space.least()
         plan, _ = trials.run(values)
         if plan.cluster and (
-            answer := ask_scheduler(plan, surroundings.site.clusters[plan.cluster])
+            answer := ask_scheduler(
+                plan, surroundings.site.clusters[plan.cluster], surroundings.site
+            )
         ):
             if answer.severity == "error" and space.made_up & values.keys():
                 answer = dataclasses.replace(answer, severity="note")  # made-up text may be why

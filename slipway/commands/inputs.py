@@ -66,7 +66,7 @@ def open_surroundings(args: argparse.Namespace) -> Iterator[Surroundings]:
         if not getattr(args, "live", False):
             return None
         try:
-            return live_inventory(site.clusters[cluster], user)
+            return live_inventory(site.clusters[cluster], site, user)
         except (CommandError, Refused) as error:
             print(f"slipway: no inventory of {cluster}: {error}", file=sys.stderr)
             return None

@@ -6,6 +6,7 @@ from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.inventory import Inventory
+from slipway.model.site import Site
 from slipway.plan import Plan
 from slipway.runners.ssh import reaching
 from slipway.runners.this_user import ThisUser
@@ -13,20 +14,20 @@ from slipway.schedulers.registry import scheduler_for
 from slipway.user import User
 
 
-def live_inventory(cluster: Cluster, user: User) -> Inventory:
-    scheduler, run = scheduler_for(cluster), reaching(cluster, ThisUser()).run
+def live_inventory(cluster: Cluster, site: Site, user: User) -> Inventory:
+    scheduler, run = scheduler_for(cluster), reaching(cluster, site, ThisUser()).run
     return dataclasses.replace(
         scheduler.inventory(run), accounts=scheduler.accounts(run, user.name)
     )
 
 
-def ask_scheduler(plan: Plan, cluster: Cluster) -> Diagnostic | None:
+def ask_scheduler(plan: Plan, cluster: Cluster, site: Site) -> Diagnostic | None:
     """What the scheduler says of the Plan's command. None if the Plan has no command."""
     if not plan.command or not plan.script:
         return None
     scheduler = scheduler_for(cluster)
     try:
-        answer = scheduler.ask(reaching(cluster, ThisUser()).run, plan.command, plan.script)
+        answer = scheduler.ask(reaching(cluster, site, ThisUser()).run, plan.command, plan.script)
     except CommandError as error:
         return Diagnostic(
             "scheduler-silent", "warning", f"{scheduler.title} was not asked: {error}"

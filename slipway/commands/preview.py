@@ -34,7 +34,9 @@ def run(args: argparse.Namespace) -> int:
             app = replace(read, sub_app=args.sub_app)
             plan = make_plan(app, values, surroundings, cluster=args.cluster)
         if args.live and plan.cluster:
-            answer = ask_scheduler(plan, surroundings.site.clusters[plan.cluster])
+            answer = ask_scheduler(
+                plan, surroundings.site.clusters[plan.cluster], surroundings.site
+            )
             plan = replace(plan, diagnostics=(*plan.diagnostics, answer)) if answer else plan
     if args.json:
         print(json.dumps(plan.as_json(), indent=2))

@@ -40,6 +40,10 @@ class Site:
             read_only_paths=tuple(map(str, paths_in("SLIPWAY_READ_ONLY_PATHS"))),
         )
 
+    def ood_setting(self, name: str) -> str:
+        """As in OOD, the variable OOD_NAME wins over `name` in ondemand.d."""
+        return self.environment.get(f"OOD_{name.upper()}", str(self.settings.get(name) or ""))
+
     def clusters_for(self, user: User) -> dict[str, Cluster]:
         """The clusters where this user may submit jobs."""
         return {

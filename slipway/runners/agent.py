@@ -99,6 +99,9 @@ def read(paths: "list[str]", start: int, limit: int, inside: "str | None") -> "l
 
 
 def _read_one(path: str, start: int, limit: int, inside: "str | None") -> "dict[str, Any] | None":
+    # NFS remembers for up to a minute that a file is missing, unless its folder is opened anew.
+    with contextlib.suppress(OSError):
+        os.close(os.open(_local(path).parent, os.O_RDONLY | os.O_DIRECTORY))
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         descriptor = os.open(_confined(path, inside), os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)

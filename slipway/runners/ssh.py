@@ -7,6 +7,7 @@ from typing import Any
 
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command, CommandError, NoAnswer, Result
+from slipway.model.site import Site
 from slipway.runners.base import Runner
 from slipway.runners.inherited_environment import inherited_environment
 from slipway.runners.remote import Remote, self_contained
@@ -15,6 +16,7 @@ from slipway.user import User
 # What ssh says when it has not got as far as starting the command, each with its cure.
 _NEVER_STARTED = {
     r"Host key verification failed": "Ask an admin to check its key in the known hosts file.",
+    r"^Bad port": "Ask an admin to correct OOD_SSH_PORT.",
     r"Permission denied \(": "Ask an admin to let Slipway's key sign in there.",
     r"^ssh: (connect to host|Could not resolve)|kex_exchange_identification|banner exchange": (
         "Try again later."
@@ -30,6 +32,7 @@ class Login:
     config: str | None = None  # an ssh_config file: the key, the known hosts, a port, a jump host
     sockets: str | None = None  # a private folder; connections are kept there and reused
     python: str = "python3"
+    port: str = ""  # wins over the ssh_config file's
 
     def command(self, user: User, command: Command) -> Command:
         options = {
@@ -48,6 +51,7 @@ class Login:
         argv = (
             *("ssh", "-T", "-l", user.name),
             *(("-F", self.config) if self.config else ()),
+            *(("-p", self.port) if self.port else ()),
             *(f"-o{name}={value}" for name, value in options.items()),
             *("--", self.host, shlex.join(self_contained(command))),
         )
@@ -92,15 +96,16 @@ class SubmitHost(Ssh):
         return self._near.ask_agent(operation, arguments, seconds)
 
 
-def submit_host(cluster: Cluster) -> Login | None:
+def submit_host(cluster: Cluster, site: Site) -> Login | None:
     """Where the cluster's file says that its scheduler's commands are to run."""
     job = cluster.section("job")
     host = str(job.get("submit_host") or "").strip()
     strict = str(job.get("strict_host_checking")).lower() not in ("false", "no", "0")
-    return Login(host, strict) if host else None
+    port = site.environment.get("OOD_SSH_PORT", "").strip()
+    return Login(host, strict, port=port) if host else None
 
 
-def reaching(cluster: Cluster, near: Runner, python: str = "python3") -> Runner:
+def reaching(cluster: Cluster, site: Site, near: Runner, python: str = "python3") -> Runner:
     """`near`, but with its commands sent to the cluster's `submit_host` if it has one."""
-    login = submit_host(cluster)
+    login = submit_host(cluster, site)
     return SubmitHost(near, replace(login, python=python)) if login else near

@@ -64,6 +64,12 @@ def test_systemd_accepts_the_units(tmp_path, drop_in):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_commands_under_sudo_share_the_hosts_tmp():
+    """Kerberos keeps its tickets there, and HTCondor proves a user with a file there."""
+    assert not re.search(r"(?m)^PrivateTmp", _unit("slipway@.service"))
+    assert re.search(r"(?m)^PrivateTmp=yes", _unit("ssh-runner.conf"))
+
+
 @pytest.fixture
 def ports():
     return {name: free_port() for name in ("web", "proxy", "http", "https")}
@@ -71,6 +77,7 @@ def ports():
 
 @pytest.fixture
 def site(ports, unix_users, slurm, start_portal, start_process):
+    slurm.add_user(unix_users.first.name)
     site = start_portal(started=False, user=unix_users.portal.name)
     here = {
         "slipway.example.org": f"{PORTAL}:{ports['https']}",

@@ -81,3 +81,16 @@ def test_an_ood_configuration_is_read_as_it_stands(tmp_path):
         "Slipway does not use brand.",
         "Slipway does not use v2.job.colour.",
     ]
+
+
+def test_copy_environment_in_a_cluster_file_is_named_as_unused(tmp_path):
+    write(tmp_path, {"hpc.yml": SLURM + "    copy_environment: true\n"})
+    [note] = load_site(tmp_path).diagnostics
+    assert note.message == "Slipway does not use v2.job.copy_environment."
+
+
+def test_oods_variables_also_come_from_nginx_stage(tmp_path):
+    staged = "pun_custom_env: {OOD_SSH_PORT: 2222, OOD_PORTAL: staged, TOKEN: secret}"
+    write(tmp_path, {"nginx_stage.yml": staged, "apps/dashboard/env": "OOD_PORTAL=hpc"})
+    site = load_site(ood_config=tmp_path)
+    assert site.environment == {"OOD_SSH_PORT": "2222", "OOD_PORTAL": "hpc"}

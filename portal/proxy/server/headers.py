@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from portal.accounts.front import address_behind
 from portal.proxy.server.exchange import Exchange, is_secure
 from portal.proxy.server.node_paths import Route
 from portal.proxy.targets import Target
@@ -37,6 +38,9 @@ def for_the_app(exchange: Exchange, target: Target) -> list[tuple[str, str]]:
                 headers.append((name, "; ".join(kept)))
         elif name not in withheld and not name.startswith(_PREFIXES_NOT_TO_THE_APP):
             headers.append((name, value))
+    peer, _ = exchange.scope.get("client") or (None, None)
+    if visitor := address_behind(peer, dict(exchange.headers)):
+        headers.append(("x-forwarded-for", visitor))
     return [
         *headers,
         ("x-forwarded-host", exchange.header("host")),

@@ -71,7 +71,7 @@ class OptionSources:
         accounts = (self.inventory and self.inventory.accounts) or {}
         match kind:
             case "groups":
-                wanted = str(self.site.settings.get("auto_groups_filter") or "")
+                wanted = self.site.ood_setting("auto_groups_filter")
                 return [group for group in self.user.groups if search(wanted, group)]
             case "clusters":
                 usable = self.site.clusters_for(self.user).values()
@@ -97,9 +97,8 @@ class OptionSources:
         if field.get("default").value is not False:
             yield ["default", module]
         unwanted = [item.text for item in field.get("filter").items]
-        folder = self.site.settings.get("module_file_dir")
-        folder = folder or self.site.environment.get("OOD_MODULE_FILE_DIR")
-        for version in _module_versions(str(folder), self.cluster, module) if folder else ():
+        folder = self.site.ood_setting("module_file_dir")
+        for version in _module_versions(folder, self.cluster, module) if folder else ():
             if not any(search(pattern, version) for pattern in unwanted):
                 yield [version, f"{module}/{version}"]
 
@@ -140,8 +139,9 @@ def _module_versions(folder: str, cluster: str, module: str) -> list[str]:
     path = Path(folder) / f"{cluster}.json"
     try:
         builds = _module_list(path, path.stat().st_mtime_ns).get(module, {}).values()
-        versions = {str(each["Version"]) for each in builds if not each.get("hidden")}
-    except (OSError, ValueError, LookupError, AttributeError):
+        shown = (each.get("Version") for each in builds if not each.get("hidden"))
+        versions = {str(version) for version in shown if version}  # Lmod's own have `false`
+    except (OSError, ValueError, AttributeError):
         return []
     return sorted(versions, key=_version_order, reverse=True)
 

@@ -16,6 +16,7 @@ from slipway.schedulers.base import Scheduler
 _LAST_PORT = 65535
 _SLOT = re.compile(r"@([a-z_]+)@")
 _WRAPPER_DIRECTIVE = re.compile(r"%[%s]")
+_LEADING_COMMENTS = re.compile(r"(?:[ \t]*(?:#(?:%%|%(?![%s])|[^%\n])*)?\n)*")  # without the %s
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +38,17 @@ def job_script(
     text = None
     if keys.template in TEMPLATES:
         markers = _fill("markers", folder=quote(folder), ended=session_files.ENDED)
+        # A scheduler reads lines such as #SBATCH only up to the script's first command.
+        comments, wrapper = _split_wrapper(keys)
         text = _fill(
             "job",
             shell=(shell_path or "").strip() or "/bin/bash",
-            header="\n".join(filter(None, [scheduler.directives, keys.text("header")])),
+            header="\n".join(filter(None, [scheduler.directives, keys.text("header"), comments])),
             markers=markers,
             started=session_files.STARTED,
             ended=session_files.ENDED,
             connection=session_files.CONNECTION,
-            body=_wrapped(_body(keys, scheduler, markers), keys),
+            body=_wrapped(_body(keys, scheduler, markers), wrapper, keys),
             footer=keys.text("footer"),
         )
     return JobScript(text, keys.template, tuple(keys.diagnostics))
@@ -146,9 +149,15 @@ def _vnc_arguments(keys: BatchConnect) -> str:
     return " ".join([*words, keys.text("extra_args")])
 
 
-def _wrapped(body: str, keys: BatchConnect) -> str:
-    """The wrapper is a format string: its first %s is the script, and %% is a percent sign."""
+def _split_wrapper(keys: BatchConnect) -> tuple[str, str]:
+    """The comments at the top of `script_wrapper`, and the rest of it."""
     wrapper = keys.text("script_wrapper").strip() or "%s"
+    rest = _LEADING_COMMENTS.sub("", wrapper, count=1)
+    return wrapper.removesuffix(rest).replace("%%", "%").rstrip(), rest
+
+
+def _wrapped(body: str, wrapper: str, keys: BatchConnect) -> str:
+    """The wrapper is a format string: its first %s is the script, and %% is a percent sign."""
     unplaced = [f"{body}\n"]
 
     def replace(directive: re.Match[str]) -> str:

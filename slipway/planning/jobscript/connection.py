@@ -58,7 +58,7 @@ def read_connection(content: bytes) -> Connection:
         raise _refused("names no host")
     if not _is_host(host):
         raise _refused(f"gives {host[:80]!r} as its host, which is not one name or address")
-    return Connection(host, values)
+    return Connection(host, values | {"host": host})  # `hostname -A` ends with a space
 
 
 def _top_level_scalars(text: str) -> dict[str, str]:

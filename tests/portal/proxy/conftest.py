@@ -62,7 +62,9 @@ class Visitor:
 @pytest.fixture(scope="package")
 def _server():
     listener = socket.create_server(("127.0.0.1", 0))
-    config = uvicorn.Config(application, log_config=None, timeout_graceful_shutdown=1)
+    config = uvicorn.Config(
+        application, log_config=None, proxy_headers=False, timeout_graceful_shutdown=1
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     with pytest.MonkeyPatch.context() as patch:

@@ -1,5 +1,6 @@
 import hashlib
 import os
+from ipaddress import ip_network
 
 import pytest
 from websockets import ConnectionClosed, InvalidStatus
@@ -60,6 +61,15 @@ def test_the_app_gets_its_own_cookies_and_none_of_the_portals(owner, node, web_a
     headers = web_app.requests[-1].headers
     assert headers["Cookie"] == "own=c"
     assert headers.getall("X-Forwarded-User") == ["researcher"]
+
+
+@pytest.mark.parametrize(("fronts", "seen"), [([], "127.0.0.1"), (["127.0.0.0/8"], "192.0.2.7")])
+def test_the_app_learns_the_visitors_address_and_no_forged_one(
+    owner, node, web_app, settings, fronts, seen
+):
+    settings.SLIPWAY_FORWARDERS = list(map(ip_network, fronts))
+    owner.send(node, headers={"X-Forwarded-For": "198.51.100.1, 192.0.2.7"})
+    assert web_app.requests[-1].headers.getall("X-Forwarded-For") == [seen]
 
 
 def test_the_app_cannot_touch_cookies_outside_its_path(owner, rnode):

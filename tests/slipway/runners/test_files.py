@@ -3,6 +3,7 @@ import os
 import stat
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +53,25 @@ def test_reads_are_bounded_from_either_end(runner, folder):
     assert runner.read(f"{folder}/log", 3) == Excerpt(b"012", 10)
     assert runner.tail(f"{folder}/log", 3) == Excerpt(b"789", 10)
     assert runner.read(f"{folder}/none") is None
+
+
+def test_a_new_file_is_seen_although_its_absence_was_cached(tmp_path, monkeypatch):
+    """As on NFS, a miss holds until the folder is opened."""
+    missing, real_open = set(), os.open
+
+    def caching_open(path, *arguments, **named):
+        missing.difference_update([each for each in missing if each.parent == Path(path)])
+        if Path(path) in missing or not Path(path).exists():
+            missing.add(Path(path))
+            raise FileNotFoundError(path)
+        return real_open(path, *arguments, **named)
+
+    path = tmp_path / "connection.yml"
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", caching_open)
+        assert ThisUser().read(str(path), limit=9) is None
+        path.write_text("host: n1")
+        assert ThisUser().read(str(path), limit=9).content == b"host: n1"
 
 
 def test_a_fifo_is_refused_without_waiting_and_spoils_no_other_read(runner, folder):

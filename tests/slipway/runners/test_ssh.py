@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from slipway.model.cluster import Cluster
 from slipway.model.command import Command, CommandError, NoAnswer
-from slipway.runners.ssh import Login, Ssh, SubmitHost
+from slipway.model.site import Site
+from slipway.runners.ssh import Login, Ssh, SubmitHost, submit_host
 from slipway.runners.sudo import Sudo
 from slipway.user import User
 from tests.services.ports import free_port
@@ -68,3 +70,16 @@ def test_a_submit_host_runs_the_commands_while_files_stay_here(unix_users, sshd)
     before = sshd.sign_ins
     assert ".ssh" in [each.name for each in runner.list(unix_users.first.home)]
     assert sshd.sign_ins == before
+
+
+def test_a_submit_host_is_reached_on_oods_port(unix_users, sshd, tmp_path):
+    def signed_in(port):
+        cluster = Cluster("c", {"job": {"submit_host": sshd.host}})
+        login = submit_host(cluster, Site(environment={"OOD_SSH_PORT": str(port)}))
+        return Ssh(unix_users.first, replace(login, config=f"{tmp_path}/config")).run(WHO)
+
+    elsewhere = Path(sshd.config).read_text().replace(f"Port {sshd.port}", f"Port {free_port()}")
+    (tmp_path / "config").write_text(elsewhere)
+    assert signed_in(sshd.port).status == 0
+    with pytest.raises(CommandError, match="correct OOD_SSH_PORT"):
+        signed_in("twenty")

@@ -92,6 +92,25 @@ def test_modules_come_from_the_clusters_list_newest_first(engine, tmp_path):
     assert offered(plan)["auto_modules_r_base"] == ["R-base", "R-base/4.10", "R-base/4.9"]
 
 
+def test_a_module_without_a_version_is_offered_by_its_name_alone(engine, tmp_path):
+    builds = {"a.lua": {"Version": False}, "b.lua": {}, "c.lua": {"Version": "8.7"}}
+    (tmp_path / "slurm.json").write_text(json.dumps({"lmod": builds}))
+    site = engine.at(settings={"module_file_dir": str(tmp_path)})
+    plan = site.plan({"form.yml": "form: [auto_modules_lmod]"})
+
+    assert offered(plan)["auto_modules_lmod"] == ["lmod", "lmod/8.7"]
+
+
+@pytest.mark.parametrize(("variable", "setting"), [("^none$", "."), (".", "^none$")])
+def test_the_filter_of_groups_in_oods_variable_wins_over_its_setting(engine, variable, setting):
+    site = engine.at(
+        environment={"OOD_AUTO_GROUPS_FILTER": variable}, settings={"auto_groups_filter": setting}
+    )
+    groups = site.plan({"form.yml": "form: [auto_groups]"}).form.by_name["auto_groups"].options
+
+    assert bool(groups) == (variable == ".")
+
+
 def test_a_global_field_comes_from_the_sites_settings_under_the_apps_own(engine):
     shared = {"global_bc_form_items": {"global_bc_num_hours": {"value": 4, "max": 8}}}
     form = "attributes:\n  global_bc_num_hours: {max: 6}\nform: [global_bc_num_hours]"

@@ -38,6 +38,14 @@ def test_directives_in_the_header_come_before_any_command():
     assert lines[:3] == ["#!/usr/bin/bash", "#SBATCH --open-mode=append", "#SBATCH --exclusive"]
 
 
+def test_directives_at_the_top_of_the_wrapper_come_before_any_command():
+    wrapper = "#SBATCH -J 5%%s\r\n\r\n#SBATCH -N 2\r\nmodule purge\r\n#SBATCH -N 3\r\n%s"
+    text = build(header="#SBATCH --exclusive", script_wrapper=wrapper).text
+    assert text.splitlines()[2:6] == ["#SBATCH --exclusive", "#SBATCH -J 5%s", "", "#SBATCH -N 2"]
+    assert text.count("#SBATCH -N 2") == 1
+    assert "module purge\n#SBATCH -N 3\n" in text
+
+
 def test_the_app_overrides_the_defaults_that_its_cluster_has_for_that_template():
     defaults = {
         "basic": {"footer": "echo basic-footer"},

@@ -25,6 +25,11 @@ def test_crlf_and_a_byte_order_mark_change_nothing():
     assert read_connection(b"\xef\xbb\xbfhost: n1\r\n\r\nport: 1") == clean
 
 
+def test_the_space_that_hostname_leaves_is_no_part_of_the_host():
+    connection = read_connection(b'host: "n1.example.org "\n')
+    assert connection.host == connection.values["host"] == "n1.example.org"
+
+
 def test_only_keys_that_speak_of_a_port_name_one():
     content = b"host: n1\nport: 1\nwebsocket: 2\nui_port: 3\ndisplay: 4\nport2: 65536\nport3: [5]\n"
     assert read_connection(content).ports == {1, 2, 3}
