@@ -92,6 +92,7 @@ class Session(Schema):
     argv: list[str] = Field(validation_alias="plan.command.argv")
     connect_url: str | None = Field(description="For a signed-in browser, while it is running.")
     created_at: datetime
+    expected_start: datetime | None = Field(description="The scheduler's estimate, while queued.")
 
     @staticmethod
     def resolve_reason(session: models.Session) -> str | None:

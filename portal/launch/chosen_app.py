@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
 
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -20,6 +21,8 @@ from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
 from apps_catalog.versions.engine import engine_app
 from portal.sessions import pauses
+from portal.sessions.actions import why_no_switch
+from portal.sessions.models import Session
 from slipway.model import app as engine
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.request import Verdict
@@ -31,7 +34,8 @@ from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
 from slipway.surroundings import Surroundings
 
-OBSTACLE_RULES = ("app-retired", "cluster-paused")
+OBSTACLE_RULES = ("app-retired", "cluster-paused", "no-switch")
+_ROUTES_OF_A_SWITCH = ("preview", "submit", "suggestions")  # presets and links outlive it
 
 
 class Retired(Refused):
@@ -46,6 +50,7 @@ class ChosenApp:
     user: Account
     version: AppVersion
     sub_app: str = ""
+    replaces: Session | None = None  # a launch is to take the place of this session's job
 
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
@@ -59,17 +64,29 @@ class ChosenApp:
 
     @classmethod
     def asked_for(cls, request: HttpRequest, slug: str) -> "ChosenApp":
-        """Those who may edit an app may also name a `version`, such as their draft."""
+        """`switch` names a session of the user's own, of that app."""
         sub_app, version = request.GET.get("sub_app", ""), request.GET.get("version", "")
+        chosen = cls.in_version(signed_in(request), slug, version, sub_app)
+        if "switch" not in request.GET:
+            return chosen
+        own = Session.objects.of(chosen.user).filter(version__app=chosen.version.app_id)
+        try:
+            return replace(chosen, replaces=get_object_or_404(own, pk=request.GET["switch"]))
+        except ValidationError:
+            raise Http404 from None
+
+    @classmethod
+    def in_version(cls, user: Account, slug: str, version: str, sub_app: str) -> "ChosenApp":
+        """Those who may edit an app may also name a `version`, such as their draft."""
         if "\0" in slug + sub_app:  # which PostgreSQL would answer with an error
             raise Http404
         if not version:
-            return cls.named(signed_in(request), slug, sub_app)
+            return cls.named(user, slug, sub_app)
         if not version.isdecimal():
             raise Http404
-        editable = App.objects.editable_by(signed_in(request)).filter(slug=slug)
+        editable = App.objects.editable_by(user).filter(slug=slug)
         versions = AppVersion.objects.filter(app__in=editable).select_related("app")
-        return cls(signed_in(request), get_object_or_404(versions, pk=version[:18]), sub_app)
+        return cls(user, get_object_or_404(versions, pk=version[:18]), sub_app)
 
     @cached_property
     def app(self) -> engine.App:
@@ -102,8 +119,9 @@ class ChosenApp:
             cluster=cluster,
             session_id=session_id,
             trace=self.version.is_draft,
+            held=self.replaces is not None,
         )
-        return _with_obstacle(plan, self.version.app, self.surroundings.site)
+        return _with_obstacle(plan, self.version.app, self.surroundings.site, self.replaces)
 
     def refuse_if_retired(self) -> None:
         """Its editors can still name a version of it, to work on that in the studio."""
@@ -125,6 +143,8 @@ class ChosenApp:
 
     def url(self, route: str = "form", query: Mapping[str, object] | None = None) -> str:
         own = {"sub_app": self.sub_app, "version": "" if self.is_current else self.version.pk}
+        if self.replaces and route in _ROUTES_OF_A_SWITCH:
+            own["switch"] = self.replaces.pk
         text = urlencode({**{key: each for key, each in own.items() if each}, **(query or {})})
         return reverse(f"launch:{route}", args=[self.version.app.slug]) + (text and f"?{text}")
 
@@ -136,13 +156,15 @@ def _was_open_to(app: App, user: Account) -> bool:
     return app.launch_groups.filter(name__in=portal_groups(user) | unix_groups(user)).exists()
 
 
-def _with_obstacle(plan: Plan, app: App, site: Site) -> Plan:
-    """A retired app or a paused cluster takes the place of the Plan's verdict.
+def _with_obstacle(plan: Plan, app: App, site: Site, replaces: Session | None) -> Plan:
+    """A retired app, a paused cluster or a switch that is too late takes the verdict's place.
 
     It is only a warning, since the values are not at fault. A launch checks again, and refuses.
     """
     if app.retired:
         found = replace(Retired(app).diagnostic, severity="warning", fix=None)
+    elif replaces and (too_late := why_no_switch(replaces)):
+        found = replace(too_late, severity="warning", fix=None)
     elif plan.cluster and (reason := pauses.message_for(plan.cluster)) is not None:
         message = f"{site.clusters[plan.cluster].title} is paused, and takes no launches. {reason}"
         found = Diagnostic("cluster-paused", "warning", message.strip())

@@ -2,9 +2,10 @@
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.utils.html import strip_tags
 
@@ -33,10 +34,13 @@ class Prefill:
     filled_in: tuple[str, ...] = ()  # the fields whose values came from the source
     from_link: tuple[str, ...] = ()  # the same fields, if the source is a link
     left_out: tuple[str, ...] = ()  # a sentence for each value that the form did not take
+    changed: tuple[str, ...] = ()  # in a switch: each value that is not the waiting job's
 
 
 def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Prefill:
-    """`query` may hold a link's values, or `relaunch`, `preset` or `defaults`."""
+    """`query` may hold a link's values, or `relaunch`, `preset`, `defaults` or `suggestion`."""
+    if chosen.replaces:
+        return _for_switch(chosen, chosen.replaces, query.get("suggestion", ""))
     if linked := shared_links.values_in(query):
         return _from_link(chosen, linked)
     if "defaults" in query:
@@ -52,6 +56,30 @@ def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Prefill:
     if name:
         return _from_stored(chosen, found.values, f"your preset “{name}”", saved.is_reusable)
     return _from_stored(chosen, found.values, "your last launch", saved.is_remembered)
+
+
+def signed_suggestion(session: Session, values: Mapping[str, str]) -> str:
+    """Signed, since anyone can write a link, and these values are not checked as a link's are."""
+    return signing.dumps(values, salt=f"suggestion:{session.pk}", compress=True)
+
+
+def _for_switch(chosen: ChosenApp, session: Session, suggestion: str) -> Prefill:
+    try:
+        values = signing.loads(suggestion, salt=f"suggestion:{session.pk}")
+    except signing.BadSignature:
+        values = {}
+    prefill = _from_stored(chosen, session.values | values, "the waiting job", saved.is_reusable)
+    form = prefill.plan.form
+    changed = tuple(
+        f"{strip_tags(each.label)}: {in_words(each, each.value)} instead of {in_words(each, was)}"
+        for each in (form.fields if form else ())
+        if saved.is_shareable(each)
+        if (was := session.values.get(each.name, each.value)) != each.value
+    )
+    if session.has_passwords:
+        again = "Passwords are not kept. Type them again."
+        prefill = replace(prefill, left_out=(again, *prefill.left_out))
+    return replace(prefill, note="", changed=changed)
 
 
 def _with_defaults(chosen: ChosenApp, note: str = "") -> Prefill:

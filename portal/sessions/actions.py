@@ -17,11 +17,13 @@ from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
 from portal.sessions import notes, pauses, payload, states, tasks
-from portal.sessions.models import Session, State
+from portal.sessions.models import Session, State, SwitchStep
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
 from slipway.plan.mask import Masking
+from slipway.schedulers.matching.summary import sentence
+from slipway.schedulers.registry import scheduler_for
 
 # At most this many web threads wait for one cluster. Further launches answer without waiting.
 _WAITING_THREADS = 4
@@ -34,9 +36,11 @@ def launch(
     plan: Plan,
     values: Mapping[str, str],
     sub_app: str | None = None,
+    replaces: Session | None = None,
 ) -> Session:
     """Store the Plan for a worker to submit. The same session id again gives the first session.
 
+    `replaces` is a session of the user's whose job waits. The Plan must then be a held one.
     Raises `Refused` for a Plan with errors, a paused cluster or a user at a limit.
     """
     with transaction.atomic():
@@ -47,7 +51,9 @@ def launch(
                 raise _refusal("session-id", "This form is someone else's.", "Open it again.")
             return first
         form, cluster = _launchable(plan)
-        _check_limits(user)
+        if replaces and (obstacle := why_no_switch(Session.objects.get(pk=replaces.pk))):
+            raise Refused(obstacle)
+        _check_limits(user, replaces)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
         masking = Masking(plan, files_of(version))
         session = Session.objects.create(
@@ -64,12 +70,32 @@ def launch(
             folder=plan.folder,
             template=plan.template or "",
             choices=[_choice(f) for f in form.fields if f.display and f.name not in secret],
+            asked=_asked(masking.plan),
             has_notes=notes.exist(engine_app(version, user)),
+            replaces=replaces,
+            switch_step=SwitchStep.SUBMITTED if replaces else "",
         )
         payload.keep(session, plan)
-        session.events.create(state=session.state, text=f"Launched {version.label}.")
+        instead = f", to take the place of job {replaces.job_id}" if replaces else ""
+        session.events.create(state=session.state, text=f"Launched {version.label}{instead}.")
         transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
+
+
+def why_no_switch(old: Session) -> Diagnostic | None:
+    """None if another job may take the place of this session's."""
+    job, cluster = f"Job {old.job_id}".strip(), current_site().clusters.get(old.cluster)
+    if Session.objects.switching().filter(replaces=old).exists():
+        message = f"{job} is already being switched."
+    elif old.state == State.UNKNOWN:
+        message = f"{job} cannot be switched while the scheduler gives no answer about it."
+    elif not old.is_waiting:
+        message = f"{job} is not waiting in the queue, so there is nothing to switch."
+    elif not (cluster and old.plan.command and scheduler_for(cluster).can_switch(old.plan.command)):
+        message = f"{job} cannot be switched: it could start just as it is being cancelled."
+    else:
+        return None
+    return Diagnostic("no-switch", "error", message, "Its card on the Sessions page says more.")
 
 
 def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
@@ -120,11 +146,11 @@ def _launchable(plan: Plan) -> tuple[Form, str]:
     return plan.form, plan.cluster
 
 
-def _check_limits(user: User) -> None:
+def _check_limits(user: User, replaces: Session | None) -> None:
     limits = current_site().limits
     minute_ago = timezone.now() - timedelta(minutes=1)
     own = Session.objects.filter(user=user)
-    if own.live().count() >= limits.live_sessions:
+    if own.live().count() - bool(replaces) >= limits.live_sessions:
         raise Refused(limits.exceeded("live_sessions", "The number of your live sessions"))
     if own.filter(created_at__gt=minute_ago).count() >= limits.launches_per_minute:
         what = "The number of your launches in the last minute"
@@ -137,6 +163,10 @@ def _frozen(version: AppVersion, plan: Plan) -> AppVersion:
         message = "The app's files are not those that this preview was made from."
         raise _refusal("app-changed", message, "Check the preview, then launch again.")
     return frozen
+
+
+def _asked(plan: Plan) -> str:
+    return states.storable(sentence(plan.request)) if plan.request else ""
 
 
 def _choice(field: Field) -> tuple[str, str]:

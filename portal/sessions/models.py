@@ -32,6 +32,14 @@ class State(models.TextChoices):
     UNKNOWN = "unknown"
 
 
+class SwitchStep(models.TextChoices):
+    """How far a session has come in taking the place of another, whose job waits."""
+
+    SUBMITTED = "submitted"  # its own job is held, and the other is untouched
+    CANCELLING = "cancelling"  # the other may or may not be cancelled
+    RELEASING = "releasing"  # the other is gone
+
+
 ENDED = (State.COMPLETED, State.FAILED, State.CANCELLED)
 LIVE = tuple(state for state in State if state not in ENDED)
 # A session that has ended stays open while a job of its own may still have to be cancelled.
@@ -49,6 +57,9 @@ class SessionQuerySet(models.QuerySet["Session"]):
 
     def live(self) -> "SessionQuerySet":
         return self.filter(state__in=LIVE)
+
+    def switching(self) -> "SessionQuerySet":
+        return self.live().filter(stop_wanted=False).exclude(switch_step="")
 
     def without_plans(self) -> "SessionQuerySet":
         return self.defer("stored_plan", "values", "staged")
@@ -70,6 +81,7 @@ class Session(models.Model):
     folder = models.TextField()
     template = models.CharField(max_length=50, blank=True)  # "basic" or "vnc"
     choices = models.JSONField(default=list)  # [label, value] of the fields marked `display`
+    asked = models.TextField(blank=True)  # the resources that it asks for, as a sentence
     has_notes = models.BooleanField(default=False)  # the app has info.md.erb or the like
 
     state = models.CharField(max_length=10, choices=State, default=State.SUBMITTING)
@@ -87,11 +99,18 @@ class Session(models.Model):
     removed = models.BooleanField(default=False)
     left_files = models.BooleanField(default=False)  # it was removed, but its folder stays
 
+    # See `portal.sessions.worker.switch`. The step is blank again once that is done or given up.
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    switch_step = models.CharField(max_length=10, choices=SwitchStep, blank=True)
+    switch_note = models.TextField(blank=True)  # what holds the switch up, or why it was given up
+    switch_tried_at = models.DateTimeField(null=True)
+
     created_at = models.DateTimeField(default=timezone.now)
     claimed_at = models.DateTimeField(null=True)  # a worker took it
     attempted_at = models.DateTimeField(null=True)  # that worker went on to call the scheduler
     asked_at = models.DateTimeField(null=True)  # the scheduler was last asked as its owner
     stop_tried_at = models.DateTimeField(null=True)
+    expected_start = models.DateTimeField(null=True)  # the scheduler's estimate, while it is queued
     started_at = models.DateTimeField(null=True)
     ready_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)  # when its time runs out
@@ -127,6 +146,19 @@ class Session(models.Model):
     @property
     def is_running(self) -> bool:
         return self.state == State.RUNNING
+
+    @property
+    def is_switching(self) -> bool:
+        return bool(self.switch_step) and self.is_live and not self.stop_wanted
+
+    @property
+    def is_waiting(self) -> bool:
+        """Its job is in the queue, and is meant to stay there."""
+        return self.state == State.QUEUED and not (self.stop_wanted or self.switch_step)
+
+    @property
+    def is_start_ahead(self) -> bool:
+        return self.expected_start is not None and self.expected_start > timezone.now()
 
     @property
     def can_connect(self) -> bool:

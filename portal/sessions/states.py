@@ -17,6 +17,7 @@ from portal.sessions.models import ENDED, Session, SessionEvent, State
 logger = logging.getLogger(__name__)
 _MAX_REASON = 4000
 _MAX_JOB_ID = 255
+_MOVED = {"state", "reason", "expected_start", "ended_at"}  # what any change may write
 
 # The states that may follow each state. A requeue or a suspension takes a job back a step or two.
 TRANSITIONS: Mapping[str, set[State]] = {
@@ -45,6 +46,7 @@ class Facts(TypedDict, total=False):
     end_of_log: str
     stop_wanted: bool
     cancelled_by: str
+    expected_start: datetime | None
     started_at: datetime | None
     ready_at: datetime | None
     expires_at: datetime | None
@@ -80,7 +82,7 @@ def apply(changes: Iterable[Change]) -> int:
         locked = Session.objects.without_plans().select_for_update().filter(pk__in=news)
         rows = [row for row in locked.order_by("pk") if _stage(row) == _stage(news[row.pk].session)]
         events = [event for row in rows if (event := _move(row, news[row.pk]))]
-        _write(rows, {"state", "reason", "ended_at"}.union(*(news[row.pk].facts for row in rows)))
+        _write(rows, _MOVED.union(*(news[row.pk].facts for row in rows)))
         SessionEvent.objects.bulk_create(events)
     for event in events:
         logger.info("Session is %s", event.state, extra={"session_id": str(event.session_id)})
@@ -180,6 +182,8 @@ def _move(row: Session, change: Change) -> SessionEvent | None:
     row.state, row.reason = change.state, storable(change.reason)
     for name, value in change.facts.items():
         setattr(row, name, value)
+    if row.state != State.QUEUED:
+        row.expected_start = None
     if row.state in ENDED:
         row.ended_at = row.ended_at or timezone.now()
     if not (moved or change.event):

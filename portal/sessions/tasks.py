@@ -19,6 +19,7 @@ from portal.sessions.worker import deadlines, ready, remove
 from portal.sessions.worker.poll import poll_jobs
 from portal.sessions.worker.stop import due_to_stop, stop_unwanted
 from portal.sessions.worker.submit import submit_waiting
+from portal.sessions.worker.switch import due_to_switch, switch_jobs
 
 _SIGN_OF_LIFE_SECONDS = 10
 
@@ -31,6 +32,11 @@ def submit(cluster: str) -> None:
 @shared_task
 def stop(cluster: str) -> None:
     run_unless_busy(stop_unwanted, cluster)
+
+
+@shared_task
+def switch(cluster: str) -> None:
+    run_unless_busy(switch_jobs, cluster)
 
 
 @shared_task
@@ -56,7 +62,7 @@ def tick() -> None:
         payload.wipe_unclaimed()
     for needs in _needs_by_cluster():
         cluster = needs["cluster"]
-        for task in (submit, stop, watch):
+        for task in (submit, switch, stop, watch):
             if needs[task.__name__]:
                 send(task, cluster)
         seconds = settings.SLIPWAY_POLL_SECONDS
@@ -71,6 +77,7 @@ def tick() -> None:
 def _needs_by_cluster() -> list[Any]:
     conditions = {
         "submit": Q(state=State.SUBMITTING, claimed_at=None),
+        "switch": due_to_switch(),
         "stop": due_to_stop(),
         "watch": Q(state=State.STARTING),
         "new": Q(created_at__gt=timezone.now() - timedelta(minutes=1)),

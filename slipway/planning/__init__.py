@@ -18,15 +18,17 @@ def make_plan(
     cluster: str | None = None,
     session_id: str | None = None,
     trace: bool = False,
+    held: bool = False,
 ) -> Plan:
     """What a launch with these values would do. Bad input gives diagnostics, never an exception.
 
     `cluster` wins over the clusters that the app names. Pass the same `session_id` for as long as
     a form is open: it fixes the session's folder, and the form renders once for it. `trace` finds
-    the template lines that did not run.
+    the template lines that did not run. `held` makes a job that is to take the place of one that
+    waits: it is submitted on hold, and its verdict is that of the job once it is released.
     """
-    inputs = Inputs(app, values, surroundings, cluster, session_id or str(uuid.uuid4()), trace)
-    return run_stages(inputs).plan
+    session_id = session_id or str(uuid.uuid4())
+    return run_stages(Inputs(app, values, surroundings, cluster, session_id, trace, held)).plan
 
 
 def run_stages(inputs: Inputs) -> Workings:

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slipway.model import session_files
 from slipway.model.app import App, language_of
 from slipway.model.cluster import Cluster
-from slipway.model.diagnostics import NOWHERE, Refused
+from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin, Refused
 from slipway.model.form import Form
 from slipway.model.job import Job
 from slipway.plan import StagedFile
@@ -41,6 +41,7 @@ class Inputs:
     cluster: str | None
     session_id: str
     trace: bool
+    held: bool = False
 
     @property
     def folder(self) -> str:
@@ -164,9 +165,19 @@ def make_job(
 def make_command(inputs: Inputs, job: Job, scheduler: Scheduler) -> CommandStage:
     """Once there is a command, an author may ignore its errors and let the scheduler judge."""
     submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
-    if submission.command:
-        return CommandStage(submission, Problems(ignorable=submission.diagnostics))
-    return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
+    if not submission.command:
+        return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
+    problems = Problems(ignorable=submission.diagnostics)
+    if not inputs.held:
+        return CommandStage(submission, problems)
+    if job.submit_as_hold or not scheduler.can_switch(submission.command):
+        message = f"This job on {scheduler.cluster.title} cannot take the place of another."
+        refusal = Diagnostic("no-switch", "error", message, "Cancel that one, then launch this.")
+        return CommandStage(submission, Problems((refusal,)) + problems)
+    why = Origin(added_because="It is held until the job that it replaces is cancelled.")
+    on_hold = replace(job, submit_as_hold=True, origins={**job.origins, "submit_as_hold": why})
+    held = scheduler.submission(on_hold, None)
+    return CommandStage(replace(submission, command=held.command, words=held.words), problems)
 
 
 def _render(

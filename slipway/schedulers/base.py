@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from slipway.model.cluster import Cluster
-from slipway.model.command import Command, Result, Run
+from slipway.model.command import Command, CommandError, Result, Run
 from slipway.model.diagnostics import Diagnostic, Origin
 from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
@@ -44,6 +44,7 @@ class JobStatus:
     owner: str | None = None  # its Unix user, where the scheduler lists one
     run: str = ""  # changes when the job is requeued; empty where the scheduler cannot tell
     was_requeued: bool = False
+    is_held_by_owner: bool = False  # with "held": its owner may release it
     is_ending: bool = False  # with "running": its nodes are only being cleared
     in_doubt: bool = False  # with "unknown": the nodes that it had may no longer be its own
 
@@ -102,6 +103,21 @@ class Scheduler(ABC):
     @abstractmethod
     def cancel(self, run: Run, job_id: str) -> None:
         """It does not check the owner, so call `job` first. An ended job is no error."""
+
+    def can_switch(self, command: Command) -> bool:
+        """Whether `release` and `cancel_waiting` work on the job of this command."""
+        return False
+
+    def check_release(self, run: Run, job_id: str) -> None:
+        """Raises CommandError where `release` would be refused. It changes nothing."""
+        raise CommandError(f"Slipway cannot release a job on {self.title}.")
+
+    def release(self, run: Run, job_id: str) -> None:
+        raise CommandError(f"Slipway cannot release a job on {self.title}.")
+
+    def cancel_waiting(self, run: Run, job_id: str) -> None:
+        """Leaves a job that has started alone. Only `job` tells which it was."""
+        raise CommandError(f"{self.title} cannot cancel a job only while it waits.")
 
     def sees_all_jobs(self, run: Run, user: str) -> bool:
         """Whether `jobs` lists every user's jobs when `user` runs it."""

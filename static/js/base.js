@@ -1,5 +1,6 @@
 // What every page has: htmx with CSRF and morphing, visible failures, and copy buttons.
 import { Idiomorph } from "../vendor/idiomorph.js";
+import "./local-time.js";
 import { UNREACHABLE, explain, requestSucceeded, showTrouble } from "./trouble.js";
 
 const MORPHS = { morph: "outerHTML", "morph:outerHTML": "outerHTML", "morph:innerHTML": "innerHTML" };

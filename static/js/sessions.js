@@ -51,7 +51,8 @@ async function loadIfDue(section) {
   if (section.closest("details:not([open])")) return;
   const card = section.closest(".session");
   const last = sectionsLoaded.get(section);
-  const isStale = ("live" in card.dataset || "justEnded" in card.dataset) && Date.now() - last?.at >= section.dataset.every * 1000;
+  const every = section.querySelector("[data-unfinished]") ? 2 : section.dataset.every;
+  const isStale = ("live" in card.dataset || "justEnded" in card.dataset) && Date.now() - last?.at >= every * 1000;
   if (last?.state === card.dataset.state && !isStale) return;
   sectionsLoaded.set(section, { state: card.dataset.state, at: Date.now() });
   const log = section.querySelector(".log");

@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import requests
@@ -29,7 +29,7 @@ _LAUNCH_FAULTS = [
     *("cancel-at-once", "cancel-during", "double-click"),
 ]
 _LAUNCHES_PER_ROUND = 40  # a round has every fault once
-_PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 300
 _SLURM = {"MessageTimeout": "2", "MinJobAge": "86400"}
 
 
@@ -66,7 +66,7 @@ class Run:
             assert answer.status_code < 400 or answer.status_code >= 500, answer.text
             return answer.ok and answer.json()
 
-        return wait_for(answered, f"{method} {route}", _PATIENCE_SECONDS)
+        return wait_for(answered, f"{method} {route}", PATIENCE_SECONDS)
 
     def launch(self, number, fault, seconds):
         request = {
@@ -79,7 +79,7 @@ class Run:
                 clicks.map(lambda _: self.ask("POST", "sessions", **request)["id"], times)
             )
         if fault == "cancel-during":
-            wait_for(lambda: self._has_reached_sbatch(session_id), "sbatch", _PATIENCE_SECONDS)
+            wait_for(lambda: self._has_reached_sbatch(session_id), "sbatch", PATIENCE_SECONDS)
         if fault.startswith("cancel"):
             self.ask("DELETE", f"sessions/{session_id}")
         return session_id
@@ -114,8 +114,8 @@ class Run:
 
     def settle(self, accepted):
         for session_id in accepted:
-            wait_for(lambda s=session_id: self._is_over(s), session_id, _PATIENCE_SECONDS)
-        wait_for(self._is_quiet, "the last jobs", _PATIENCE_SECONDS)
+            wait_for(lambda s=session_id: self._is_over(s), session_id, PATIENCE_SECONDS)
+        wait_for(self._is_quiet, "the last jobs", PATIENCE_SECONDS)
 
     def _is_over(self, session_id):
         return self.ask("GET", f"sessions/{session_id}")["state"] in verdict.ENDED
@@ -127,8 +127,8 @@ class Run:
         )
 
 
-def run(launches, seed, embedded):
-    began = time.monotonic()
+@contextmanager
+def started_run(embedded):
     with ExitStack() as cleanup:
         slurm = cleanup.enter_context(running_slurm(settings=_SLURM))
         redis, postgres, environment = None, None, {}
@@ -142,13 +142,19 @@ def run(launches, seed, embedded):
             Path(cleanup.enter_context(tempfile.TemporaryDirectory())), slurm, environment
         )
         cleanup.callback(stack.close)
-        playing = Run(stack.start(), slurm, redis, postgres)
         try:
-            accepted, faults = playing.play(launches, random.Random(seed))
-            playing.settle(accepted)
+            yield Run(stack.start(), slurm, redis, postgres)
         except AssertionError:
             print(stack.log[-20_000:], file=sys.stderr)
             raise
+
+
+def run(launches, seed, embedded):
+    began = time.monotonic()
+    with started_run(embedded) as playing:
+        stack, slurm = playing.stack, playing.slurm
+        accepted, faults = playing.play(launches, random.Random(seed))
+        playing.settle(accepted)
         sessions, jobs = stack.sessions_stored(), verdict.jobs_by_session(slurm)
         outcomes = Counter(
             f"{each['state']}, {'one job' if each['job_id'] else 'no job'}: {each['reason'][:70]}"

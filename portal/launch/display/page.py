@@ -28,6 +28,9 @@ from slipway.model.diagnostics import Refused
 from slipway.model.form import Form
 from slipway.model.limits import Limits
 from slipway.plan import Plan
+from slipway.planning.suggestions import can_be_sooner
+
+_ROUTES = ("preview", "submit", "paths", "suggestions")
 
 
 class PageState(msgspec.Struct):
@@ -51,7 +54,8 @@ def live_context(
     parts = plan_parts(chosen, plan)
     limits = chosen.surroundings.site.limits
     state = {
-        "urls": {route: chosen.url(route) for route in ("preview", "submit", "paths")},
+        "urls": {route: chosen.url(route) for route in _ROUTES},
+        "canBeSooner": can_be_sooner(plan.verdict),
         "values": values,
         "own": own,
         "appDigest": chosen.app.digest,
@@ -89,6 +93,7 @@ def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: PageState) -> S
     changes |= {
         "receipt": plans.keep(chosen, values, plan),
         "parts": {part.name: part.digest for part in news},
+        "canBeSooner": can_be_sooner(plan.verdict),
         "notices": notices.texts,
         "mustBeSeen": notices.must_be_seen,
         "appDigest": chosen.app.digest,

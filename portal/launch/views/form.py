@@ -107,7 +107,12 @@ def _submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Se
     plan = with_uploads(plan, files, chosen.surroundings.site.limits)
     with transaction.atomic():  # one commit, since a second would hold up the worker's claim
         session = actions.launch(
-            chosen.user, chosen.version, plan, page_values(plan.form), chosen.sub_app or None
+            chosen.user,
+            chosen.version,
+            plan,
+            page_values(plan.form),
+            chosen.sub_app or None,
+            chosen.replaces,
         )
         if plan.form and chosen.is_current:
             saved.remember(chosen, plan.form)
@@ -161,7 +166,8 @@ def _refused(
         why = why | {"blocking_fields": blocking_fields(plan), "is_in_preview": True}
     if not request.headers.get("HX-Request"):
         return _page(request, chosen, Prefill(plan), why, status=422)
-    reason = render_to_string("form/outcome.html", {"session_id": plan.session_id, **why})
+    context = {"chosen": chosen, "session_id": plan.session_id, **why}
+    reason = render_to_string("form/outcome.html", context)
     return HttpResponse(reason + update(chosen, plan, posted, _known(request)), status=422)
 
 

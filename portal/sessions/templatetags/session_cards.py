@@ -1,8 +1,11 @@
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from django import template
-from django.template.defaultfilters import filesizeformat, pluralize
+from django.template.defaultfilters import date, filesizeformat, pluralize
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
 
 from portal.core.site import current_site
 from portal.sessions.models import Session
@@ -15,6 +18,15 @@ register = template.Library()
 @register.filter
 def time_left(seconds: int) -> str:
     return duration_in_words(seconds - seconds % 60) if seconds >= 60 else "less than a minute"
+
+
+@register.filter
+def local_time(moment: datetime | float) -> str:
+    """A script puts it into the reader's time zone. A number is Unix time."""
+    if not isinstance(moment, datetime):
+        moment = datetime.fromtimestamp(moment, UTC)
+    text = date(timezone.localtime(moment), "j M, H:i T")
+    return format_html('<local-time datetime="{}">{}</local-time>', moment.isoformat(), text)
 
 
 @register.filter

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
@@ -84,8 +84,18 @@ def _in_this_run(session: Session, status: JobStatus) -> Change:
         reason = session.reason if state == session.state else ""
         return Change(session, state, reason, _running_facts(session, status))
     # A suspended job goes on where it stopped, but one in the queue has yet to start.
-    started = _not_started() if status.state == "queued" else Facts()
-    return Change(session, State(status.state), status.reason, _not_running() | started)
+    facts = _not_running()
+    if status.state == "queued":
+        facts |= _not_started() | {"expected_start": _expected_start(session, status)}
+    return Change(session, State(status.state), status.reason, facts)
+
+
+def _expected_start(session: Session, status: JobStatus) -> datetime | None:
+    known, said = session.expected_start, status.expected_start
+    if said is None or abs(said - timezone.now().timestamp()) > _LONGEST_SECONDS:
+        return None
+    start = datetime.fromtimestamp(said, UTC)
+    return known if known and abs(start - known) < _JITTER else start
 
 
 def _not_running() -> Facts:

@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from slipway.model.command import Command, CommandError, Result, Run
+from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.model.inventory import Inventory
-from slipway.model.job import Job
+from slipway.model.job import Job, Word
 from slipway.model.request import Request
 from slipway.model.session_files import JOB_SCRIPT
 from slipway.schedulers.arguments.rules import native_shape
@@ -88,11 +88,25 @@ class Slurm(Scheduler):
         return listed[0] if listed else self._from_accounting(run, job_id)
 
     def cancel(self, run: Run, job_id: str) -> None:
-        answer = run(self._command("scancel", "--", job_id))
-        # It also calls an outdated line of slurm.conf an error, and then cancels the job.
-        refused = answer.status != 0 or "Kill job error" in answer.stderr
-        if refused and not _ALREADY_ENDED.search(answer.stderr):
-            raise CommandError(complaint(answer, "scancel"))
+        self._scancel(run, "--", job_id)
+
+    def can_switch(self, command: Command) -> bool:
+        """Of an array, some tasks could start while the others are cancelled."""
+        return not SBATCH.parse([Word(text) for text in command.argv[1:]]).last("--array")
+
+    def check_release(self, run: Run, job_id: str) -> None:
+        """A release is an update, which a site may forbid. This one sets what is set already."""
+        listed = output_of(run, self._command("squeue", "-ah", "-o", "%y", f"--jobs={job_id}"))
+        nice = listed.strip().rpartition("\n")[2]  # with -M, the cluster's name comes first
+        output_of(run, self._command("scontrol", "update", f"JobId={job_id}", f"Nice={nice}"))
+
+    def release(self, run: Run, job_id: str) -> None:
+        output_of(run, self._command("scontrol", "release", job_id))
+
+    def cancel_waiting(self, run: Run, job_id: str) -> None:
+        # With --ctld, Slurm 24.11 tests the state and cancels in one step. Older versions
+        # test it a moment before, so a job that starts within that moment is cancelled too.
+        self._scancel(run, "--ctld", "--state=PENDING", "--", job_id)
 
     def sees_all_jobs(self, run: Run, user: str) -> bool:
         settings = read_settings(self._show(run, "config"))
@@ -161,6 +175,18 @@ class Slurm(Scheduler):
         which = () if name == "sacctmgr" else self._which_cluster
         argv = (program(self.cluster, name), *which, *arguments)
         return Command(argv, environment=self._environment)
+
+    def _scancel(self, run: Run, *arguments: str) -> None:
+        answer = run(self._command("scancel", *arguments))
+        # It also calls an outdated line of slurm.conf an error, and then cancels the job.
+        refused = answer.status != 0 or "Kill job error" in answer.stderr
+        if refused and not _ALREADY_ENDED.search(answer.stderr):
+            said = complaint(answer, "scancel")
+            raise (
+                NoAnswer(said)
+                if answer.status < 0 or _IN_DOUBT.search(said)
+                else CommandError(said)
+            )
 
     def _show(self, run: Run, what: str) -> str:
         return output_of(run, self._command("scontrol", "--all", "--details", "-o", "show", what))

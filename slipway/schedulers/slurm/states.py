@@ -82,6 +82,7 @@ def _status(row: dict[str, str]) -> JobStatus:
     if (restarts := with_suffix(row["RestartCnt"])) is not None:
         known = replace(known, run=str(restarts), was_requeued=restarts > 0)
     if state == "PENDING":
+        known = replace(known, is_held_by_owner=row["Reason"] == "JobHeldUser")
         is_held = re.search("held|JobHold", row["Reason"], re.IGNORECASE)
         reason = why_it_waits(row["Reason"], was_requeued=known.was_requeued)
         if is_held:

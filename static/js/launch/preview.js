@@ -26,6 +26,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 
 /** Asks for a new Plan, as after a change to the app. */
 export function refresh() {
+  form.dispatchEvent(new Event("plan-behind"));
   isBehind = true;
   if (!isFollowing) follow();
 }
@@ -39,6 +40,8 @@ export function redraw(values) {
   for (const name of wantedValues.keys()) touched.add(name);
   refresh();
 }
+
+export const isUpToDate = () => !isFollowing && !isBehind;
 
 export const touchedValues = () => new Map([...readValues()].filter(([name]) => touched.has(name)));
 
