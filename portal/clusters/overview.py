@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from django.conf import settings
+
 from portal.accounts.models import User
 from portal.clusters.inventories import inventory_for
 from portal.clusters.models import StoredInventory
@@ -60,6 +62,12 @@ class Overview:
     def limits_age(self) -> str:
         standing = self.inventory.standing if self.inventory else None
         return _age(standing.taken_at) if standing else ""
+
+    @property
+    def awaits_limits(self) -> bool:
+        standing = self.inventory.standing if self.inventory else None
+        oldest = time.time() - settings.SLIPWAY_INVENTORY_SECONDS
+        return not standing or standing.taken_at < oldest or bool(self.unchecked)
 
     @property
     def unchecked(self) -> str:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from portal.accounts.models import User
+from portal.accounts.unix import AccountRefused
 from portal.clusters.models import StoredAccounts, StoredInventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner, runner_for
 from portal.core.site import current_site
@@ -27,6 +28,17 @@ def clusters_due() -> list[str]:
     fresh = StoredInventory.objects.filter(due_at__gt=time.time()).values_list("pk", flat=True)
     with_jobs = {name for name, cluster in current_site().clusters.items() if cluster.adapter}
     return sorted(with_jobs.difference(fresh))
+
+
+def clusters_unread_for(user: User) -> list[str]:
+    """Those that answer and admit the user, and have never been asked for their accounts."""
+    asked = StoredAccounts.objects.filter(user=user).values("cluster")
+    unread = StoredInventory.objects.exclude(taken_at=None).exclude(cluster__in=asked)
+    try:
+        usable = current_site().clusters_for(user.unix_user) if unread.exists() else {}
+    except AccountRefused:
+        return []
+    return list(unread.filter(cluster__in=usable).values_list("pk", flat=True))
 
 
 def refresh_inventory(cluster: Cluster) -> None:

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 SETTLE_SECONDS = 2.0  # a file that changed more recently may still be being written
 _RETRY_SECONDS = 30  # a file can fail for a reason that passes, such as a template's time limit
-_STILL_IN_USE = "Its last good copy is in use."
+_STILL_IN_USE = "Meanwhile its last good copy is in use."
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class ClusterFiles:
         fault = _lost_adapter(path, read.cluster, good) if read.cluster else read.diagnostics[0]
         if fault:
             if good:
-                fault = replace(fault, message=f"{fault.message} {_STILL_IN_USE}")
+                fault = replace(fault, fix=f"{fault.fix or 'Mend it.'} {_STILL_IN_USE}")
                 good = _with_present_readers(good, path)
             else:
                 self._keep_for_sessions(path)  # it may have been removed, and come back broken

@@ -62,7 +62,7 @@ def test_a_broken_file_keeps_its_last_good_copy_even_after_a_restart(cluster_fil
     for _ in range(2):
         assert titles() == {"alpha": "Good"}
         [finding] = machine._site_files(current_site())
-        assert not finding.ok and "alpha.yml" in finding.text and "last good copy" in finding.text
+        assert not finding.ok and "alpha.yml" in finding.text and "last good copy" in finding.cure
         restart()
     cluster_file("alpha", TITLED % "Mended")
     assert (titles(), current_site().diagnostics) == ({"alpha": "Mended"}, ())

@@ -78,3 +78,17 @@ def test_a_clusters_acls_hide_its_inventory(cluster_file, store, researcher, cli
     assert inventory_for(researcher, "alpha") is None
     client.force_login(researcher)
     assert client.get("/clusters/?cluster=alpha").status_code == 404
+
+
+def test_a_first_sign_in_asks_for_the_accounts_that_the_first_form_will_list(
+    cluster_file, store, researcher, client, monkeypatch
+):
+    cluster_file("shut", "v2: {job: {adapter: slurm}, acls: [{adapter: group, groups: [x]}]}")
+    for name in ("alpha", "shut"):
+        store([], cluster=name)
+    sent = []
+    monkeypatch.setattr(tasks.refresh_accounts, "apply_async", lambda ids, **_: sent.append(ids))
+    client.force_login(researcher)
+    StoredAccounts.objects.create(user=researcher, cluster="alpha")
+    client.force_login(researcher)
+    assert sent == [("alpha", str(researcher.pk))]
