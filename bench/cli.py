@@ -16,7 +16,10 @@ USUAL = (
     *("preview", "plans", "cold", "launch", "connect", "proxy", "classroom"),
     *("sessions", "tenfold", "nodes", "check", "rest"),
 )
-ON_REQUEST = {"memory": "its 100,000 previews take several minutes, so it runs only by name"}
+ON_REQUEST = {
+    "memory": "its 100,000 previews take several minutes, so it runs only by name",
+    "verdicts": "its 300 real jobs take several minutes, so it runs only by name",
+}
 
 
 def main(argv: list[str] | None = None) -> int:

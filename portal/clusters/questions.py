@@ -13,7 +13,9 @@ from portal.core import sealed
 from portal.core.threads import thread_for
 from slipway.model.cluster import Cluster
 from slipway.model.command import Command
+from slipway.model.request import Verdict
 from slipway.plan.mask import mask
+from slipway.schedulers.matching.summary import with_findings
 from slipway.schedulers.registry import scheduler_for
 
 PATIENCE_SECONDS = 45
@@ -25,9 +27,16 @@ class _Waiting(NamedTuple):
     command: Command
     script: str
     secrets: frozenset[str]
+    verdict: Verdict | None = None
 
 
-def leave(user: User, command: Command, script: str, secrets: frozenset[str]) -> bool:
+def leave(
+    user: User,
+    command: Command,
+    script: str,
+    secrets: frozenset[str],
+    verdict: Verdict | None = None,
+) -> bool:
     """False where the user has asked too recently. `secrets` are masked in the answer."""
     Question.objects.get_or_create(user=user)
     now = time.time()
@@ -35,7 +44,7 @@ def leave(user: User, command: Command, script: str, secrets: frozenset[str]) ->
     if not allowed.update(asked_at=now, accepted=None, answer=""):
         return False
     # A command may hold a password, and the cache may be written to disk.
-    question = sealed.seal(_key(user), _Waiting(now, command, script, secrets))
+    question = sealed.seal(_key(user), _Waiting(now, command, script, secrets, verdict))
     caches["shared"].set(_key(user), question, PATIENCE_SECONDS)
     return True
 
@@ -44,10 +53,14 @@ def answer(cluster: Cluster, user: User) -> None:
     left = sealed.opened(_key(user), caches["shared"].get(_key(user)), _Waiting)
     if left is None or not caches["shared"].delete(_key(user)):
         return
-    asked_at, command, script, secrets = left
+    asked_at, command, script, secrets, verdict = left
     with thread_for(answer, cluster.id, _AT_ONCE) as may:
         busy = None, "The scheduler is busy with other questions. Ask again in a moment."
         accepted, text = _ask(user, cluster, command, script) if may else busy
+    if accepted is not False:
+        text = with_findings(text, verdict)
+    if accepted and verdict and verdict.fits is not None and verdict.outlook != "now":
+        accepted = False if verdict.outlook == "never" else None  # green means that it starts now
     text = mask(text, secrets)  # a scheduler may quote the argument that it refuses
     Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=text)
 

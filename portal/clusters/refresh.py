@@ -7,21 +7,24 @@ from typing import Any
 
 import msgspec
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from portal.accounts.models import User
 from portal.accounts.unix import AccountRefused
-from portal.clusters.models import StoredAccounts, StoredInventory
+from portal.clusters.models import StoredAccounts, StoredInventory, StoredStanding
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner, runner_for
 from portal.core.site import current_site
 from portal.core.threads import thread_for
 from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory
 from slipway.schedulers.registry import scheduler_for
 
 logger = logging.getLogger(__name__)
 
 _CLAIM_SECONDS = 180  # longer than a refresh's commands can take; a dead worker's claim then ends
 _RETRY_SECONDS = 30
+# However many jobs are launched, a reading rests this long, and ten times as long as it took.
+_REST_SECONDS = 5
 
 
 def clusters_due() -> list[str]:
@@ -65,10 +68,35 @@ def refresh_accounts(cluster: Cluster, user: User) -> None:
             _refresh(row, read, settings.SLIPWAY_ACCOUNTS_SECONDS, f"The accounts of {user}")
 
 
+def refresh_standing(cluster: Cluster, user: User, inventory: Inventory) -> None:
+    """If a job of the user's has changed since, the inventory is brought forward too."""
+
+    def read() -> dict[str, Any]:
+        runner = runner_for(user, cluster)
+        standing = scheduler_for(cluster).standing(runner.run, runner.user.name, inventory)
+        return {"content": msgspec.json.encode(standing)}
+
+    row = StoredStanding.objects.filter(cluster=cluster.id, user=user)
+    stored, _ = row.get_or_create(cluster=cluster.id, user=user)
+    if stored.changed_at > inventory.taken_at:
+        _bring_forward(StoredInventory.objects.filter(cluster=cluster.id))
+    if (standing := stored.standing) and stored.changed_at > standing.taken_at:
+        _bring_forward(row)
+    with thread_for(refresh_standing, cluster.id, threads=2) as may:
+        if may:  # or else the user's next page asks again
+            _refresh(row, read, settings.SLIPWAY_INVENTORY_SECONDS, f"The limits of {user}")
+
+
+def _bring_forward(row: QuerySet[Any]) -> None:
+    row.filter(due_at__gt=F("earliest_at")).update(due_at=F("earliest_at"))
+
+
 def _refresh(
     row: QuerySet[Any], read: Callable[[], dict[str, Any]], seconds: float, what: str
 ) -> None:
-    if not row.filter(due_at__lte=time.time()).update(due_at=time.time() + _CLAIM_SECONDS):
+    started = time.time()
+    claim = started + _CLAIM_SECONDS
+    if not row.filter(due_at__lte=started).update(due_at=claim, earliest_at=claim):
         return
     try:
         answer = {**read(), "failure": ""}
@@ -76,4 +104,6 @@ def _refresh(
         if not row.filter(failure=str(error)).exists():
             logger.warning("%s could not be read: %s", what, error)
         answer, seconds = {"failure": str(error)}, min(seconds, _RETRY_SECONDS)
-    row.update(**answer, due_at=time.time() + seconds)
+    now = time.time()
+    rest = seconds if answer["failure"] else max(_REST_SECONDS, 10 * (now - started))
+    row.update(**answer, due_at=now + seconds, earliest_at=now + rest)

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from portal.accounts.models import User
-from portal.clusters import questions, refresh
+from portal.clusters import questions, refresh, stored
 from portal.core.site import current_site
 from portal.core.task_queue import send
 from slipway.model.cluster import Cluster
@@ -25,6 +25,12 @@ def refresh_inventory(cluster_id: str) -> None:
 def refresh_accounts(cluster_id: str, user_id: str) -> None:
     if found := _find(cluster_id, user_id):
         refresh.refresh_accounts(*found)
+
+
+@shared_task
+def refresh_standing(cluster_id: str, user_id: str) -> None:
+    if (found := _find(cluster_id, user_id)) and (inventory := stored.latest_inventory(cluster_id)):
+        refresh.refresh_standing(*found, inventory)
 
 
 @shared_task

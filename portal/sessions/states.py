@@ -12,6 +12,7 @@ from typing import TypedDict
 from django.db import transaction
 from django.utils import timezone
 
+from portal.clusters.inventories import note_changes
 from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
@@ -84,6 +85,9 @@ def apply(changes: Iterable[Change]) -> int:
         events = [event for row in rows if (event := _move(row, news[row.pk]))]
         _write(rows, _MOVED.union(*(news[row.pk].facts for row in rows)))
         SessionEvent.objects.bulk_create(events)
+    # A job that has only become ready holds what it held before.
+    moved = {event.session_id for event in events if event.state != State.RUNNING}
+    note_changes((row.user_id, row.cluster) for row in rows if row.pk in moved and row.job_id)
     for event in events:
         logger.info("Session is %s", event.state, extra={"session_id": str(event.session_id)})
     return len(rows)

@@ -22,7 +22,7 @@ from slipway.user import User
 
 # An admin mends these at the site, with no change to the app.
 _UNSEEN = {*GRANTS, "initializer-failed", "no-ruby", "no-sandbox"}
-_OF_THE_SITE = {*_UNSEEN, "no-cluster", "unknown-adapter", "cannot-run"}
+_OF_THE_SITE = {*_UNSEEN, "no-cluster", "unknown-adapter", "cannot-run", "must-wait"}
 _ENDS_THE_TRIAL = _OF_THE_SITE - {*GRANTS, "cannot-run"}
 _WHATEVER_THE_SITE = {"template-syntax", "not-utf-8"}
 # These differ for each user, and the trial runs as none of them.

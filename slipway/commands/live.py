@@ -10,15 +10,21 @@ from slipway.model.site import Site
 from slipway.plan import Plan
 from slipway.runners.ssh import reaching
 from slipway.runners.this_user import ThisUser
+from slipway.schedulers.matching.summary import with_findings
 from slipway.schedulers.registry import scheduler_for
 from slipway.user import User
 
 
 def live_inventory(cluster: Cluster, site: Site, user: User) -> Inventory:
     scheduler, run = scheduler_for(cluster), reaching(cluster, site, ThisUser()).run
-    return dataclasses.replace(
-        scheduler.inventory(run), accounts=scheduler.accounts(run, user.name)
-    )
+    inventory = scheduler.inventory(run)
+    inventory = dataclasses.replace(inventory, accounts=scheduler.accounts(run, user.name))
+    try:
+        return dataclasses.replace(
+            inventory, standing=scheduler.standing(run, user.name, inventory)
+        )
+    except CommandError:
+        return dataclasses.replace(inventory, unseen=(*inventory.unseen, "your limits"))
 
 
 def ask_scheduler(plan: Plan, cluster: Cluster, site: Site) -> Diagnostic | None:
@@ -36,7 +42,7 @@ def ask_scheduler(plan: Plan, cluster: Cluster, site: Site) -> Diagnostic | None
         message = f"{scheduler.title} has no way to try a job without queueing it."
         return Diagnostic("scheduler-answer", "note", message)
     if answer.ok:
-        return Diagnostic("scheduler-answer", "note", answer.text)
+        return Diagnostic("scheduler-answer", "note", with_findings(answer.text, plan.verdict))
     return Diagnostic(
         "scheduler-refuses", "error", answer.text, answer.cure or None, plan.submit_file
     )

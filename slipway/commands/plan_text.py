@@ -1,6 +1,7 @@
 """A Plan, as a person reads it in a terminal."""
 
 import shlex
+from dataclasses import replace
 
 from rich.console import Console
 from rich.syntax import Syntax
@@ -10,8 +11,9 @@ from slipway.commands.terminal import new_console, printable, show_diagnostic
 from slipway.model.app import App
 from slipway.model.diagnostics import Origin
 from slipway.model.job import one_option_to_a_line
+from slipway.model.wording import MOMENT, moment_of
 from slipway.plan import Plan
-from slipway.schedulers.matching.summary import sentence
+from slipway.schedulers.matching.summary import findings, sentence, start_in_words
 
 _ORIGIN_COLUMN = 36
 
@@ -21,9 +23,10 @@ def show_plan(plan: Plan, app: App | None) -> None:
     if plan.request:
         console.print(printable(f"{plan.cluster}: {sentence(plan.request)}"), style="bold")
     if plan.verdict:
-        console.print(
-            printable(plan.verdict.text), style="green" if plan.verdict.fits else "yellow"
-        )
+        style = {"now": "green", "never": "red"}.get(plan.verdict.outlook, "yellow")
+        console.print(printable(plan.verdict.text), style=style)
+        if when := f"{start_in_words(plan.verdict)} {findings(plan.verdict)}".strip():
+            console.print(printable(_in_local_time(when)), style=style)
         for match in plan.verdict.matches:
             console.print(printable(f"  {match.name}  {match.detail}"), style="dim")
     if plan.given:
@@ -49,7 +52,14 @@ def show_plan(plan: Plan, app: App | None) -> None:
             console.print(Text.assemble(line, (printable(origin), "dim")))
     console.print()
     for found in plan.diagnostics:
-        show_diagnostic(console, found, app)
+        show_diagnostic(console, replace(found, message=_in_local_time(found.message)), app)
+
+
+def _in_local_time(text: str) -> str:
+    try:
+        return MOMENT.sub(lambda at: f"{moment_of(at[0]).astimezone():%Y-%m-%d %H:%M %Z}", text)
+    except (ValueError, OverflowError):  # a user's text can look like one
+        return text
 
 
 def _heading(console: Console, title: str) -> None:

@@ -42,5 +42,5 @@ def run_stages(inputs: Inputs) -> Workings:
         return Workings(inputs, form, templates)
 
     job = make_job(inputs, form.filled, templates, templates.scheduler)
-    command = make_command(inputs, job.job, templates.scheduler)
+    command = make_command(inputs, job.job, form.filled.form, templates.scheduler)
     return Workings(inputs, form, templates, job, command)

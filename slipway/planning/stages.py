@@ -24,6 +24,7 @@ from slipway.planning.submit import own_keys, staged_files
 from slipway.planning.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
 from slipway.planning.submit.script_keys import ScriptKeys
 from slipway.planning.submit.submit_file import SubmitFile, read_submit, submit_paths
+from slipway.planning.submit.verdict_problems import with_verdict_problems
 from slipway.render.rendered import Rendered, Role, Scope
 from slipway.render.yaml.document import Node
 from slipway.schedulers.base import Scheduler, Submission
@@ -162,11 +163,12 @@ def make_job(
     return JobStage(job, script, files, problems + Problems.with_firm_errors(script.diagnostics))
 
 
-def make_command(inputs: Inputs, job: Job, scheduler: Scheduler) -> CommandStage:
+def make_command(inputs: Inputs, job: Job, form: Form, scheduler: Scheduler) -> CommandStage:
     """Once there is a command, an author may ignore its errors and let the scheduler judge."""
     submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
     if not submission.command:
         return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
+    submission = with_verdict_problems(submission, job, form)
     problems = Problems(ignorable=submission.diagnostics)
     if not inputs.held:
         return CommandStage(submission, problems)

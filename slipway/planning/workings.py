@@ -70,6 +70,8 @@ class Workings:
         if verdict and verdict.fits and has_errors(plan.diagnostics):
             # The job that fits lacks the values that were refused, so nobody asked for it.
             verdict = Verdict(None, _NOT_CHECKED, verdict.taken_at)
+            said = tuple(each for each in plan.diagnostics if each.rule != "must-wait")
+            plan = replace(plan, diagnostics=said)
         return replace(
             plan,
             native=[] if native is None else native,

@@ -1,4 +1,5 @@
 // The live form and its Plan. A page that embeds them, as the studio does, imports from here.
+import "./launch/keep-fresh.js";
 import "./launch/paths.js";
 import "./launch/submit.js";
 import "./launch/suggestions.js";

@@ -14,7 +14,7 @@ from slipway.plan import Plan
 from slipway.render.yaml.erb_text import FOR_THE_AUTHOR
 
 _LONGEST_SOURCE = 300
-_SAID_BY_THE_VERDICT = ("cannot-run", *OBSTACLE_RULES)
+_SAID_BY_THE_VERDICT = ("cannot-run", "must-wait", *OBSTACLE_RULES)
 
 
 @dataclass(frozen=True)

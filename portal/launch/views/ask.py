@@ -24,7 +24,7 @@ def ask(request: HttpRequest) -> HttpResponse:
         return _saying(request, "The preview has expired. Change a value, then ask again.")
     if not (plan.launchable and plan.command and plan.script and plan.cluster):
         return _saying(request, "Mend the errors first, then ask again.")
-    if not questions.leave(user, plan.command, plan.script, Masking(plan).spellings):
+    if not questions.leave(user, plan.command, plan.script, Masking(plan).spellings, plan.verdict):
         limit = f"The limit is one question in {settings.SLIPWAY_ASK_SECONDS:g} seconds."
         return _saying(request, f"{limit} Ask again in a moment.")
     send(tasks.ask, plan.cluster, str(user.pk))

@@ -15,6 +15,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 from redis import RedisError
 
+from portal.clusters.inventories import verdict_on_waiting
 from portal.core import sealed
 from portal.core.threads import thread_for
 from portal.launch import rate_limit
@@ -53,7 +54,8 @@ def on_form(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
 def on_card(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
     context: dict[str, Any] = {"session": session}
-    verdict = current_verdict(session) if session.is_waiting else None
+    is_judged = session.is_waiting and session.job_id
+    verdict = verdict_on_waiting(session.user, session.plan, session.job_id) if is_judged else None
     if verdict and can_be_sooner(verdict):
         context["verdict"] = verdict
         try:
@@ -131,10 +133,3 @@ def _shown(suggestion: Suggestion) -> dict[str, Any]:
         "changes": [[each.label, each.old, each.new] for each in changes if each.label],
         "moves": msgspec.json.encode(moves).decode(),
     }
-
-
-def current_verdict(session: Session) -> Verdict | None:
-    try:
-        return _app_of(session).plan(session.values, str(session.pk)).verdict
-    except (Http404, Refused):
-        return None

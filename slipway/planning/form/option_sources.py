@@ -103,14 +103,12 @@ class OptionSources:
                 yield [version, f"{module}/{version}"]
 
     def _queues(self, accounts: Iterable[str]) -> Iterator[list[Any]]:
-        for queue in sorted(self.inventory.queues if self.inventory else (), key=lambda q: q.name):
-            allowed = [
-                account
-                for account in accounts
-                if account not in queue.denied_accounts
-                and (queue.accounts is None or account in queue.accounts)
-            ]
-            if queue.open and (allowed or not accounts):
+        if not (inventory := self.inventory):
+            return
+        for queue in sorted(inventory.queues, key=lambda each: each.name):
+            allowed = [account for account in accounts if inventory.admits(queue, account)]
+            is_offered = queue.open and (queue.default or not queue.hidden)
+            if is_offered and (allowed or not accounts):
                 yield self._for_accounts(queue.name, allowed)
 
     def _for_accounts(self, value: str, allowed: list[str]) -> list[Any]:

@@ -3,7 +3,7 @@
 import grp
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -118,7 +118,10 @@ class Worker:
         # A form is rendered before a cluster is chosen; the worker keeps its copy meanwhile.
         if self._inventory and scope.cluster is None:
             return None
-        before, self._inventory = self._inventory, (scope.inventory,)
+        before, self._inventory = (
+            self._inventory,
+            (scope.inventory and _for_templates(scope.inventory),),
+        )
         return None if before == self._inventory else self._inventory
 
     def _answer(self, deadline: float) -> Answer:
@@ -181,3 +184,9 @@ def _initializer(path: str) -> str:
         message = f"The site's initializer {path} cannot be read: {error.strerror}."
         fix = "Ask an admin to mend it, or to take it out of SLIPWAY_INITIALIZERS."
         raise Refused(Diagnostic("initializer-failed", "error", message, fix)) from None
+
+
+def _for_templates(inventory: Inventory) -> Inventory:
+    """Without what tells of other people's jobs and reservations, which is most of its size."""
+    groups = tuple(replace(group, openings={}) for group in inventory.node_groups)
+    return replace(inventory, node_groups=groups, reservations=(), starts={}, standing=None)

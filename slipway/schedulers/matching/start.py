@@ -9,7 +9,7 @@ from itertools import groupby
 from slipway.model.inventory import AHEAD_OF_ALL, Inventory, NodeGroup, Opening, Queue
 from slipway.model.request import Verdict
 from slipway.model.wording import counted, duration_in_words, moment_in_words
-from slipway.schedulers.matching.limits import Obstacle
+from slipway.schedulers.matching.limits import Obstacle, without_job
 from slipway.schedulers.matching.needs import Need
 from slipway.schedulers.matching.nodes import without_gpus
 
@@ -125,8 +125,10 @@ def with_start(
     return replace(verdict, wait=why.text, starts_at=None if is_deep else start, about=why.about)
 
 
-def in_its_place(inventory: Inventory) -> Inventory:
-    """For a job that is in the queue already, whose own booking must not stand in its way."""
+def verdict_in_place(
+    inventory: Inventory, job_id: str, judge: Callable[[Inventory], Verdict | None]
+) -> Verdict | None:
+    """For a job that is in the queue already, and so must not count against itself."""
     groups = tuple(
         replace(group, openings={AHEAD_OF_ALL: group.openings[AHEAD_OF_ALL]})
         if group.openings
@@ -134,7 +136,17 @@ def in_its_place(inventory: Inventory) -> Inventory:
         for group in inventory.node_groups
     )
     queues = tuple(replace(queue, waiting=None, unplanned=0) for queue in inventory.queues)
-    return replace(inventory, node_groups=groups, queues=queues)
+    verdict = judge(replace(without_job(inventory, job_id), node_groups=groups, queues=queues))
+    if verdict is None or not verdict.fits:
+        return verdict
+    # That verdict is for a job that goes first. The forecast knows when its real turn comes.
+    turn = inventory.starts.get(job_id)
+    if verdict.wait:
+        known = turn and verdict.starts_at
+        return replace(verdict, starts_at=max(turn or 0, verdict.starts_at or 0) if known else None)
+    if turn and turn > inventory.taken_at:
+        return replace(verdict, wait="other jobs are ahead of it", starts_at=turn)
+    return verdict if turn else replace(verdict, unchecked=(*verdict.unchecked, "its turn"))
 
 
 def _reasons(search: Search) -> Iterator[Obstacle]:

@@ -1,12 +1,14 @@
 """What a Slurm job needs of each node, and whether its nodes together hold all its tasks."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from slipway.model.inventory import Inventory, NodeGroup, Queue
+from slipway.model.inventory import Inventory, NodeGroup, Opening, Queue
 from slipway.model.wording import counted, size_in_words
 from slipway.schedulers.matching.needs import Need, NodeCondition
 from slipway.schedulers.slurm.shape import Shape
+from slipway.schedulers.slurm.values import with_suffix
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,18 +16,38 @@ class Placement:
     shape: Shape  # with the cluster's default memory, where the job names none
     most_nodes: int  # by the job or its partition; 0 where neither says
     whole_nodes: bool
+    all_memory: bool = False  # whether it takes all of each node's
+    most_memory_per_core: int = 0  # a job that asks for more is given more cores
 
     @classmethod
     def of(
         cls, shape: Shape, queue: Queue | None, inventory: Inventory, *, whole_nodes: bool
     ) -> "Placement":
-        settings = {**inventory.settings, **(queue.attributes if queue else {})}
-        default = settings.get("DefMemPerCPU", "")
+        own = queue.attributes if queue else {}
+        settings = {**inventory.settings, **own}
+        for_gpus = dict(re.findall(r"(\w+)=(\d{1,12})", own.get("JobDefaults", "")))
+        if shape.all_gpus and not shape.names_cores:
+            shape = replace(shape, cores_per_gpu=int(for_gpus.get("DefCpuPerGPU", 0)))
         is_open = shape.memory_per_node is None and not shape.memory_per_core + shape.memory_per_gpu
-        if is_open and default.isdecimal() and "MEMORY" in settings.get("SelectTypeParameters", ""):
-            shape = replace(shape, memory_per_core=int(default))
+        counts_memory = "MEMORY" in settings.get("SelectTypeParameters", "")
+        if is_open and counts_memory:
+            defaults = own if own.keys() & {"DefMemPerCPU", "DefMemPerNode"} else settings
+            if shape.all_gpus and "DefMemPerGPU" in for_gpus:
+                shape = replace(shape, memory_per_gpu=int(for_gpus["DefMemPerGPU"]))
+            elif per_core := _number(defaults, "DefMemPerCPU"):
+                shape = replace(shape, memory_per_core=per_core)
+            else:
+                shape = replace(shape, memory_per_node=_number(defaults, "DefMemPerNode"))
         caps = [shape.most_nodes, queue.max_nodes if queue else None]
-        return cls(shape, min(filter(None, caps), default=0), whole_nodes)
+        return cls(
+            shape,
+            min(filter(None, caps), default=0),
+            whole_nodes
+            or settings.get("OverSubscribe") == "EXCLUSIVE"
+            or settings.get("SelectType") == "select/linear",
+            counts_memory and shape.memory_per_node == 0,
+            _number(settings, "MaxMemPerCPU"),
+        )
 
     def on_nodes(self, count: int) -> "Placement":
         return replace(self, shape=replace(self.shape, least_nodes=count), most_nodes=count)
@@ -48,7 +70,48 @@ class Placement:
             conditions += (
                 NodeCondition(text, lambda g: g.cores * shape.memory_per_core <= g.memory_mb),
             )
-        return Need(shape.least_nodes, cores, memory, gpus, shape.gpu_type, conditions)
+        if self.most_memory_per_core:
+            cores = max(cores, -(-memory // self.most_memory_per_core))
+        need = Need(shape.least_nodes, cores, memory, gpus, shape.gpu_type, conditions)
+        return replace(need, all_cores=self.whole_nodes, all_memory=self.all_memory)
+
+    @property
+    def may_spread(self) -> bool:
+        """Whether its nodes must hold more together than `need` asks of each."""
+        return self.most_nodes != 1 and max(self.shape.tasks, self.shape.gpus) > 1
+
+    def holds(self, rooms: Sequence[Opening]) -> bool:
+        """Whether nodes with this much free, which all meet the need, take the whole job."""
+        task, gpu, most = self._task, self._gpu, self.most_nodes or None
+        tasks = (task.pieces_in(each.cores, each.memory_mb, task.gpus_of(each)) for each in rooms)
+        tasks = (min(count, self.shape.tasks_per_node or count) for count in tasks)
+        gpus = (gpu.pieces_in(each.cores, each.memory_mb, gpu.gpus_of(each)) for each in rooms)
+        return sum(sorted(tasks, reverse=True)[:most]) >= self.shape.tasks and (
+            not self.shape.gpus or sum(sorted(gpus, reverse=True)[:most]) >= self.shape.gpus
+        )
+
+    def amounts(self, need: Need, groups: Sequence[NodeGroup]) -> dict[str, int]:
+        """The least that the job would hold, in all and on a node. `groups` meet the need."""
+        shape = self.shape
+        cores, memory, gpus = need.cores, need.memory_mb, need.gpus
+        if groups and self.whole_nodes:
+            cores = min(group.cores for group in groups)
+            memory = max(memory, cores * shape.memory_per_core)
+            gpus = min(sum(group.gpus.values()) for group in groups)
+        if groups and self.all_memory:
+            memory = min(group.memory_mb for group in groups)
+        most_tasks = max(map(self._tasks_on, groups), default=0) or shape.tasks
+        nodes = max(shape.least_nodes, -(-shape.tasks // most_tasks))
+        amounts = {"nodes": nodes, "jobs": 1, "submitted": 1}
+        for name, on_each, in_all in (
+            ("cores", cores, shape.all_cores),
+            ("memory_mb", memory, shape.all_memory),
+            ("gpus", gpus, shape.all_gpus),
+            (f"gpus:{shape.gpu_type}", need.gpus, shape.all_gpus),
+        ):
+            amounts[name] = max(on_each * nodes, in_all)
+            amounts[f"{name}/node"] = amounts[name] // nodes if shape.most_nodes else on_each
+        return amounts
 
     def shortfalls(self, groups: Sequence[NodeGroup]) -> Iterator[str]:
         """`groups` are those that meet the need."""
@@ -72,13 +135,23 @@ class Placement:
         return room
 
     def _tasks_on(self, group: NodeGroup) -> int:
-        shape = self.shape
-        cores = shape.cores_per_task
-        task = Need(1, cores, cores * shape.memory_per_core, shape.gpus_per_task, shape.gpu_type)
-        tasks = replace(task, shared=True).pieces_on(group)
-        return min(tasks, shape.tasks_per_node or tasks)
+        tasks = self._task.pieces_on(group)
+        return min(tasks, self.shape.tasks_per_node or tasks)
 
     def _gpus_on(self, group: NodeGroup) -> int:
+        return self._gpu.pieces_on(group)
+
+    @property
+    def _task(self) -> Need:
+        shape, cores = self.shape, self.shape.cores_per_task
+        memory = cores * shape.memory_per_core
+        return Need(1, cores, memory, shape.gpus_per_task, shape.gpu_type, shared=True)
+
+    @property
+    def _gpu(self) -> Need:
         shape = self.shape
-        gpu = Need(1, shape.cores_per_gpu, shape.memory_per_gpu, 1, shape.gpu_type, shared=True)
-        return gpu.pieces_on(group)
+        return Need(1, shape.cores_per_gpu, shape.memory_per_gpu, 1, shape.gpu_type, shared=True)
+
+
+def _number(settings: Mapping[str, str], name: str) -> int:
+    return with_suffix(settings.get(name, "")) or 0

@@ -2,14 +2,13 @@
 
 import os
 import re
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
-from slipway.model.inventory import Inventory
+from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
-from slipway.model.request import Request
+from slipway.model.request import Request, Verdict
 from slipway.model.session_files import JOB_SCRIPT
 from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
@@ -18,11 +17,12 @@ from slipway.schedulers.matching.queues import cannot_run
 from slipway.schedulers.output import complaint, output_of, program, without_job_id
 from slipway.schedulers.slurm import findings
 from slipway.schedulers.slurm.arguments import options_for
-from slipway.schedulers.slurm.inventory import read_accounts, read_inventory, read_settings
+from slipway.schedulers.slurm.inventory import read_accounts, read_settings
 from slipway.schedulers.slurm.mistakes import slurm_mistakes
 from slipway.schedulers.slurm.sbatch import SBATCH
-from slipway.schedulers.slurm.shape import request_of, shape_of
+from slipway.schedulers.slurm.shape import origins_in, request_of, shape_of
 from slipway.schedulers.slurm.states import SACCT_COLUMNS, SQUEUE_COLUMNS, read_sacct, read_squeue
+from slipway.schedulers.slurm.usage.readings import Readings
 from slipway.schedulers.slurm.verdict import verdict_on
 
 _JOB_ID = re.compile(r"^(?:Submitted batch job )?(\d+)(?:;\S+| on cluster \S+)?\s*$", re.MULTILINE)
@@ -65,7 +65,11 @@ class Slurm(Scheduler):
             *cannot_run(verdict),
         )
         command = Command(words.argv, environment=environment, folder=job.folder)
-        return Submission(command, tuple(words), request, verdict, diagnostics)
+        return Submission(command, tuple(words), request, verdict, diagnostics, origins_in(line))
+
+    def verdict(self, command: Command, request: Request, inventory: Inventory) -> Verdict:
+        line = SBATCH.parse(map(Word, command.argv[1 : command.argv.index("--parsable")]))
+        return verdict_on(line, shape_of(line), request, inventory)
 
     def job_id(self, answer: Result) -> str:
         if answer.status == 0 and (found := _JOB_ID.findall(answer.stdout)):
@@ -118,9 +122,10 @@ class Slurm(Scheduler):
         return level.strip() in ("Operator", "Administrator")
 
     def inventory(self, run: Run) -> Inventory:
-        taken_at = time.time()
-        config, partitions, nodes = (self._show(run, of) for of in ("config", "partition", "node"))
-        return read_inventory(config, partitions, nodes, taken_at)
+        return Readings(run, self._command).inventory()
+
+    def standing(self, run: Run, user: str, inventory: Inventory) -> Standing:
+        return Readings(run, self._command).standing(user, inventory)
 
     def accounts(self, run: Run, user: str) -> Mapping[str, tuple[str, ...]] | None:
         settings = read_settings(self._show(run, "config"))

@@ -2,12 +2,28 @@
 
 from dataclasses import dataclass
 
+from slipway.model.diagnostics import Origin
 from slipway.model.request import Request
 from slipway.schedulers.arguments.options import CommandLine
 from slipway.schedulers.slurm.constraint import Constraint
 from slipway.schedulers.slurm.values import Gres
 
 _SET_CORES = ("--ntasks", "--cpus-per-task", "--ntasks-per-node", "--cpus-per-gpu", "--mincpus")
+_SET_GPUS = ("--gres", "--gpus", "--gpus-per-node", "--gpus-per-task")
+_PARTS = {
+    "nodes": ("--nodes", "--nodelist"),
+    "cores": _SET_CORES,
+    "memory_mb": ("--mem", "--mem-per-cpu", "--mem-per-gpu"),
+    "gpus": _SET_GPUS,
+    "gpu_type": _SET_GPUS,
+    "features": ("--constraint",),
+    "seconds": ("--time",),
+    "queue": ("--partition",),
+    "account": ("--account",),
+    "qos": ("--qos",),
+    "licence": ("--licenses",),
+    "reservation": ("--reservation",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +44,7 @@ class Shape:
     gpus: int  # in all
     gpus_per_task: int
     gpu_type: str | None
+    names_cores: bool = False  # for each task or GPU, which a partition's default gives way to
 
     @property
     def gpus_per_node(self) -> int:
@@ -85,7 +102,18 @@ def shape_of(line: CommandLine) -> Shape:
         gpus=sum(each.count for each in in_all),
         gpus_per_task=sum(each.count for each in per_task),
         gpu_type=types.pop() if len(types) == 1 else None,
+        names_cores=bool(line.value("--cpus-per-task") or line.value("--cpus-per-gpu")),
     )
+
+
+def origins_in(line: CommandLine) -> dict[str, Origin]:
+    """What made each part of the request. Of several options, one that a field fills counts."""
+    origins = {}
+    for part, options in _PARTS.items():
+        given = [found.origin for option in options if (found := line.last(option))]
+        if given:
+            origins[part] = next((each for each in given if each.fields), given[0])
+    return origins
 
 
 def request_of(line: CommandLine, shape: Shape) -> Request:

@@ -55,8 +55,12 @@ function showBrief() {
 function briefLine(whole) {
   const copy = (whole.querySelector(".problem-text") ?? whole).cloneNode(true);
   copy.querySelector("time")?.remove();
+  copy.querySelector(".verdict-findings")?.remove();
+  copy.querySelector(".bi")?.remove();
   const className = [...whole.classList].find((name) => name.startsWith("tone-")) ?? "";
-  return Object.assign(document.createElement("span"), { className, textContent: copy.textContent });
+  const line = Object.assign(document.createElement("span"), { className });
+  line.append(...copy.childNodes);
+  return line;
 }
 
 function showAges() {

@@ -22,7 +22,7 @@ INVENTORY = Inventory(
             ComputeNode("g2", 32, 65536, {"a100": 2}, ("amd",), ("batch",), used_cores=4),
         ]
     ),
-    {"AccountingStorageEnforce": "associations,limits"},
+    {"AccountingStorageEnforce": "associations,limits,qos"},
     {"phys": ("normal",), "bio": ("long",)},
 )
 

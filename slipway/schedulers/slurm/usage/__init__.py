@@ -1,0 +1,1 @@
+"""Who uses a Slurm cluster now, and under which limits."""
