@@ -20,6 +20,7 @@ from portal.launch.chosen_app import ChosenApp
 from portal.launch.posted import page_values
 from portal.sessions import actions
 from portal.sessions.models import Session, State
+from portal.usage.reading import note_watched
 from slipway.model.diagnostics import errors_in
 
 router = Router()
@@ -91,7 +92,9 @@ def list_sessions(request: ApiRequest, state: State | None = None) -> QuerySet[S
 def get_session(request: ApiRequest, session_id: UUID) -> Session:
     """One of your sessions, as it was last seen. This never calls the scheduler."""
     check_query(request)
-    return get_object_or_404(_sessions_of(request.auth), pk=session_id)
+    session = get_object_or_404(_sessions_of(request.auth), pk=session_id)
+    note_watched([session])
+    return session
 
 
 @router.delete(
@@ -104,4 +107,4 @@ def cancel(request: ApiRequest, session_id: UUID) -> Session:
 
 
 def _sessions_of(user: User) -> QuerySet[Session]:
-    return Session.objects.of(user).select_related("version__app")
+    return Session.objects.of(user).select_related("usage", "version__app")

@@ -11,6 +11,9 @@ from ninja.pagination import LimitOffsetPagination
 from pydantic import ConfigDict
 
 from portal.sessions import models
+from portal.usage.models import Usage as StoredUsage
+from slipway.model.limits import MB
+from slipway.model.request import Request
 
 Slug = Annotated[str, Field(pattern=r"^[^\x00]+$", description="The app's slug.")]
 _Name = Annotated[str, Field(max_length=1000)]  # a constraint also refuses half a surrogate pair
@@ -81,6 +84,34 @@ class Preview(Schema):
     diagnostics: list[Diagnostic]
 
 
+class Requested(Schema):
+    """For all nodes together. Null stands for what the command leaves to the scheduler."""
+
+    nodes: int | None
+    cores: int | None
+    memory_bytes: int | None
+    gpus: int | None
+    seconds: int | None
+
+    @staticmethod
+    def resolve_memory_bytes(request: Request) -> int | None:
+        return request.memory_mb * MB if request.memory_mb else None
+
+
+class Usage(Schema):
+    """On the job's first node. The first four are of now, so null once the session has ended."""
+
+    cpu_cores: float | None = None
+    memory_bytes: int | None = None
+    gpu_percent: float | None = Field(None, description="The mean of the job's GPUs.")
+    idle_seconds: float | None = None
+    peak_cpu_cores: float | None = None
+    peak_memory_bytes: int | None = None
+    core_seconds: float | None = None
+    gpu_seconds: float | None = None
+    sampled_at: datetime | None = None
+
+
 class Session(Schema):
     id: UUID
     app: str = Field(validation_alias="version.app.slug")
@@ -93,6 +124,21 @@ class Session(Schema):
     connect_url: str | None = Field(description="For a signed-in browser, while it is running.")
     created_at: datetime
     expected_start: datetime | None = Field(description="The scheduler's estimate, while queued.")
+    requested: Requested
+    usage: Usage
+
+    @staticmethod
+    def resolve_requested(session: models.Session) -> Request:
+        return session.plan.request or Request()
+
+    @staticmethod
+    def resolve_usage(session: models.Session) -> dict[str, Any]:
+        if not (usage := StoredUsage.of(session)):
+            return {}
+        names = ["peak_memory_bytes", "core_seconds", "gpu_seconds", "sampled_at"]
+        if usage.is_current:
+            names += ["cpu_cores", "memory_bytes", "gpu_percent", "idle_seconds"]
+        return {"peak_cpu_cores": usage.peak_cores} | {name: getattr(usage, name) for name in names}
 
     @staticmethod
     def resolve_reason(session: models.Session) -> str | None:

@@ -93,6 +93,7 @@ class Session(models.Model):
     resources = models.TextField(blank=True)  # those that it was given, as a sentence
     connection = models.JSONField(default=dict)  # host and ports when it became ready; no password
     connect_problem = models.TextField(blank=True)  # the proxy's last refusal, with its cure
+    ending = models.CharField(max_length=10, blank=True)  # the scheduler's, such as "memory"
     end_of_log = models.TextField(blank=True)
     stop_wanted = models.BooleanField(default=False)  # its job is to be cancelled, once it is known
     cancelled_by = models.CharField(max_length=150, blank=True)  # an admin's name
@@ -126,6 +127,7 @@ class Session(models.Model):
             models.Index(fields=["-created_at"], name="newest_sessions"),
             models.Index(fields=["state", "cluster"], name="sessions_by_state"),
             models.Index(fields=["stop_wanted"], name="sessions_to_stop"),
+            models.Index(fields=["ended_at"], name="sessions_by_end"),
         ]
 
     def __str__(self) -> str:

@@ -28,7 +28,12 @@ PASSWORDS_FILE = ".form_passwords"
 MAX_PASSWORDS_BYTES = 16 * MB
 _VNC_PASSWORD_SETTING = re.compile(r'^vnc_passwd="(.+)"$', re.MULTILINE)
 # The job script writes these whole under a name with a dot before it, and then renames them.
-_RENAMED = (session_files.CONNECTION, session_files.STARTED, session_files.ENDED)
+_RENAMED = (
+    session_files.CONNECTION,
+    session_files.STARTED,
+    session_files.ENDED,
+    session_files.USAGE,
+)
 _OF_EVERY_JOB = (PASSWORDS_FILE, *_RENAMED, *(f".{name}" for name in _RENAMED))
 _OF_A_DESKTOP = (".Xauthority", "vnc.log", "websockify.log")
 

@@ -44,6 +44,7 @@ class Facts(TypedDict, total=False):
     connection: Mapping[str, str | int | None]
     connect_problem: str
     notice: str
+    ending: str
     end_of_log: str
     stop_wanted: bool
     cancelled_by: str

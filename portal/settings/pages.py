@@ -12,6 +12,7 @@ _PAGES = _PORTAL if (_PORTAL / "templates").is_dir() else _PORTAL.parent
 INSTALLED_APPS = [
     "apps_catalog",
     *PACKAGES,
+    "portal.usage",
     "portal.accounts.admin_site.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -36,4 +36,5 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"expires": 10},
     },
     "sessions": {"task": "portal.sessions.tasks.tick", "schedule": 1, "options": {"expires": 5}},
+    "usage": {"task": "portal.usage.tasks.tick", "schedule": 3, "options": {"expires": 10}},
 }

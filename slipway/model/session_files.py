@@ -9,6 +9,7 @@ LOG = "output.log"
 CONNECTION = "connection.yml"
 RUN_KEY = "job_run"  # in that file, under Slurm: the run that wrote it, as `JobStatus.run`
 VNC_PASSWORD = "vnc.passwd"
+USAGE = "job_usage.json"  # what the job uses, written whole by its sampler
 
 # The job script writes each marker whole, by renaming.
 STARTED = "job_started"  # holds the scheduler's id for the job, where it gives one

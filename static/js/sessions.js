@@ -79,6 +79,10 @@ function announceChanges(card) {
     warned.add(card.id);
     announce(`${name} ends soon: save your work`, card);
   }
+  if (card.querySelector("[data-memory-warning]") && !warned.has(`${card.id} memory`)) {
+    warned.add(`${card.id} memory`);
+    announce(`${name} is nearly out of memory: save your work`, card);
+  }
 }
 
 function resetTitle() {

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F, Q, Subquery
+from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -25,12 +26,14 @@ from portal.sessions.worker.remove import delete_folder, remove_session
 
 _CARDS_PER_PAGE = 20
 
+cards_shown = Signal()  # with `sessions`
+
 
 def _own(request: HttpRequest) -> SessionQuerySet:
     return (
         Session.objects.of(signed_in(request))
         .without_plans()
-        .select_related("user", "version__app")
+        .select_related("user", "usage", "version__app")
     )
 
 
@@ -46,6 +49,7 @@ def own_folder(request: HttpRequest, session_id: UUID) -> Session:
 
 
 def _show(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    cards_shown.send(Session, sessions=context["sessions"])
     if HtmxDetails(request):
         return render(request, "sessions/cards.html", context)
     reports = Report.objects.for_owner(signed_in(request)).count()

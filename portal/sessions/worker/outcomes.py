@@ -139,7 +139,8 @@ def _ended(session: Session, status: JobStatus) -> Change:
         reason = why_it_failed(status.exit_code, 0)
     if not session.stop_wanted:
         reason = status.reason or reason
-    return Change(session, state, reason, {"hosts": list(status.hosts) or session.hosts})
+    hosts = list(status.hosts) or session.hosts
+    return Change(session, state, reason, {"hosts": hosts, "ending": ending})
 
 
 def unproven(job_id: str) -> JobStatus:

@@ -5,6 +5,7 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
+from django.dispatch import Signal
 from django.utils import timezone
 
 from portal.accounts.unix import AccountRefused
@@ -18,6 +19,8 @@ from slipway.runners.base import FolderUsage
 
 logger = logging.getLogger(__name__)
 
+deleting_files = Signal()  # with `session`: the last chance to read Slipway's own files
+
 
 def remove_session(session: Session) -> FolderUsage | None:
     """What stays in its folder, if anything does.
@@ -29,6 +32,7 @@ def remove_session(session: Session) -> FolderUsage | None:
     left = None
     if session.claimed_at:
         _let_job_end(session)
+        deleting_files.send(Session, session=session)
         _delete_own_files(session)
         left = owner_runner(session).usage(session.folder)
     # From here on, a file with a staged file's name is one that its user has put there.

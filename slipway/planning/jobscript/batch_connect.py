@@ -28,7 +28,7 @@ KEYS = frozenset(
         *("before_script", "run_script", "after_script", "clean_script", "timeout"),
         *("geometry", "dpi", "fonts", "idle", "name", "extra_args", "vnc_args"),
         *("vnc_log", "vnc_passwd", "vnc_clean", "websockify_cmd"),
-        *("websockify_heartbeat_seconds", "websockify_timeout_seconds"),
+        *("websockify_heartbeat_seconds", "websockify_timeout_seconds", "sample_seconds"),
         # Open OnDemand accepts these and then sets them itself.
         *("work_dir", "conn_file", "before_file", "script_file", "after_file", "clean_file"),
     }

@@ -70,6 +70,7 @@ def _body(keys: BatchConnect, scheduler: Scheduler, markers: str) -> str:
             clean=_hook(keys, "clean"),
             stop_desktop="stop_vnc" if is_vnc else "",
         ),
+        sampler=_sampler(_sample_seconds(keys)),
         desktop=_vnc(keys) if is_vnc else "",
         conn_params=" ".join(dict.fromkeys(params)),
         connection=session_files.CONNECTION,
@@ -97,6 +98,17 @@ def _functions(keys: BatchConnect) -> str:
         keys.report("min_port", "error", message, "Lower min_port or raise max_port.")
     size = keys.number("password_size", 8, 1024)
     return _fill("functions", min_port=str(lowest), max_port=str(highest), password_size=str(size))
+
+
+def _sample_seconds(keys: BatchConnect) -> int:
+    is_off = keys.text("sample_seconds").strip() == "0"
+    return 0 if is_off else keys.number("sample_seconds", 10, 300)
+
+
+@cache
+def _sampler(seconds: int) -> str:
+    parts = {name: _fill(f"sampler/{name}") for name in ("processes", "cgroup", "gpus")}
+    return _fill("sampler/main", usage=session_files.USAGE, seconds=str(seconds), **parts)
 
 
 def _hook(keys: BatchConnect, name: str) -> str:

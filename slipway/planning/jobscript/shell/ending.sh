@@ -36,6 +36,10 @@ clean_up() {
   trap : TERM INT HUP
   trap - EXIT
   local IFS=$' \t\n' left=() deadline
+  # The sampler takes a last sample. If it has died, its process id may be another's by now.
+  if [[ /proc/${sampler_pid:-none}/cwd -ef $session_folder ]]; then
+    kill -TERM "$sampler_pid" 2> /dev/null && left=("$sampler_pid")
+  fi
   cd "$session_folder"
   (
     :

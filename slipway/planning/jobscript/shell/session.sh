@@ -8,6 +8,7 @@ export HOME=${HOME:-$(getent passwd "$USER" | cut -d: -f6)}
 source_helpers
 
 @ending@
+@sampler@
 @desktop@
 make_runnable() {
   [[ -e $1 ]] || { echo "The app has no $1 to run. Add it to its template folder." >&2; return 127; }

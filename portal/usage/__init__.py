@@ -1,0 +1,1 @@
+"""What sessions really use: reading their jobs' samples, and showing them on the cards."""

@@ -1,0 +1,100 @@
+"""What a session's job has used on its first node. Its user can forge it: it is no bill."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from portal.sessions.models import Session, State
+
+# A sampler may rest for five minutes, and its file may wait as long to be read.
+_STALE_AFTER = timedelta(minutes=12)
+_NEARLY_FULL = 0.9
+
+
+class Usage(models.Model):
+    """Of one run of the job: a requeue starts afresh. Null stands for unknown."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="usage")
+    run_started_at = models.DateTimeField(null=True)  # the session's `started_at` in that run
+
+    # Copied from the Plan's request, for all nodes together.
+    requested_cores = models.FloatField(null=True)
+    requested_memory_bytes = models.FloatField(null=True)
+    requested_gpus = models.FloatField(null=True)
+
+    read_at = models.DateTimeField(null=True)  # a worker last tried
+    watched_until = models.DateTimeField(null=True)  # someone is looking at it
+    is_final = models.BooleanField(default=False)  # it is not read again
+
+    # The latest sample.
+    sampled_at = models.DateTimeField(null=True)
+    cpu_cores = models.FloatField(null=True)
+    memory_bytes = models.BigIntegerField(null=True)
+    gpu_percent = models.FloatField(null=True)  # the mean of its GPUs
+
+    # The run up to that sample.
+    seconds = models.FloatField(null=True)
+    core_seconds = models.FloatField(null=True)
+    gpu_seconds = models.FloatField(null=True)  # two GPUs at 50% for a second make one
+    gpus = models.PositiveIntegerField(default=0)  # those that were measured
+    peak_cores = models.FloatField(null=True)
+    peak_memory_bytes = models.BigIntegerField(null=True)
+    memory_limit_bytes = models.BigIntegerField(null=True)  # its cgroup's
+    memory_kills = models.PositiveIntegerField(default=0)  # processes killed for lack of memory
+    worked_at = models.DateTimeField(null=True)  # its last real CPU or GPU work, or else its start
+    points = models.JSONField(default=list)  # at most 96 of [seconds, cores, bytes, GPU percent]
+
+    def __str__(self) -> str:
+        return f"Usage of session {self.session_id}"
+
+    @classmethod
+    def of(cls, session: Session) -> "Usage | None":
+        """That of its present run. `select_related("usage")` spares a query."""
+        usage: Usage | None = getattr(session, "usage", None)
+        return usage if usage and usage.run_started_at == session.started_at else None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the latest sample tells what the job does now."""
+        is_recent = bool(self.sampled_at and timezone.now() - self.sampled_at < _STALE_AFTER)
+        return is_recent and self.session.is_live
+
+    @property
+    def nodes(self) -> int:
+        return max(1, len(set(self.session.hosts)))
+
+    @property
+    def memory_allowed(self) -> float | None:
+        """In bytes, on the node that is measured."""
+        asked = self.requested_memory_bytes
+        return self.memory_limit_bytes or (asked / self.nodes if asked else None)
+
+    @property
+    def memory_is_nearly_full(self) -> bool:
+        return self.is_current and self._is_near_limit(self.memory_bytes)
+
+    @property
+    def ran_out_of_memory(self) -> bool:
+        return self.session.ending == "memory" or self.memory_kills > 0
+
+    @property
+    def may_have_run_out_of_memory(self) -> bool:
+        """Not every scheduler says why it killed a job."""
+        failed = self.session.state == State.FAILED and self.session.ending != "node"
+        return self.ran_out_of_memory or (failed and self._is_near_limit(self.peak_memory_bytes))
+
+    @property
+    def quiet_seconds(self) -> float | None:
+        """How long it had done no real work at the latest sample. None unless all of it is seen."""
+        if not (self.is_current and self.sampled_at and self.worked_at) or self.nodes > 1:
+            return None
+        return (self.sampled_at - self.worked_at).total_seconds()
+
+    @property
+    def idle_seconds(self) -> float | None:
+        """Idle means quiet and without input from a person. Input is not tracked, so: unknown."""
+        return None
+
+    def _is_near_limit(self, size: int | None) -> bool:
+        return bool(size and self.memory_allowed and size >= _NEARLY_FULL * self.memory_allowed)
