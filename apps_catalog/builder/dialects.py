@@ -88,7 +88,7 @@ DIALECTS: dict[Language, Dialect] = {
         closing="{% endif %}",
         statement=re.compile(
             r"\{%[-+]?\s*(?:(?P<opens>if|for|macro|call|filter|with|block|raw)\b|(?P<other>el)"
-            r"|(?P<closes>end(?!set)))(?P<rest>[^%]*+(?:%(?!\})[^%]*+)*+)%\}"
+            r"|(?P<closes>end(?!set)))(?P<rest>[^%]*+(?>(?:%(?!\})[^%]*+)*))%\}"
         ),
     ),
     "erb": Dialect(

@@ -13,7 +13,7 @@ from slipway.model.diagnostics import Refused
 
 EXAMPLE_FILES = ("examples.yml", "examples.yaml")
 
-_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_STRING = r"""'(?>(?:[^'\\]|\\.)*)'|"(?>(?:[^"\\]|\\.)*)\""""
 _INTERPOLATION = re.compile(r"#\{[^{}]*+\}")
 _COMMENT = ("{#", "<%#")
 

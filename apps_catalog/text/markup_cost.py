@@ -20,7 +20,7 @@ _OPEN_TAG_CHARACTERS = 100  # on average, for each character of the HTML
 
 _TAG = re.compile(
     r"""<(?:(?P<end>/?)(?P<name>[a-z][a-z0-9-]*+)
-            (?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?+)*+\s*+/?>
+            (?>(?:\s++[\w:.-]++(?>(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?))*)\s*+/?>
          |!--[^<>]*+(?<=--)>
          |(?P<odd>[a-z/!?]))""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import yaml
 
-GAP = re.compile(r"(?:\s|#[^\r\n]*)*+")
-_ANCHOR_OR_TAG = re.compile(r"(?:[&!][^\s,\[\]{}]*+[ \t]*+)*+")
+GAP = re.compile(r"(?>(?:\s|#[^\r\n]*)*)")
+_ANCHOR_OR_TAG = re.compile(r"(?>(?:[&!][^\s,\[\]{}]*+[ \t]*+)*)")
 
 
 @dataclass(eq=False)

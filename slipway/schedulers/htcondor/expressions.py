@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 LONGEST = 20_000  # characters, once the job's attributes are filled in
 _TOKEN = re.compile(
     r"""
-    "(?:\\.|[^"\\])*+"?
+    "(?>(?:\\.|[^"\\])*)"?
     | \d[\w.]*+
     | (?:(?P<scope>(?i:my|target))\s*+\.\s*+)?
       (?: '(?P<quoted>[^']*+)' | (?P<name>[A-Za-z_]\w*+)(?P<call>\s*+\()? )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from slipway.schedulers.arguments.options import BadValue
 
 # Quotes keep a comma or a space in a value, as do the brackets of Torque's lists.
-_VALUE = r"""(?:"[^"]*+"|'[^']*+'|\[[^][]*+\]|[^,\s"'])*+"""
+_VALUE = r"""(?>(?:"[^"]*+"|'[^']*+'|\[[^][]*+\]|[^,\s"'])*)"""
 _RESOURCE = re.compile(rf"\s*+([^=,\s]++)\s*+(?:=\s*+({_VALUE}))?\s*+,?")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 

@@ -23,7 +23,7 @@ RULE = Rule(
     adapter="htcondor",
 )
 
-_TEXTS = re.compile(r'"(?:\\.|[^"\\])*+"?')
+_TEXTS = re.compile(r'"(?>(?:\\.|[^"\\])*)"?')
 
 
 def find(asked: Asked) -> Iterator[Diagnostic]:
