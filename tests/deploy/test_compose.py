@@ -34,6 +34,7 @@ def _interpolated(text, variables):
     return re.sub(r"\$\$|\$\{(\w+):([-?])(.*?)\}", value, text)
 
 
+@pytest.mark.slow
 def test_it_follows_the_compose_schema():
     check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "compose-spec", COMPOSE]
     done = subprocess.run(check, capture_output=True, text=True)

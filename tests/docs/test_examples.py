@@ -76,6 +76,7 @@ def test_the_cluster_files_are_read_with_no_key_ignored(tmp_path):
     assert site.diagnostics == ()
 
 
+@pytest.mark.slow
 def test_the_hook_and_the_workflow_fail_on_a_broken_app(tmp_path):
     files = page_named("moving-from-ood.md").files
     [repository] = yaml.safe_load(files[".pre-commit-config.yaml"])["repos"]

@@ -163,6 +163,7 @@ def _faults(visits, row):
                     yield f"{method} {row.route}, {role}: {answer.status_code}, wrote {writes}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("namespace", sorted({row.name.partition(":")[0] for row in TABLE}))
 def test_a_route_admits_its_roles_and_changes_nothing_for_others(visits, namespace):
     rows = [row for row in TABLE if row.name.startswith(f"{namespace}:")]
@@ -170,6 +171,7 @@ def test_a_route_admits_its_roles_and_changes_nothing_for_others(visits, namespa
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.slow
 def test_lists_show_no_app_or_session_of_others(visits):
     lists = (
         "/",
@@ -186,6 +188,7 @@ def test_lists_show_no_app_or_session_of_others(visits):
         assert shown and not shown & {"signed out", "researcher", "author"}, url
 
 
+@pytest.mark.slow
 def test_djangos_admin_is_for_admins_alone(visits):
     patterns = {path for name, path in ROUTES if name.startswith("admin:")}
     urls = {"/" + re.sub(r"\(\?P<.*?\)|<.*?>", "1", path).strip("^$") for path in patterns}

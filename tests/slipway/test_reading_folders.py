@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from slipway.app_folder import read_app
@@ -46,7 +48,8 @@ def test_a_broken_cluster_file_is_named_and_hides_no_other(tmp_path):
 def test_a_cluster_file_that_only_its_owner_can_read_admits_nobody_else(tmp_path):
     write(tmp_path, {"open.yml": SLURM, "shut.yml": SLURM})
     (tmp_path / "shut.yml").chmod(0o600)
-    assert list(load_site(tmp_path).clusters_for(User.named("nobody"))) == ["open"]
+    other = replace(User.current(), name="other", uid=User.current().uid + 1)
+    assert list(load_site(tmp_path).clusters_for(other)) == ["open"]
 
 
 def test_with_no_cluster_files_slurm_is_offered_only_where_sbatch_is(tmp_path, monkeypatch):

@@ -19,6 +19,7 @@ def edit_field(client, version, **changes):
     return client.post(page(version.fields.get()), said | changes)
 
 
+@pytest.mark.slow
 def test_every_list_and_row_opens(client, draft):
     rows = [draft.app, draft, draft.app.current, AuditEntry.objects.get()]
     rows += [each for v in rows[1:3] for each in (v.fields.get(), v.files.first())]

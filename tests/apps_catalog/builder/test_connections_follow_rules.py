@@ -162,6 +162,7 @@ def test_a_starter_keeps_its_gpu_count_and_type_without_their_box(plan_of):
 _VALUES = st.lists(st.sampled_from([*"\"'\\#{}%<>= aé😀", " and ", " && "]), min_size=1, max_size=4)
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None)
 @given(
     value=_VALUES.map(lambda parts: "".join(parts) + "x"), several=st.booleans(), erb=st.booleans()

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -87,6 +88,7 @@ def edit(draw, form, expected, fresh):
     return name, {each: expected[each] for each in order}
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(forms(), st.data())
 def test_nothing_else_changes(start, data):

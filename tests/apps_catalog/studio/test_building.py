@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ def test_the_palette_has_every_widget_and_built_in_field():
     assert {offer.attributes.get("widget") for offer in OFFERS.values()} >= set(WIDGETS)
 
 
+@pytest.mark.slow
 def test_each_field_of_the_palette_can_be_added_and_opens_for_editing(editor):
     editor.write("form.yml", "form: []\n")
     for name in OFFERS:

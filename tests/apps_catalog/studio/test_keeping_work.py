@@ -15,6 +15,7 @@ from portal.sessions.models import Session
 from slipway.checks.examples import read_examples
 from slipway.model.limits import Limits
 
+pytestmark = pytest.mark.slow
 EXAMPLES = """\
 # Run by CI.
 examples:

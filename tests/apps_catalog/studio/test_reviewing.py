@@ -5,6 +5,7 @@ from apps_catalog import tasks
 from apps_catalog.studio.draft_checks import DraftCheck
 from apps_catalog.versions import draft_files, drafts, publishing
 
+pytestmark = pytest.mark.slow
 # An error that the form's defaults do not show.
 BROKEN = "script:\n  resources:\n    memory: {{ 'lots' if gpu else '1G' }}\n"
 

@@ -8,6 +8,7 @@ from apps_catalog import builder
 from apps_catalog.builder import FieldConnection
 from apps_catalog.studio.palette import KINDS
 
+pytestmark = pytest.mark.slow
 SIZES = "Small | s\nMedium | m\nLarge | l"
 
 

@@ -33,6 +33,7 @@ def test_an_author_finds_nothing_of_anothers_app(statuses, make_user):
     assert set().union(*found.values()) == {404}
 
 
+@pytest.mark.slow
 def test_an_owner_reads_anothers_draft_but_neither_edits_nor_decides(statuses, make_user, app):
     app.owners.add(other := make_user("other", "authors"))
     found = statuses(other)

@@ -18,6 +18,7 @@ from apps_catalog.versions.engine import files_of
 from slipway.model import app as engine
 from tests.services.folders import write_files
 
+pytestmark = pytest.mark.slow
 BROKEN = {"submit.yml": "script: ["}
 CHANGED = {"README": "Another app\n"}
 

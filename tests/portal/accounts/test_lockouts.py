@@ -7,6 +7,7 @@ from django.test import Client
 
 from portal.accounts.models import User
 
+pytestmark = pytest.mark.slow
 PASSWORD = "seven green lanterns"
 SIGNED_IN, LOCKED = 302, 429
 

@@ -1,3 +1,5 @@
+import pytest
+
 from apps_catalog.models import AppVersion
 from apps_catalog.versions import drafts
 from apps_catalog.versions.engine import files_of
@@ -73,6 +75,7 @@ def test_a_draft_opens_for_its_editors_and_runs_scripts_for_its_author_alone(
     assert client.get(f"/apps/mine/{query}").status_code == 404
 
 
+@pytest.mark.slow
 def test_the_limit_on_markdown_holds_for_a_forms_fields_together(publish, open_form):
     words, fields = "*word* " * 2000, 20
     attributes = "".join(f"  f{n}: {{help: '{n} {words}'}}\n" for n in range(fields))

@@ -8,6 +8,8 @@ from apps_catalog.versions import drafts, listing
 from portal.manage.usage import Tally
 from slipway.model.app import AppFile
 
+pytestmark = pytest.mark.slow
+
 
 def _ask_for_review(author, name):
     draft = drafts.start(author, name, {"form.yml": AppFile(b"form: []\n")})

@@ -10,6 +10,8 @@ from tests.portal.proxy.web_app import WebApp
 from tests.services.ports import free_port
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def rewrite(session, host, port):
     Path(session.path("connection.yml")).write_text(f"host: {host}\nport: {port}\n")

@@ -8,6 +8,8 @@ from websockets import ConnectionClosed, InvalidStatus
 from tests.portal.proxy.web_app import WebApp
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def answer_with(owner, path, *headers, status=200):
     return owner.send(f"{path}/", params={"status": status, "header": headers})

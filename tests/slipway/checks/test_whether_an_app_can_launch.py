@@ -78,6 +78,7 @@ def test_a_sound_app_has_nothing_to_report_on_a_cluster_that_is_for_others(teste
     assert tester.test(app_of(SWITCH)) == launchability.Launchability()
 
 
+@pytest.mark.slow
 def test_an_endless_template_blocks():
     with closing(launchability.Tester(dataclasses.replace(SITE, limits=Limits(1)))) as tester:
         assert rules(tester.test(app_of(submit("<% sleep %>"))).blocking) == {"limit"}

@@ -57,6 +57,7 @@ def test_preview_and_check_start_without_django_or_celery(write_app):
     assert subprocess.run([sys.executable, "-c", code, write_app()]).returncode == 0
 
 
+@pytest.mark.slow
 def test_check_reports_how_ready_each_app_of_a_folder_is(write_app, tmp_path, capsys):
     sound = SUBMIT.replace("== 1", '== "1"')
     write_app("a", sound)

@@ -98,6 +98,7 @@ def test_a_worker_that_died_is_replaced(templates_at, new_processes):
     assert site.jinja("b").text == "b"
 
 
+@pytest.mark.slow
 def test_one_users_slow_templates_hold_few_threads_and_delay_nobody_else(templates_at, tmp_path):
     site = templates_at(limits=Limits(render_seconds=120), read_only_paths=(str(tmp_path),))
     source = f"<% sleep 0.05 until File.exist?('{tmp_path}/go') %>done"

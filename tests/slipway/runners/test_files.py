@@ -38,6 +38,7 @@ def test_a_missing_home_folder_is_named_and_not_made(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.system
 def test_a_full_disk_is_named_and_nothing_is_left(runner, folder):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "tmpfs", folder], check=True)
     try:

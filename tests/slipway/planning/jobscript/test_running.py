@@ -78,6 +78,7 @@ def test_a_wrapper_can_hand_the_script_to_another_shell(run_job):
     assert run_job("exit 8", script_wrapper=wrapper).wait() == 8
 
 
+@pytest.mark.slow
 def test_term_ends_daemons_and_processes_that_ignore_it(run_job):
     script = """(setsid sleep 600 &)
         env -i bash -c 'trap "" TERM; echo $$ > child; exec sleep 600' & wait"""

@@ -14,6 +14,7 @@ from slipway.schedulers.registry import scheduler_for
 from tests.services.jobs import job_with, run, staged, status_once, submit
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
 DAEMON = "(setsid env -i sleep 600 & echo $! > daemon.new; mv daemon.new daemon)"
 
 

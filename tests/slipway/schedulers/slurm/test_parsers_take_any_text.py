@@ -37,6 +37,7 @@ def test_any_arguments_give_a_command_that_holds_them(pairs):
     assert sentence(submission.request)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["-C", "-w", "-t", "--gres", "-N", "--mem", "-p"])
 @pytest.mark.parametrize("piece", ["(", "[", "a|", "9", "[1-999]", "1,", "[a|b]"])
 def test_a_value_of_the_largest_size_is_answered(option, piece):
