@@ -108,7 +108,8 @@ def test_each_user_gets_their_own_accounts_and_waits_at_their_limit(
 ):
     def accounts_of(user):
         plan = site.api("POST", "apps/accounts/preview", user.name, json={}).json()
-        return [value for _, value in plan["fields"][0]["options"]]
+        [field] = [each for each in plan["fields"] if each["name"] == "auto_accounts"]
+        return [value for _, value in field["options"]]
 
     site.import_app("accounts", ACCOUNTS)
     first, second = unix_users.first, unix_users.second
