@@ -18,3 +18,4 @@ def _read_accounts(user: Any, **_: object) -> None:
 
     for cluster_id in refresh.clusters_unread_for(user):
         send(tasks.refresh_accounts, cluster_id, str(user.pk))
+        send(tasks.refresh_standing, cluster_id, str(user.pk))
