@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -52,6 +53,11 @@ class Stack(Portal):
                 stderr=log,
             )
         return self
+
+    def link(self, user=None):
+        """Without `slipway serve`, the command cannot know the port."""
+        printed = urlsplit(self.slipway("link", *(("--user", user) if user else ())))
+        return f"{self.url}{printed.path}?{printed.query}"
 
     def kill(self, name):
         pid = int((self.folder / f"{name}.pid").read_text())

@@ -80,8 +80,7 @@ def _cancel_old(new: Session) -> None:
     if not refusal:
         return _give_up(new, f"The scheduler left job {old.job_id} alone. It may be starting.")
     # A cancel that timed out, or that a dead worker or another one sent, may still land.
-    is_certain = is_first_try and not isinstance(refusal, NoAnswer)
-    if not (is_certain or _is_overdue(new)):
+    if isinstance(refusal, NoAnswer) or not (is_first_try or _is_overdue(new)):
         raise refusal
     return _give_up(new, f"Job {old.job_id} could not be cancelled: {refusal}", unless_retried=True)
 
