@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import urlencode
 
 from django.core.exceptions import ValidationError
@@ -25,6 +25,7 @@ from portal.sessions.actions import why_no_switch
 from portal.sessions.models import Session
 from slipway.model import app as engine
 from slipway.model.diagnostics import Diagnostic, Refused
+from slipway.model.inventory import Inventory
 from slipway.model.request import Verdict
 from slipway.model.site import Site
 from slipway.plan import Plan
@@ -32,6 +33,7 @@ from slipway.planning import make_plan
 from slipway.planning.form.changes import after_change
 from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
+from slipway.schedulers.matching.start import once_cancelled
 from slipway.surroundings import Surroundings
 
 OBSTACLE_RULES = ("app-retired", "cluster-paused", "no-switch")
@@ -95,7 +97,15 @@ class ChosenApp:
     @cached_property
     def surroundings(self) -> Surroundings:
         """Raises `Refused` for a user who has no Unix account."""
-        return surroundings_for(self.user)
+        usual, old = surroundings_for(self.user), self.replaces
+        if not old:
+            return usual
+
+        def inventory(cluster: str) -> Inventory | None:
+            found = usual.inventory(cluster)
+            return once_cancelled(found, old.job_id) if found and cluster == old.cluster else found
+
+        return replace(usual, inventory=cache(inventory))
 
     @cached_property
     def is_for_author(self) -> bool:
@@ -144,7 +154,7 @@ class ChosenApp:
     def url(self, route: str = "form", query: Mapping[str, object] | None = None) -> str:
         own = {"sub_app": self.sub_app, "version": "" if self.is_current else self.version.pk}
         if self.replaces and route in _ROUTES_OF_A_SWITCH:
-            own["switch"] = self.replaces.pk
+            own["switch"] = str(self.replaces.pk)
         text = urlencode({**{key: each for key, each in own.items() if each}, **(query or {})})
         return reverse(f"launch:{route}", args=[self.version.app.slug]) + (text and f"?{text}")
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +11,7 @@ import msgspec
 from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
@@ -20,6 +22,7 @@ from portal.core import sealed
 from portal.core.threads import thread_for
 from portal.launch import rate_limit
 from portal.launch.chosen_app import ChosenApp
+from portal.launch.fingerprint import fingerprint
 from portal.launch.posted import Posted
 from portal.launch.prefill import signed_suggestion
 from portal.launch.views.app_view import app_view
@@ -35,6 +38,7 @@ from slipway.planning.suggestions import Suggestion, can_be_sooner, suggest
 _SEARCHES_AT_ONCE = 2  # in one process, so that previews always find a thread and the CPU
 _BUSY = Diagnostic("busy", "note", "Other searches are under way.", "Try again in a moment.")
 _CACHE_SECONDS = 60
+_UNTIL_READ_AGAIN = timedelta(seconds=30)
 
 
 @require_POST
@@ -56,6 +60,9 @@ def on_card(request: HttpRequest, session_id: UUID) -> HttpResponse:
     context: dict[str, Any] = {"session": session}
     is_judged = session.is_waiting and session.job_id
     verdict = verdict_on_waiting(session.user, session.plan, session.job_id) if is_judged else None
+    # Just after a launch, the cluster and the user's limits are being read again.
+    is_new = timezone.now() - session.created_at < _UNTIL_READ_AGAIN
+    context["is_unfinished"] = is_new and bool(verdict and verdict.unchecked)
     if verdict and can_be_sooner(verdict):
         context["verdict"] = verdict
         try:
@@ -71,8 +78,8 @@ def _switches(session: Session, verdict: Verdict) -> list[dict[str, Any]]:
     """Searched once for each picture of the cluster, however many pages show the card."""
     key = f"sealed-switches:{session.pk}"
     with suppress(RedisError):
-        kept = sealed.opened(key, cache.get(key), tuple[float, list[dict[str, Any]]])
-        if kept and kept[0] == verdict.taken_at:
+        kept = sealed.opened(key, cache.get(key), tuple[str, list[dict[str, Any]]])
+        if kept and kept[0] == fingerprint(verdict):
             return kept[1]
     chosen, secrets = _app_of(session), secrets_of(session)
     values = {**session.values, **(secrets.passwords if secrets else {})}
@@ -83,7 +90,7 @@ def _switches(session: Session, verdict: Verdict) -> list[dict[str, Any]]:
         query = {"switch": session.pk, "suggestion": signed_suggestion(session, each.values)}
         shown.append(_shown(each) | {"url": chosen.url(query=query)})
     with suppress(RedisError):
-        cache.set(key, sealed.seal(key, (verdict.taken_at, shown)), _CACHE_SECONDS)
+        cache.set(key, sealed.seal(key, (fingerprint(verdict), shown)), _CACHE_SECONDS)
     return shown
 
 
@@ -128,7 +135,7 @@ def _shown(suggestion: Suggestion) -> dict[str, Any]:
         "title": suggestion.title,
         "gain": suggestion.gain.name.lower(),
         "waits": bool(verdict.wait),
-        "starts_at": verdict.starts_at,
+        "starts_at": verdict.starts_at and verdict.starts_at + 59,  # up to a whole minute
         "unchecked": list(verdict.unchecked),
         "changes": [[each.label, each.old, each.new] for each in changes if each.label],
         "moves": msgspec.json.encode(moves).decode(),

@@ -129,14 +129,7 @@ def verdict_in_place(
     inventory: Inventory, job_id: str, judge: Callable[[Inventory], Verdict | None]
 ) -> Verdict | None:
     """For a job that is in the queue already, and so must not count against itself."""
-    groups = tuple(
-        replace(group, openings={AHEAD_OF_ALL: group.openings[AHEAD_OF_ALL]})
-        if group.openings
-        else group
-        for group in inventory.node_groups
-    )
-    queues = tuple(replace(queue, waiting=None, unplanned=0) for queue in inventory.queues)
-    verdict = judge(replace(without_job(inventory, job_id), node_groups=groups, queues=queues))
+    verdict = judge(_without_bookings(without_job(inventory, job_id)))
     if verdict is None or not verdict.fits:
         return verdict
     # That verdict is for a job that goes first. The forecast knows when its real turn comes.
@@ -147,6 +140,23 @@ def verdict_in_place(
     if turn and turn > inventory.taken_at:
         return replace(verdict, wait="other jobs are ahead of it", starts_at=turn)
     return verdict if turn else replace(verdict, unchecked=(*verdict.unchecked, "its turn"))
+
+
+def once_cancelled(inventory: Inventory, job_id: str) -> Inventory:
+    """For a job that is to replace this one. Openings name no job, so one among others stays."""
+    is_alone = set(inventory.starts) == {job_id} and not any(q.unplanned for q in inventory.queues)
+    return _without_bookings(inventory) if is_alone else inventory
+
+
+def _without_bookings(inventory: Inventory) -> Inventory:
+    groups = tuple(
+        replace(group, openings={AHEAD_OF_ALL: group.openings[AHEAD_OF_ALL]})
+        if group.openings
+        else group
+        for group in inventory.node_groups
+    )
+    queues = tuple(replace(queue, waiting=None, unplanned=0) for queue in inventory.queues)
+    return replace(inventory, node_groups=groups, queues=queues)
 
 
 def _reasons(search: Search) -> Iterator[Obstacle]:

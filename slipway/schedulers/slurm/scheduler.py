@@ -32,7 +32,7 @@ _IN_DOUBT = re.compile(
     r"|Unexpected (message|missing)|Broken pipe|Transport endpoint",
     re.IGNORECASE,
 )
-_ALREADY_ENDED = re.compile(r"Invalid job id|already completing or completed")
+_NOTHING_TO_CANCEL = re.compile(r"Invalid job id|already completing or completed|!= filter state")
 _MOST_USERS_NAMED = 1000  # more could overflow one argument
 
 
@@ -185,13 +185,10 @@ class Slurm(Scheduler):
         answer = run(self._command("scancel", *arguments))
         # It also calls an outdated line of slurm.conf an error, and then cancels the job.
         refused = answer.status != 0 or "Kill job error" in answer.stderr
-        if refused and not _ALREADY_ENDED.search(answer.stderr):
+        if refused and not _NOTHING_TO_CANCEL.search(answer.stderr):
             said = complaint(answer, "scancel")
-            raise (
-                NoAnswer(said)
-                if answer.status < 0 or _IN_DOUBT.search(said)
-                else CommandError(said)
-            )
+            is_in_doubt = answer.status < 0 or _IN_DOUBT.search(said)
+            raise NoAnswer(said) if is_in_doubt else CommandError(said)
 
     def _show(self, run: Run, what: str) -> str:
         return output_of(run, self._command("scontrol", "--all", "--details", "-o", "show", what))

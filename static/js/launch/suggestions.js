@@ -1,5 +1,6 @@
 // Buttons that start sooner. They are asked for once typing has paused, and hold only for the values
 // that they were found for: any change turns them off at once.
+import { Idiomorph } from "../../vendor/idiomorph.js";
 import { csrfToken } from "../base.js";
 import { showNotices } from "./notices.js";
 import { isUpToDate } from "./preview.js";
@@ -18,6 +19,8 @@ let foundFor;
 function outdate() {
   clearTimeout(timer);
   search.abort();
+  // The form also asks for its verdict again with the same values, which must not steal a click.
+  if (foundFor === valuesNow()) return;
   for (const button of box.querySelectorAll("button")) button.disabled = true;
 }
 
@@ -34,7 +37,7 @@ async function ask(retry = RETRY_MS) {
   const answer = await fetch(state.urls.suggestions, request).catch(() => null);
   const html = answer?.ok && !answer.redirected ? await answer.text().catch(() => "") : "";
   if (signal.aborted) return;
-  box.innerHTML = html;
+  Idiomorph.morph(box, html, { morphStyle: "innerHTML" });
   foundFor = values;
   for (const button of box.querySelectorAll("button")) {
     if (!movesOf(button).every(isOnOffer)) button.remove();

@@ -11,7 +11,7 @@ from portal.clusters.models import StoredInventory
 from portal.launch import rate_limit
 from portal.sessions import pauses, states
 from portal.sessions.models import Session
-from tests.slipway.planning.test_suggestions import FORM, JINJA, cluster
+from tests.slipway.planning.suggestions.test_searching import FORM, JINJA, cluster
 
 FILES = {
     "form.yml": FORM.replace("slurm", "alpha").replace("queue]", "queue, secret]")
