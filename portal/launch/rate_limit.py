@@ -10,7 +10,7 @@ from apps_catalog.access.people import Account
 from portal.core.site import current_site
 from slipway.model.diagnostics import Refused
 
-_Kind = Literal["previews", "opened forms", "tiles", "refused launches", "suggestions"]
+_Kind = Literal["previews", "opened forms", "tiles", "refused launches", "suggestions", "sizes"]
 _COUNTER_SECONDS = 5
 _PREVIEWS_PER_SEARCH = 10
 
@@ -25,7 +25,7 @@ def count(user: Account, kind: _Kind) -> None:
     allowed = limits.previews_per_second
     if kind == "refused launches":  # all launches are counted, since any may yet be refused
         allowed += limits.launches_per_minute
-    elif kind == "suggestions":  # a search makes many Plans
+    elif kind in ("suggestions", "sizes"):  # a search makes many Plans
         allowed = max(1, allowed // _PREVIEWS_PER_SEARCH)
     # Keys repeat, since an in-memory cache keeps expired ones, which would crowd Plans out.
     key = f"rate:{kind.replace(' ', '-')}:{user.pk}:{int(time()) % (2 * _COUNTER_SECONDS)}"

@@ -8,6 +8,7 @@ from portal.launch.views import (
     form,
     path_selector,
     presets,
+    right_size,
     sooner,
 )
 
@@ -18,6 +19,7 @@ urlpatterns = [
     path("apps/<str:slug>/", form.form, name="form"),
     path("apps/<str:slug>/preview/", form.preview, name="preview"),
     path("apps/<str:slug>/suggestions/", sooner.on_form, name="suggestions"),
+    path("apps/<str:slug>/right-size/", right_size.button, name="right_size"),
     path("apps/<str:slug>/launch/", form.launch, name="submit"),
     path("apps/<str:slug>/launch-in-one-click/", form.launch_in_one_click, name="one_click"),
     path("apps/<str:slug>/paths/", path_selector.paths, name="paths"),

@@ -69,7 +69,7 @@ TABLE = [
     *_rows("GET", "launch", "script", LAUNCHERS, {"file": "form.js"}),
     *_rows("GET", "launch", "script?version={draft}", DRAFTS_AUTHOR, {"file": "form.js"}),
     *_of_the_form("POST", "preview submit one_click paths save_preset delete_preset share", _FORM),
-    *_of_the_form("POST", "suggestions", _FORM),
+    *_of_the_form("POST", "suggestions right_size", _FORM),
     *_rows("GET", "launch", "waiting", SESSIONS_OWNER),
     *_rows("GET", "clusters", "list", USERS),
     *_rows("POST", "launch", "ask", USERS),

@@ -29,6 +29,7 @@ from portal.launch.prefill import Prefill, open_form
 from portal.launch.uploads import with_uploads
 from portal.launch.views.app_view import app_view
 from portal.launch.views.presets import presets_context
+from portal.launch.views.right_size import past_runs_context
 from portal.sessions import actions
 from portal.sessions.models import Session, State
 from slipway.model.diagnostics import Refused
@@ -180,6 +181,7 @@ def _page(
 ) -> HttpResponse:
     plan = prefill.plan
     context = live_context(chosen, plan, prefill.from_link, prefill.filled_in)
+    context |= past_runs_context(chosen)
     context |= presets_context(chosen) | {
         "app": chosen.version.app,
         "prefill": prefill,

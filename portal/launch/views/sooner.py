@@ -1,6 +1,6 @@
 """What would start sooner: for a form once typing has paused, and for a job that waits."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -34,6 +34,7 @@ from portal.sessions.views.cards import own_session
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.request import Verdict
 from slipway.planning.suggestions import Suggestion, can_be_sooner, suggest
+from slipway.planning.suggestions.changes import Change
 
 _SEARCHES_AT_ONCE = 2  # in one process, so that previews always find a thread and the CPU
 _BUSY = Diagnostic("busy", "note", "Other searches are under way.", "Try again in a moment.")
@@ -127,10 +128,15 @@ def _search(
         )
 
 
+def moves_of(changes: Iterable[Change]) -> str:
+    """What a button carries for the page's script: each field, its value and its notice."""
+    moves = [[x.name, x.value, f"Changed from {x.old} to {x.new}."] for x in changes if x.is_direct]
+    return msgspec.json.encode(moves).decode()
+
+
 def _shown(suggestion: Suggestion) -> dict[str, Any]:
     """Plain values only, so that they can be cached."""
     verdict, changes = suggestion.verdict, suggestion.changes
-    moves = [[x.name, x.value, f"Changed from {x.old} to {x.new}."] for x in changes if x.is_direct]
     return {
         "title": suggestion.title,
         "gain": suggestion.gain.name.lower(),
@@ -138,5 +144,5 @@ def _shown(suggestion: Suggestion) -> dict[str, Any]:
         "starts_at": verdict.starts_at and verdict.starts_at + 59,  # up to a whole minute
         "unchecked": list(verdict.unchecked),
         "changes": [[each.label, each.old, each.new] for each in changes if each.label],
-        "moves": msgspec.json.encode(moves).decode(),
+        "moves": moves_of(changes),
     }

@@ -11,7 +11,7 @@ const RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 16_000;
 
 const box = document.getElementById("suggestions");
-const valuesNow = () => JSON.stringify([...readValues()]);
+export const valuesNow = () => JSON.stringify([...readValues()]);
 let timer;
 let search = new AbortController();
 let foundFor;
@@ -45,10 +45,10 @@ async function ask(retry = RETRY_MS) {
   if (answer?.status === 429 && retry <= LONGEST_RETRY_MS) timer = setTimeout(ask, retry, retry * 2);
 }
 
-const movesOf = (button) => JSON.parse(button.dataset.moves);
+export const movesOf = (button) => JSON.parse(button.dataset.moves);
 
 // An app's form.js can take away a field or an option that the server still offers.
-function isOnOffer([name, value], position) {
+export function isOnOffer([name, value], position) {
   const input = wrapperOf(name)?.querySelector("select, input:not([type=hidden])");
   if (position > 0 || !input) return Boolean(input); // the first change may bring the others back
   if (input.disabled || !input.checkVisibility()) return false;
@@ -56,14 +56,16 @@ function isOnOffer([name, value], position) {
   return !input.options || [...input.options].some((each) => each.value === value && !each.disabled && !each.hidden && each.style.display !== "none");
 }
 
-box.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
-  if (!button || foundFor !== valuesNow()) return;
-  const moves = movesOf(button);
+export function useMoves(moves) {
   for (const [name, value] of moves) announce(writeValue(name, value));
   showNotices(moves.map(([name, , notice]) => [name, notice]));
   // Not the input, for which a phone would bring up its keyboard.
   Object.assign(wrapperOf(moves[0][0]), { tabIndex: -1 }).focus();
+}
+
+box.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button && foundFor === valuesNow()) useMoves(movesOf(button));
 });
 form.addEventListener("plan-behind", outdate);
 form.addEventListener("plan-shown", ({ detail }) => planShown(detail));
