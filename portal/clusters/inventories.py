@@ -49,10 +49,6 @@ def inventory_for(user: User, cluster_id: str) -> Inventory | None:
     return _narrow(whole, barred, latest)
 
 
-def whole_inventory(cluster_id: str) -> Inventory | None:
-    return stored.latest_inventory(cluster_id)
-
-
 def verdict_on_waiting(user: User, plan: Plan, job_id: str) -> Verdict | None:
     """The present verdict on a Plan whose job waits, with that job kept out of its own way."""
     cluster = current_site().clusters.get(plan.cluster or "")

@@ -10,7 +10,8 @@ from uuid import UUID
 
 from django.conf import settings
 
-from portal.clusters.inventories import inventory_for, whole_inventory
+from portal.clusters.inventories import inventory_for
+from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions.access import cluster_named
 from portal.sessions.models import Session
@@ -49,7 +50,7 @@ def checked_address(session: Session, host: str, port: int) -> Address:
 
 def _node_names(session: Session) -> list[str]:
     """A scheduler's name for a node need not be one that the network knows."""
-    inventory = inventory_for(session.user, session.cluster) or whole_inventory(session.cluster)
+    inventory = inventory_for(session.user, session.cluster) or latest_inventory(session.cluster)
     known = inventory.addresses if inventory else {}
     return [name for node in session.hosts for name in (node, *known.get(node, ()))]
 

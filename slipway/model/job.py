@@ -34,6 +34,7 @@ class Job:
     folder: str  # the session folder
     script_path: str  # the job script, staged in that folder
     user: str
+    groups: tuple[str, ...] = ()  # the user's, the primary one first; none where they are not known
 
     args: tuple[str, ...] | None = None
     submit_as_hold: bool | None = None

@@ -143,6 +143,7 @@ def make_job(
         folder,
         f"{folder}/{session_files.JOB_SCRIPT}",
         inputs.surroundings.user.name,
+        inputs.surroundings.user.groups,
         typed={name: field.value for name, field in filled.typed.items()},
         origins=keys.origins | {k: own_keys.ORIGINS[k] for k in options.keys() - keys.values},
         **options,
@@ -154,6 +155,7 @@ def make_job(
         scheduler,
         folder,
         job.shell_path,
+        scheduler.exports(job),
     )
     files = (
         *staged_files.from_template_folder(app, templates.rendered),

@@ -47,6 +47,8 @@ class JobStatus:
     is_held_by_owner: bool = False  # with "held": its owner may release it
     is_ending: bool = False  # with "running": its nodes are only being cleared
     in_doubt: bool = False  # with "unknown": the nodes that it had may no longer be its own
+    not_given: str = ""  # a sentence on what it asked for and runs without
+    attributes: Mapping[str, str] = field(default_factory=dict, compare=False)  # for `review`
 
     def is_of(self, session_id: object) -> bool:
         """The job's id is no proof: a scheduler that has lost its state gives it out again."""
@@ -84,6 +86,10 @@ class Scheduler(ABC):
         """What bc_num_nodes puts under `native`."""
         return self.native_for_slots(count)
 
+    def exports(self, job: Job) -> Mapping[str, str]:
+        """The job's variables that its command would garble, so that its script must set them."""
+        return {}
+
     @abstractmethod
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         """The command for this job, with its mistakes. It runs at every keystroke."""
@@ -118,6 +124,10 @@ class Scheduler(ABC):
     def cancel_waiting(self, run: Run, job_id: str) -> None:
         """Leaves a job that has started alone. Only `job` tells which it was."""
         raise CommandError(f"{self.title} cannot cancel a job only while it waits.")
+
+    def review(self, jobs: Sequence[JobStatus], inventory: Inventory) -> list[JobStatus]:
+        """The same jobs, with what the inventory tells of those that have `attributes`."""
+        return list(jobs)
 
     def sees_all_jobs(self, run: Run, user: str) -> bool:
         """Whether `jobs` lists every user's jobs when `user` runs it."""

@@ -40,7 +40,8 @@ def program(cluster: Cluster, name: str, folder: str | None = None) -> str:
 
 def complaint(answer: Result, name: str) -> str:
     """What the program `name` said when it failed."""
-    said = answer.stderr.strip() or answer.stdout.strip()
+    lines = (answer.stderr.strip() or answer.stdout.strip()).split("\n")
+    said = "\n".join(dict.fromkeys(filter(None, lines)))  # one that retries repeats itself
     return said or f"{name} ended with status {answer.status} and said nothing."
 
 

@@ -9,7 +9,7 @@ from itertools import chain
 from django.conf import settings
 from django.utils import timezone
 
-from portal.clusters.inventories import whole_inventory
+from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
 from portal.sessions.access import cluster_named, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
@@ -71,7 +71,7 @@ def _believed(job: JobStatus, session: Session, is_poll_blind: Callable[[str], b
 def _on_real_nodes(job: JobStatus, session: Session) -> JobStatus:
     if set(job.hosts) <= set(session.hosts):
         return job
-    inventory = whole_inventory(session.cluster)
+    inventory = latest_inventory(session.cluster)
     groups = inventory.node_groups if inventory else ()
     nodes = {name for group in groups for name in group.names}
     return replace(job, hosts=tuple(host for host in job.hosts if host in nodes))

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change, Facts, storable
+from slipway.model.session_files import ENDED_BY_TERM
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.output import why_it_failed
@@ -24,6 +25,7 @@ _ENDINGS = {
 _WHY_REQUEUED = "as it does when a node fails, another job takes precedence or someone asks it to"
 # A time limit that has moved less than this is the clock's jitter, and not worth a write.
 _JITTER = timedelta(seconds=60)
+_BY_SIGNAL = (129, 130, 137, 140, ENDED_BY_TERM)  # those with which schedulers end a job's time
 _LONGEST_SECONDS = 10**9  # a date cannot hold every number
 
 
@@ -121,7 +123,9 @@ def _running_facts(session: Session, status: JobStatus) -> Facts:
     if status.hosts:
         facts["hosts"] = list(status.hosts)
     if status.given:
-        facts["resources"] = storable(sentence(status.given))
+        facts["resources"] = storable(
+            ". ".join(filter(None, [sentence(status.given), status.not_given]))
+        )
     if status.seconds_left is not None:
         expires_at = now + timedelta(seconds=min(status.seconds_left, _LONGEST_SECONDS))
         if not session.expires_at or abs(expires_at - session.expires_at) > _JITTER:
@@ -139,6 +143,11 @@ def _ended(session: Session, status: JobStatus) -> Change:
         reason = why_it_failed(status.exit_code, 0)
     if not session.stop_wanted:
         reason = status.reason or reason
+    if ending == "failed" and status.exit_code is None and not session.started_at:
+        # A routing queue that finds no place for a job drops it without a word.
+        verdict = session.plan.verdict
+        if verdict and verdict.fits is False:
+            reason += f" The preview had found that it cannot run: {verdict.text}."
     hosts = list(status.hosts) or session.hosts
     return Change(session, state, reason, {"hosts": hosts, "ending": ending})
 
@@ -157,8 +166,12 @@ def forgotten(session: Session, exit_code: int | None, other: JobStatus | None =
 
     `exit_code` is its end marker's. `other` has its id, but is not known to be the session's.
     """
-    if session.expires_at and timezone.now() > session.expires_at - _JITTER and exit_code != 0:
+    was_stopped = exit_code in (None, *_BY_SIGNAL)
+    if session.expires_at and timezone.now() > session.expires_at - _JITTER and was_stopped:
         return JobStatus(session.job_id, "ended", ending="time")
+    if exit_code == ENDED_BY_TERM:
+        reason = "The job was told to stop, as by a cancel outside Slipway."
+        return JobStatus(session.job_id, "ended", reason=reason, ending="cancelled")
     if exit_code is not None:
         return JobStatus(session.job_id, "ended", exit_code=exit_code)
     reason = "The scheduler no longer knows the job, and it left no word of why it ended."

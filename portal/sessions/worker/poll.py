@@ -7,6 +7,7 @@ from itertools import chain
 from django.utils import timezone
 
 from portal.accounts.models import User
+from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
 from portal.sessions import states
 from portal.sessions.access import cluster_named, end_of_log, owner_runner
@@ -58,10 +59,20 @@ def _look(cluster: str, followed: list[Session], sought: list[Session]) -> None:
     listed = {job.id: job for job in jobs}
     found = [(each, listed.get(each.job_id)) for each in followed]
     found += [(each, confirm.job_among(jobs, each)) for each in sought]
-    _record((session, job) for session, job in found if job and job.is_of(session.pk))
+    own = [(session, job) for session, job in found if job and job.is_of(session.pk)]
+    _record(_reviewed(cluster, own))
     missing = [session for session, job in found if not (job and job.is_of(session.pk))]
     for answers in confirm.ask_owners(missing):
-        _record(answers)
+        _record(_reviewed(cluster, answers))
+
+
+def _reviewed(
+    name: str, answers: list[tuple[Session, JobStatus]]
+) -> list[tuple[Session, JobStatus]]:
+    jobs = [job for _, job in answers]
+    if any(job.attributes for job in jobs) and (inventory := latest_inventory(name)):
+        jobs = scheduler_for(cluster_named(name)).review(jobs, inventory)
+    return [(session, job) for (session, _), job in zip(answers, jobs, strict=True)]
 
 
 def _all_jobs(name: str, sessions: list[Session]) -> list[JobStatus]:

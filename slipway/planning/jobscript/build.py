@@ -32,6 +32,7 @@ def job_script(
     scheduler: Scheduler,
     folder: str,
     shell_path: str | None = None,
+    exports: Mapping[str, str] | None = None,
 ) -> JobScript:
     """`settings` is the app's `batch_connect`; `origins` says where each of its keys stands."""
     keys = BatchConnect(settings, origins, scheduler.cluster)
@@ -44,6 +45,7 @@ def job_script(
             "job",
             shell=(shell_path or "").strip() or "/bin/bash",
             header="\n".join(filter(None, [scheduler.directives, keys.text("header"), comments])),
+            exports="".join(_export(*each) for each in (exports or {}).items()),
             markers=markers,
             started=session_files.STARTED,
             ended=session_files.ENDED,
@@ -52,6 +54,12 @@ def job_script(
             footer=keys.text("footer"),
         )
     return JobScript(text, keys.template, tuple(keys.diagnostics))
+
+
+def _export(name: str, value: str) -> str:
+    """Quotes are written as the masking of passwords knows them, also inside a longer value."""
+    escaped = value.replace("'", "'\\''")
+    return f"export {quote(name)}='{escaped}'\n"
 
 
 def _body(keys: BatchConnect, scheduler: Scheduler, markers: str) -> str:

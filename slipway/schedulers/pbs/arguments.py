@@ -1,5 +1,6 @@
 """A job as the arguments of PBS's qsub, in Open OnDemand's order."""
 
+import re
 from collections.abc import Iterator
 
 from slipway.model.diagnostics import Diagnostic
@@ -12,6 +13,16 @@ from slipway.schedulers.pbs.family import mail_points, variable_list
 from slipway.schedulers.pbs.qsub import QSUB, plain_name
 from slipway.schedulers.pbs.selection import asked_of_pbs
 from slipway.schedulers.pbs.values import spell_size
+
+
+def for_the_script(job: Job) -> dict[str, str]:
+    """qsub garbles or refuses quotes and backslashes in a variable, however they are quoted."""
+    return {k: v for k, v in (job.job_environment or {}).items() if re.search(r"""['"\\\n]""", v)}
+
+
+def for_qsub(job: Job) -> dict[str, str]:
+    garbled = for_the_script(job)
+    return {k: v for k, v in (job.job_environment or {}).items() if k not in garbled}
 
 
 def script_keys(job: Job) -> Words:
@@ -32,8 +43,8 @@ def script_keys(job: Job) -> Words:
     words.option("-a", "start_time", spell_start)
     words.option("-A", "accounting_id")
     words.option("-l", "wall_time", lambda seconds: f"walltime={clock(seconds)}")
-    if job.job_environment:
-        words.made_by("job_environment", "-v", variable_list(job.job_environment)[0])
+    if variables := for_qsub(job):
+        words.made_by("job_environment", "-v", variable_list(variables)[0])
     if job.copy_environment:
         words.made_by("copy_environment", "-V")
     if job.error_path is None:
@@ -42,7 +53,10 @@ def script_keys(job: Job) -> Words:
     return words
 
 
-def beyond_pbs(job: Job) -> Iterator[Diagnostic]:
+def beyond_pbs(job: Job, version: str) -> Iterator[Diagnostic]:
+    if job.copy_environment and version.startswith("23.06"):
+        because = f"qsub -V exports nothing in OpenPBS {version}"
+        yield ignored(job, "copy_environment", because, "Name the variables in job_environment.")
     if job.args:
         fix = "Pass the values in job_environment."
         yield ignored(job, "args", "PBS gives a job script no arguments", fix)

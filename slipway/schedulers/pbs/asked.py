@@ -77,6 +77,22 @@ def _given(line: CommandLine) -> Iterator[GivenResource]:
         yield from (GivenResource(resource, argument) for resource in argument.value or ())
 
 
+def origins_in(asked: Asked) -> dict[str, Origin]:
+    """What made each part of the request."""
+    chunks = ("select", "nodes")
+    origins = {
+        "nodes": asked.origin(*chunks),
+        "features": asked.origin(*chunks),
+        "cores": asked.origin("ncpus", "procs", *chunks),
+        "memory_mb": asked.origin("mem", "pmem", *chunks),
+        "gpus": asked.origin("ngpus", "gpus", *chunks),
+        "gpu_type": asked.origin(*chunks),
+        "seconds": asked.origin("walltime"),
+        "queue": next((each.origin for each in reversed(list(asked.line.every("-q")))), NOWHERE),
+    }
+    return {part: origin for part, origin in origins.items() if origin != NOWHERE}
+
+
 def repeated(asked: Asked) -> Iterator[Diagnostic]:
     for earlier in asked.every:
         later, origin = asked.last[earlier.name], earlier.origin

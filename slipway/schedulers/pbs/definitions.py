@@ -11,6 +11,7 @@ SETTING = "resource."  # an inventory's settings hold "resource.switch": "string
 class ResourceDefinition:
     type: str
     in_chunk: bool  # host-level, which PBS marks with the flag h
+    is_used_up: bool = False  # by the jobs on a node, which PBS marks with n or f
 
 
 def _each(names: str, type: str, *, in_chunk: bool) -> dict[str, ResourceDefinition]:
@@ -41,5 +42,6 @@ def of_the_site(inventory: Inventory | None) -> dict[str, ResourceDefinition] | 
         for name in inventory.settings[SETTING].split()
     }
     return {
-        name: ResourceDefinition(type, "h" in flags) for name, (type, _, flags) in described.items()
+        name: ResourceDefinition(type, "h" in flags, "n" in flags or "f" in flags)
+        for name, (type, _, flags) in described.items()
     }

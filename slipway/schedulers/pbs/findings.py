@@ -1,9 +1,13 @@
 """Whether the server offers the resources that apps ask for, and the commands that add one."""
 
 from slipway.model.inventory import Inventory
-from slipway.model.wording import counted
+from slipway.model.wording import counted, listed
 from slipway.schedulers.base import Finding
+from slipway.schedulers.pbs.asked import Asked
 from slipway.schedulers.pbs.definitions import BUILT_IN, ResourceDefinition, of_the_site
+from slipway.schedulers.pbs.qsub import QSUB
+from slipway.schedulers.pbs.selection import Selection
+from slipway.schedulers.pbs.verdict.vnodes import lacks
 
 _ON_EVERY_NODE = {"ncpus", "mem", "vmem", "host", "vnode", "mpiprocs", "ompthreads"}
 
@@ -27,7 +31,27 @@ def examine_resource(wanted: str, inventory: Inventory) -> Finding:
     )
     if not nodes:
         return _lacking(f"The resource {name} is set on no node.", name, value, None)
-    return Finding(True, f"The resource {name} is set on {counted(nodes, 'node')}.")
+    if not value:
+        return Finding(True, f"The resource {name} is set on {counted(nodes, 'node')}.")
+    selection = Selection(Asked(QSUB.parse([])), inventory)
+    groups = [each for each in inventory.node_groups if not lacks(selection, each, name, value)]
+    if not groups:
+        text = f"No node has {wanted}; there are {listed(selection.values_of(name))}."
+        return _lacking(text, name, value, None)
+    return Finding(True, f"{wanted} is on {counted(sum(len(g.names) for g in groups), 'node')}.")
+
+
+def ignored_resource(name: str) -> Finding:
+    """Only root can read sched_config, so this is told from where jobs run."""
+    text = f"Jobs that ask for {name} run on nodes that lack what they ask for."
+    return Finding(False, text, _for_the_scheduler(name))
+
+
+def _for_the_scheduler(name: str) -> str:
+    return (
+        f'Add {name} to the "resources:" line of PBS_HOME/sched_priv/sched_config and '
+        "send pbs_sched a HUP, or the scheduler ignores it."
+    )
 
 
 def _lacking(
@@ -51,8 +75,7 @@ def _lacking(
                 "Jobs that do not ask for it fill the nodes of highest priority first, so give "
                 "the scarce nodes a lower one:",
                 'qmgr -c "set node NODE priority=10"',
-                f'Add {name} to the "resources:" line of PBS_HOME/sched_priv/sched_config and '
-                "send pbs_sched a HUP, or the scheduler ignores it.",
+                _for_the_scheduler(name),
             ]
         ),
     )

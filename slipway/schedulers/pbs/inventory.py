@@ -21,6 +21,12 @@ Entry = Mapping[str, str]  # by dotted name, as in the text listings: "resources
 LAYOUT = "host_layout"  # an attribute of such vnodes; the setting "host_layout.1" counts its hosts
 HOST = "host."  # the setting "host.n1" lists its vnodes, unless it has one, of the same name
 
+SERVER = "server."  # the setting "server.scheduling" is that attribute of the server
+
+_JUDGED = re.compile(
+    r"resources_|default_chunk\.|acl_|max_|queued_jobs_|route_destinations|queue_type|started"
+    r"|enabled|from_route_only|scheduling|managers|pbs_version|extra_resc|query_other_jobs|server_host"
+)
 _DOWN = re.compile(r"down|offline|unknown|stale|maintenance|unresolvable|sleep|provisioning")
 _NOT_ALIKE = {"host", "vnode", "ncpus", "mem", "ngpus", "vmem"}
 
@@ -47,10 +53,18 @@ def under(entry: Entry, prefix: str) -> dict[str, str]:
 
 def read_queue(name: str, queue: Entry, server: Entry) -> Queue:
     """The server's limits and defaults hold where the queue has none."""
-    inherited = ("resources_max.", "default_chunk.")
-    attributes = {k: v for k, v in {**server, **queue}.items() if k.startswith(inherited)}
+    inherited = (
+        "resources_max.",
+        "resources_default.",
+        "default_chunk.",
+        "acl_group_",
+        "acl_logic",
+    )
+    attributes = {k: v for k, v in server.items() if k.startswith(inherited)}
+    attributes |= {k: v for k, v in queue.items() if _JUDGED.match(k)}
     most = under(attributes, "resources_max.")
-    by_group = queue.get("acl_group_enable") == "True"
+    waiting = re.search(r"Queued:(\d+)", queue.get("state_count", ""))
+    by_group = queue.get("acl_group_enable") == "True" and attributes.get("acl_logic_or") != "True"
     return Queue(
         name,
         default=name == server.get("default_queue"),
@@ -61,7 +75,19 @@ def read_queue(name: str, queue: Entry, server: Entry) -> Queue:
         max_memory_mb=lenient(read_size, most.get("mem")),
         groups=_admitted(queue.get("acl_groups", "")) if by_group else None,
         attributes=attributes,
+        paused="queue_type" in queue and queue.get("started") != "True",
+        default_seconds=lenient(read_time, attributes.get("resources_default.walltime")),
+        priority=int(queue.get("Priority", 0)),
+        waiting=int(waiting[1]) if waiting else None,
     )
+
+
+def server_settings(server: Entry) -> dict[str, str]:
+    return {SERVER + name: value for name, value in server.items() if _JUDGED.match(name)}
+
+
+def has_jobs(server: Entry) -> bool:
+    return bool(re.search(r"(Queued|Running|Exiting|Begun):[1-9]", server.get("state_count", "")))
 
 
 def _admitted(acl: str) -> tuple[str, ...] | None:
@@ -77,7 +103,7 @@ def read_inventory(
     vnodes: Mapping[str, Entry],
     resources: str | None,
     gpu_type_resource: str,
-) -> Inventory:
+) -> tuple[Inventory, list[ComputeNode]]:
     """`resources` is the answer to qmgr's `list resource`, if it gave one."""
     available = {name: _available(vnode, vnodes) for name, vnode in vnodes.items()}
     layouts, settings = _hosts(available)
@@ -95,13 +121,14 @@ def read_inventory(
         )
         for name, vnode in vnodes.items()
     ]
-    return Inventory(
+    inventory = Inventory(
         time.time(),
         tuple(read_queue(name, queue, server) for name, queue in queues.items()),
         # A host that is split into vnodes also lists an empty one under its own name.
         group_nodes(node for node in nodes if node.cores or node.memory_mb or node.gpus),
-        settings | ({} if resources is None else _definitions(resources)),
+        settings | server_settings(server) | ({} if resources is None else _definitions(resources)),
     )
+    return inventory, nodes
 
 
 def _available(vnode: Entry, vnodes: Mapping[str, Entry]) -> dict[str, str]:

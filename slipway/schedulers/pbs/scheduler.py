@@ -1,26 +1,34 @@
 """PBS Professional and OpenPBS."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from slipway.model.command import Command, Result, Run
+from slipway.model.command import Command, CommandError, Result, Run
 from slipway.model.diagnostics import Diagnostic, has_errors
 from slipway.model.inventory import Inventory
-from slipway.model.job import Job
+from slipway.model.job import Job, Word
 from slipway.model.request import Request, Verdict
 from slipway.schedulers.arguments.mistakes import mistakes_in, unreadable
 from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
-from slipway.schedulers.base import Finding, Submission
+from slipway.schedulers.base import Finding, JobStatus, Submission
+from slipway.schedulers.matching.needs import Need
 from slipway.schedulers.matching.queues import cannot_run
 from slipway.schedulers.output import output_of, program
 from slipway.schedulers.pbs import states
-from slipway.schedulers.pbs.arguments import add_hardware, beyond_pbs, script_keys
-from slipway.schedulers.pbs.asked import repeated
+from slipway.schedulers.pbs.arguments import (
+    add_hardware,
+    beyond_pbs,
+    for_qsub,
+    for_the_script,
+    script_keys,
+)
+from slipway.schedulers.pbs.asked import origins_in, repeated
 from slipway.schedulers.pbs.chunk_defaults import apply_chunk_defaults, read_chunk_defaults
-from slipway.schedulers.pbs.family import PbsFamily, sees_all_jobs, variable_list
-from slipway.schedulers.pbs.findings import examine_resource
-from slipway.schedulers.pbs.inventory import Entry, read_entries, read_inventory
+from slipway.schedulers.pbs.family import PbsFamily, in_utc, sees_all_jobs, variable_list
+from slipway.schedulers.pbs.findings import examine_resource, ignored_resource
+from slipway.schedulers.pbs.inventory import SERVER, Entry, read_entries, read_inventory
 from slipway.schedulers.pbs.qsub import QSUB
 from slipway.schedulers.pbs.rules import (
     bad_place,
@@ -33,7 +41,14 @@ from slipway.schedulers.pbs.rules import (
 )
 from slipway.schedulers.pbs.selection import Selection, asked_of_pbs
 from slipway.schedulers.pbs.values import READERS
-from slipway.schedulers.pbs.verdict import verdict_on
+from slipway.schedulers.pbs.verdict.applicant import applicant_of
+from slipway.schedulers.pbs.verdict.forecast import (
+    RESERVATION_QUEUE,
+    on_whole_nodes,
+    read_reservations,
+)
+from slipway.schedulers.pbs.verdict.review import Review
+from slipway.schedulers.pbs.verdict.vnodes import largest_need, verdict_on
 
 _REFUSALS = (
     bad_select.find,
@@ -49,6 +64,7 @@ class Pbs(PbsFamily):
     id = "pbspro"
     title = "PBS"
     slots_word = "Number of CPUs on single node"
+    directives = "#PBS -k oed"  # or the log is empty until the job has ended
     # As text, since the JSON of several versions breaks on one odd variable of anyone's job.
     long_listing = ("-f", "-w")
     endings = {
@@ -76,10 +92,14 @@ class Pbs(PbsFamily):
         environment = {variable: str(value) for variable, value in variables.items() if value}
         return Command((program(self.cluster, name, folder), *arguments), environment=environment)
 
+    def exports(self, job: Job) -> Mapping[str, str]:
+        return for_the_script(job)
+
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         words = script_keys(job)
         words.native()
-        found = [*native_shape.find(job, self.title, "list"), *beyond_pbs(job)]
+        version = inventory.settings.get(f"{SERVER}pbs_version", "") if inventory else ""
+        found = [*native_shape.find(job, self.title, "list"), *beyond_pbs(job, version)]
         found += add_hardware(words, self.gpu_type_resource)
         found += self._add_chunk_defaults(words)
         line = QSUB.parse(words)
@@ -93,10 +113,23 @@ class Pbs(PbsFamily):
             if refusals and selection.of_the_site is not None:
                 verdict = Verdict(False, _as_clause(refusals[0].message), inventory.taken_at)
             else:
-                verdict = verdict_on(selection, request, inventory)
+                applicant = applicant_of(job.user, job.groups, line)
+                verdict = verdict_on(selection, request, inventory, applicant)
                 found += cannot_run(verdict, selection.asked.origin("select", "nodes", "walltime"))
-        command, shown = self.qsub(words, variable_list(job.job_environment or {})[1])
-        return Submission(command, shown, request, verdict, tuple(found))
+        command, shown = self.qsub(words, variable_list(for_qsub(job))[1])
+        return Submission(
+            command, shown, request, verdict, tuple(found), origins_in(selection.asked)
+        )
+
+    def verdict(self, command: Command, request: Request, inventory: Inventory) -> Verdict | None:
+        line = QSUB.parse(map(Word, command.argv[1:-1]))
+        applicant = self._applicant_inside(line, inventory)
+        selection = Selection(asked_of_pbs(line), inventory)
+        return (
+            verdict_on(selection, request, inventory, applicant)
+            if applicant and selection.chunks
+            else None
+        )
 
     def _add_chunk_defaults(self, words: Words) -> list[Diagnostic]:
         try:
@@ -110,21 +143,41 @@ class Pbs(PbsFamily):
         return []
 
     def _ask_about(self, run: Run, job_id: str) -> Result:
-        answer = run(self.command("qstat", "-x", *self.long_listing, job_id))
+        answer = run(self._qstat(job_id, history=True))
         keeps_no_history = "not configured to maintain job history" in answer.stderr
         return super()._ask_about(run, job_id) if keeps_no_history else answer
+
+    def review(self, jobs: Sequence[JobStatus], inventory: Inventory) -> list[JobStatus]:
+        return list(map(Review(inventory).of, jobs))
 
     def inventory(self, run: Run) -> Inventory:
         queues = output_of(run, self.command("qstat", "-Q", "-f", "-F", "json"))
         vnodes = output_of(run, self.command("pbsnodes", "-a", "-v", "-F", "json"))
         resources = run(self.command("qmgr", "-c", "list resource"))  # some sites forbid qmgr
-        return read_inventory(
-            self._server(run),
+        server = self._server(run)
+        inventory, nodes = read_inventory(
+            server,
             read_entries(queues, "Queue"),
             read_entries(vnodes, "nodes"),
             resources.stdout if resources.status == 0 else None,
             self.gpu_type_resource,
         )
+
+        def need_of(job: Entry) -> Need | None:
+            need = largest_need(job, inventory)
+            return need and on_whole_nodes(need, inventory)
+
+        return self._with_jobs(run, server, self._with_reservations(run, inventory), nodes, need_of)
+
+    def _with_reservations(self, run: Run, inventory: Inventory) -> Inventory:
+        """Each has a queue, so most servers need not be asked."""
+        if not any(RESERVATION_QUEUE.fullmatch(queue.name) for queue in inventory.queues):
+            return inventory
+        try:
+            listing = output_of(run, in_utc(self.command("pbs_rstat", "-f")))
+        except CommandError:
+            return replace(inventory, unseen=("reservations",))
+        return replace(inventory, reservations=tuple(read_reservations(listing)))
 
     def _server(self, run: Run) -> Entry:
         listing = output_of(run, self.command("qstat", "-B", "-f", "-F", "json"))
@@ -137,11 +190,14 @@ class Pbs(PbsFamily):
         return (*gpus, *kind, *named)
 
     def examine(self, run: Run, user: str, wanted: Sequence[str] = ()) -> list[Finding]:
-        findings = [sees_all_jobs(self._server(run), user)]
-        if wanted:
-            inventory = self.inventory(run)
-            findings += [examine_resource(each, inventory) for each in wanted]
-        return findings
+        inventory, jobs = self.inventory(run), self._all_jobs(run).values()
+        review = Review(inventory)
+        ignored = {each.partition("=")[0] for job in jobs for each in review.ignored(job)}
+        return [
+            sees_all_jobs(self._server(run), user),
+            *(examine_resource(each, inventory) for each in wanted),
+            *map(ignored_resource, sorted(ignored)),
+        ]
 
 
 def _bad_values(selection: Selection) -> Iterator[Diagnostic]:

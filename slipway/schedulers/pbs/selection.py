@@ -12,7 +12,7 @@ from slipway.schedulers.pbs.asked import Asked, read_asked
 from slipway.schedulers.pbs.chunks import NAME, Chunk, read_nodes, read_select
 from slipway.schedulers.pbs.definitions import BUILT_IN, ResourceDefinition, of_the_site
 from slipway.schedulers.pbs.place import PlaceSpec, read_place
-from slipway.schedulers.pbs.values import read_size, read_time
+from slipway.schedulers.pbs.values import read_size, read_time, spell_size
 
 _GPUS = ResourceDefinition(
     "long", in_chunk=True
@@ -72,7 +72,7 @@ class Selection:
         if "select" in self.asked.last:
             return self.asked.chunks("select")
         if "nodes" in self.asked.last:
-            return tuple(map(_converted, self.asked.chunks("nodes")))
+            return converted_nodes(self.asked)
         loose = {k: v.text for k, v in self.asked.last.items() if self.belongs_in_chunk(k)}
         return (Chunk(None, loose),)
 
@@ -130,10 +130,34 @@ def size_of(chunk: Chunk, name: str) -> int | None:
     return size
 
 
-def _converted(chunk: Chunk) -> Chunk:
-    cores = (size_of(chunk, "ppn") or 1) * (size_of(chunk, "cpp") or size_of(chunk, "ncpus") or 1)
-    properties = list(chunk.properties)
-    resources = {"host": properties.pop(0)} if chunk.count is None and properties else {}
-    return Chunk(
-        chunk.count, {"ncpus": str(cores), **resources, **dict.fromkeys(properties, "True")}
+def is_convertible(asked: Asked) -> bool:
+    """Whether the job has a `nodes` that the server takes, and `converted_nodes` says it all."""
+    chunks = asked.chunks("nodes")
+    counts = [pair for chunk in chunks for pair in chunk.resources.items()]
+    return (
+        bool(chunks)
+        and asked.last.keys().isdisjoint({"select", "place"})
+        and all(name in ("ppn", "cpp", "ncpus") and text.isdecimal() for name, text in counts)
+        and ("mem" not in asked.last or bool(lenient(read_size, asked.text("mem"))))
     )
+
+
+def converted_nodes(asked: Asked) -> tuple[Chunk, ...]:
+    """The select that the server makes of `nodes`, and of `ncpus` and `mem` beside it."""
+    chunks = asked.chunks("nodes")
+    tasks = sum(chunk.times * (size_of(chunk, "ppn") or 1) for chunk in chunks)
+    per_task = (lenient(whole_number, asked.text("ncpus")) or 0) // max(tasks, 1) or 1
+    memory = lenient(read_size, asked.text("mem")) or 0
+    per_node = memory // max(sum(chunk.times for chunk in chunks), 1)
+    return tuple(_converted(chunk, per_task, per_node) for chunk in chunks)
+
+
+def _converted(chunk: Chunk, cores_per_task: int, memory_mb: int) -> Chunk:
+    tasks = size_of(chunk, "ppn") or 1
+    cores = tasks * (size_of(chunk, "cpp") or size_of(chunk, "ncpus") or cores_per_task)
+    properties = list(chunk.properties)
+    resources = {"ncpus": str(cores)} | ({"mem": spell_size(memory_mb)} if memory_mb else {})
+    if chunk.count is None and properties:
+        resources["host"] = properties.pop(0)
+    resources |= dict.fromkeys(properties, "True")
+    return Chunk(chunk.count, resources | ({"mpiprocs": str(tasks)} if tasks > 1 else {}))

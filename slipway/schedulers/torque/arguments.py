@@ -1,10 +1,10 @@
 """A job as the arguments of Torque's qsub, in Open OnDemand's order for each form of `native`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from slipway.model.diagnostics import Diagnostic
-from slipway.model.job import Job, Resources
+from slipway.model.job import Job, Resources, Word
 from slipway.schedulers.arguments.amounts import clock, spell_start
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.pbs.asked import Asked, read_asked
@@ -40,21 +40,21 @@ _OPTIONS = {
 _Values = dict[str, tuple[str, str]]  # by name: the path under `script` that gave it, and its text
 
 
-def asked_of_torque(words: Words) -> Asked:
+def asked_of_torque(words: Iterable[Word]) -> Asked:
     return read_asked(QSUB.parse(words), {"nodes": read_nodes})
 
 
-def qsub_words(job: Job) -> tuple[Words, dict[str, str]]:
+def qsub_words(job: Job, *, moab: bool) -> tuple[Words, dict[str, str]]:
     """The arguments, and the variables that qsub must find in its environment."""
     words = Words(job)
     variables = dict(job.job_environment or {})
     if isinstance(job.native, Mapping):
         variables |= {name: text for name, (_, text) in _native(job, "envvars").items()}
         listed, by_name = variable_list(variables)
-        _add_for_mapping(words)
+        _add_for_mapping(words, _resources(job, moab=moab))
     else:
         listed, by_name = ",".join(variables), variables
-        _add_for_list(words)
+        _add_for_list(words, _resources(job, moab=moab))
     if variables:
         words.made_by("job_environment" if job.job_environment else "native.envvars", "-v", listed)
     if job.copy_environment:
@@ -65,16 +65,16 @@ def qsub_words(job: Job) -> tuple[Words, dict[str, str]]:
     return words, by_name
 
 
-def _add_for_mapping(words: Words) -> None:
+def _add_for_mapping(words: Words, resources: _Values) -> None:
     job = words.job
     headers = _headers(job)
     first = {"queue": headers.pop("queue")} if "queue" in headers else {}
     _add_headers(words, first | headers | _native(job, "headers"))
-    _add_resources(words, _resources(job) | _native(job, "resources"))
+    _add_resources(words, resources | _native(job, "resources"))
 
 
-def _add_for_list(words: Words) -> None:
-    headers, resources = _headers(words.job), _resources(words.job)
+def _add_for_list(words: Words, resources: _Values) -> None:
+    headers = _headers(words.job)
     for elsewhere in ("init_work_dir", "Join_Path", "job_array_request"):
         headers.pop(elsewhere, None)
     _add_headers(words, headers)
@@ -109,8 +109,8 @@ def _headers(job: Job) -> _Values:
     )
 
 
-def _resources(job: Job) -> _Values:
-    older = job.resources is None  # with `resources`, cores and GPUs go into `nodes`
+def _resources(job: Job, *, moab: bool) -> _Values:
+    older = moab and job.resources is None  # otherwise cores and GPUs go into `nodes`
     return _given(
         walltime=("wall_time", job.wall_time is not None and clock(job.wall_time)),
         qos=("qos", job.qos),
@@ -145,7 +145,8 @@ def _native(job: Job, part: str) -> _Values:
 def _add_headers(words: Words, headers: _Values) -> None:
     for name, (path, text) in headers.items():
         if name in _FLAGS:
-            words.made_by(path, _FLAGS[name])
+            if text.lower() not in ("n", "false", "f", "0", ""):
+                words.made_by(path, _FLAGS[name])
         elif name in _OPTIONS:
             words.made_by(path, _OPTIONS[name], text)
         else:
@@ -159,20 +160,22 @@ def _add_resources(words: Words, resources: _Values) -> None:
         words.made_by(path, "-l", f"{name}={text}")
 
 
-def add_hardware(words: Words) -> Iterator[Diagnostic]:
+def add_hardware(words: Words, *, moab: bool) -> Iterator[Diagnostic]:
     """After `native`, since Torque takes only one `nodes`."""
-    if (resources := words.job.resources) is None:
+    if moab and words.job.resources is None:
         return
+    resources = words.job.resources or Resources()
     wanted, found = on_each_node(words.job, "ppn", "gpus")
     yield from found
     wanted += _properties(resources)
     asked = asked_of_torque(words)
+    if rival := asked.last.get("procs") or asked.last.get("ncpus"):
+        yield from (conflict(each.path, rival) for each in wanted if each.name == "ppn")
+        wanted = [each for each in wanted if each.name != "ppn"]
     if chunks := asked.chunks("nodes"):
         yield from complete(words, asked.last["nodes"], chunks, wanted)
     elif "nodes" not in asked.last and (wanted or resources.nodes):
         add_chunk(words, "nodes", wanted)
-    if resources.cores and "procs" in asked.last:
-        yield conflict("resources.cores", asked.last["procs"])
     if resources.memory_mb and (other := asked.last.get("mem") or asked.last.get("pmem")):
         yield conflict("resources.memory", other)
     elif resources.memory_mb:

@@ -1,7 +1,7 @@
 #!@shell@
 @header@
 
-@markers@
+@exports@@markers@
 rm -f @connection@ @ended@
 mark @started@ "${SLURM_JOB_ID:-${PBS_JOBID:-${LSB_JOBID:-${JOB_ID:-}}}}"
 trap 'mark_end $?' EXIT

@@ -38,8 +38,8 @@ def _faults(asked: Asked) -> Iterator[tuple[Severity, str, str]]:
                 yield "error", f"has {name}={value}, which is no count", f"Write {name}=2."
         elif name in _JOB_WIDE:
             fix = f"Ask for {name}={value} as a resource of its own, beside nodes."
-            yield "warning", f"holds {name}, which belongs to the whole job", fix
+            yield "error", f"holds {name}, which belongs to the whole job", fix
         else:
             meant = _MIXED_UP.get(name) or nearest(name, _COUNTS)
             fix = f"Write {meant}={value}." if meant else f"A property is a bare word: :{value}"
-            yield "warning", f"has {name}=, which Torque does not know", fix
+            yield "error", f"has {name}=, which Torque does not know", fix

@@ -23,7 +23,10 @@ def answer_to(line):
 
 
 def replay(command):
-    return answer_to(" ".join(command.argv))
+    line = " ".join(command.argv)
+    return answer_to(
+        "qstat -x -f -w 27.head 28.head 29.head 30.head" if line == "qstat -f -w" else line
+    )
 
 
 def replay_with(**nodes):

@@ -6,7 +6,8 @@ from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.torque.scheduler import Torque
 from tests.services.jobs import job_with
 
-TORQUE = Torque(Cluster("torque", {"job": {"host": "head", "bin": "/t/bin", "lib": "/t/lib"}}))
+PLACES = {"host": "head", "bin": "/t/bin", "lib": "/t/lib"}
+TORQUE = Torque(Cluster("torque", {"job": PLACES}))
 KEYS = {
     "args": ("a", "b c"),
     "submit_as_hold": True,
@@ -33,7 +34,9 @@ def made(*native, **keys):
 
 
 def test_a_list_keeps_open_ondemands_order():
-    command = made("-l", "nodes=2", **KEYS, gpus_per_node=1, cores=4).command
+    with_moab = Torque(Cluster("torque", {"job": PLACES, "slipway": {"moab": True}}))
+    job = job_with("-l", "nodes=2", **KEYS, gpus_per_node=1, cores=4)
+    command = with_moab.submission(job, None).command
     assert str(command) == (
         f"/t/bin/qsub {HEAD} -M a@example.org -m b -N name -o /out -W x=advres:r1 -q batch -p 0 "
         "-A phys42 -l walltime=01:00:00 -t 1-2 -l qos=high -l gpus=1 -l procs=4 -v A,B -j oe "
@@ -75,7 +78,7 @@ def test_resources_complete_what_the_built_in_field_set():
         ({"native": {"resources": {"nodes": "1:ppn="}}}, "bad-nodes", "error"),
         ({"native": {"resources": {"nodes": "1:ppn=2.0"}}}, "bad-nodes", "error"),
         ({"native": {"resources": {"nodes": 1, "ncpus": 2}}}, "bad-nodes", "error"),
-        ({"native": {"resources": {"nodes": "1:mem=4gb"}}}, "bad-nodes", "warning"),
+        ({"native": {"resources": {"nodes": "1:mem=4gb"}}}, "bad-nodes", "error"),
         ({"native": {"resources": {"nodes": "1:“ib”"}}}, "pasted-punctuation", "error"),
         ({"native": {"resources": {"mem": 4}}}, "bad-value", "warning"),
         ({"native": {"resources": {"select": "1:ncpus=2"}}}, "select-on-torque", "warning"),

@@ -1,4 +1,4 @@
-"""These listings follow the formats in Torque's source. No real server gave them."""
+"""A cluster of two nodes, where the recorded one has one. No real server gave these listings."""
 
 import pytest
 
