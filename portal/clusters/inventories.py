@@ -44,7 +44,8 @@ def inventory_for(user: User, cluster_id: str) -> Inventory | None:
     barred = frozenset(
         queue.name
         for queue in whole.queues
-        if queue.groups is not None and account.uid and set(queue.groups).isdisjoint(account.groups)
+        for admitted, own in ((queue.groups, account.groups), (queue.users, [account.name]))
+        if admitted is not None and account.uid and set(admitted).isdisjoint(own)
     )
     return _narrow(whole, barred, latest)
 

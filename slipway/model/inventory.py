@@ -30,6 +30,7 @@ class Queue:
     denied_accounts: tuple[str, ...] = ()
     qos: tuple[str, ...] | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)  # the scheduler's own
+    users: tuple[str, ...] | None = None  # None admits all
     denied_qos: tuple[str, ...] = ()
     own_qos: str | None = None  # whose limits hold for every job in it
     hidden: bool = False  # it takes jobs, but no list offers it

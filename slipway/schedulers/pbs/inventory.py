@@ -64,7 +64,10 @@ def read_queue(name: str, queue: Entry, server: Entry) -> Queue:
     attributes |= {k: v for k, v in queue.items() if _JUDGED.match(k)}
     most = under(attributes, "resources_max.")
     waiting = re.search(r"Queued:(\d+)", queue.get("state_count", ""))
-    by_group = queue.get("acl_group_enable") == "True" and attributes.get("acl_logic_or") != "True"
+    needs_both = attributes.get("acl_logic_or") != "True"
+    by_group, by_name = (
+        needs_both and queue.get(f"acl_{kind}_enable") == "True" for kind in ("group", "user")
+    )
     return Queue(
         name,
         default=name == server.get("default_queue"),
@@ -74,6 +77,7 @@ def read_queue(name: str, queue: Entry, server: Entry) -> Queue:
         max_cores=lenient(whole_number, most.get("ncpus") or most.get("procct")),
         max_memory_mb=lenient(read_size, most.get("mem")),
         groups=_admitted(queue.get("acl_groups", "")) if by_group else None,
+        users=_admitted(queue.get("acl_users", "")) if by_name else None,
         attributes=attributes,
         paused="queue_type" in queue and queue.get("started") != "True",
         default_seconds=lenient(read_time, attributes.get("resources_default.walltime")),
@@ -83,7 +87,14 @@ def read_queue(name: str, queue: Entry, server: Entry) -> Queue:
 
 
 def server_settings(server: Entry) -> dict[str, str]:
-    return {SERVER + name: value for name, value in server.items() if _JUDGED.match(name)}
+    names = list(filter(_JUDGED.match, server))
+    return {SERVER: " ".join(names)} | {SERVER + name: server[name] for name in names}
+
+
+def server_of(inventory: Inventory) -> dict[str, str]:
+    """By the list of its attributes, since the other settings grow with the hosts."""
+    settings = inventory.settings
+    return {name: settings[SERVER + name] for name in settings.get(SERVER, "").split()}
 
 
 def has_jobs(server: Entry) -> bool:
@@ -91,10 +102,10 @@ def has_jobs(server: Entry) -> bool:
 
 
 def _admitted(acl: str) -> tuple[str, ...] | None:
-    groups = [each.strip() for each in acl.split(",")]
-    if "+" in groups:
+    entries = [each.strip().partition("@")[0] for each in acl.split(",")]
+    if "+" in entries:
         return None
-    return tuple(group.removeprefix("+") for group in groups if not group.startswith("-"))
+    return tuple(each.removeprefix("+") for each in entries if not each.startswith("-"))
 
 
 def read_inventory(

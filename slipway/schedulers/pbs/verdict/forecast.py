@@ -66,7 +66,7 @@ def _on_each_node(job: Entry, end: float | None) -> Iterator[RunningJob]:
 def _waiting(
     inventory: Inventory, jobs: Mapping[str, Entry], need_of: Callable[[Entry], Need | None]
 ) -> Iterator[WaitingJob]:
-    """Those that the scheduler has planned come first, and the rest in the order of their arrival."""
+    """First those that the scheduler has planned, then the rest in the order of their arrival."""
     starting = {queue.name for queue in inventory.queues if not queue.paused}
     planned = {name: read_moment(job.get("estimated.start_time", "")) for name, job in jobs.items()}
     needs: dict[tuple[str | None, ...], Need | None] = {}

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from slipway.model.inventory import Inventory, Limit, OwnJob, Queue, Scope, Standing
 from slipway.schedulers.matching.limits import Obstacle, amount_in_words
-from slipway.schedulers.pbs.inventory import SERVER, Entry, under
+from slipway.schedulers.pbs.inventory import SERVER, Entry, server_of, under
 from slipway.schedulers.pbs.states import ends_at, owner
 from slipway.schedulers.pbs.verdict.amounts import (
     Amounts,
@@ -152,17 +153,22 @@ def _every_rule(inventory: Inventory, applicant: Applicant) -> list[_Rule]:
     return [rule for place in places for rule in _rules(inventory, place, applicant)]
 
 
+@lru_cache(256)  # a limit may name thousands of users, and is read at every keystroke
+def _entries(text: str) -> Mapping[tuple[str, str], str]:
+    return {(kind, entity): value for kind, entity, value in _ENTITY.findall(text)}
+
+
 def _rules(inventory: Inventory, queue: Queue | None, applicant: Applicant) -> Iterator[_Rule]:
     """A limit that names a user, group or project replaces the one for all of them."""
     place = f"queue {queue.name}" if queue else "this cluster"
-    own = {"u": applicant.user, "g": applicant.group, "p": applicant.project, "o": "PBS_ALL"}
-    for name, text in (queue.attributes if queue else under(inventory.settings, SERVER)).items():
+    own = {"u": applicant.user, "g": applicant.group or "", "p": applicant.project, "o": "PBS_ALL"}
+    for name, text in (queue.attributes if queue else server_of(inventory)).items():
         attribute, _, resource = name.partition(".")
         if attribute in _OLDER:
             rule, kind = _OLDER[attribute]
-            entries = {(kind, "PBS_GENERIC"): text}
+            entries: Mapping[tuple[str, str], str] = {(kind, "PBS_GENERIC"): text}
         elif (rule := attribute.removesuffix("_res")) in _COUNTED:
-            entries = {(kind, entity): value for kind, entity, value in _ENTITY.findall(text)}
+            entries = _entries(text)
         else:
             continue
         for kind, entity in own.items():
@@ -180,5 +186,7 @@ def _rules(inventory: Inventory, queue: Queue | None, applicant: Applicant) -> I
             if rule in _NOTES and (resource or rule != "max_queued"):
                 holder += f" ({_NOTES[rule]})"
             scope: Scope = "user" if kind == "u" else "group"
-            limit = Limit(holder, scope, neutral, amount, queue=queue and queue.name, rule=rule)
-            yield _Rule(limit, kind, entity or "")
+            limit = Limit(
+                holder, scope, neutral, amount, queue=queue.name if queue else None, rule=rule
+            )
+            yield _Rule(limit, kind, entity)

@@ -11,7 +11,7 @@ from slipway.schedulers.matching.limits import Obstacle, beyond, waits_under
 from slipway.schedulers.matching.needs import Need
 from slipway.schedulers.matching.queues import match_nodes, queue_named
 from slipway.schedulers.matching.start import Search, with_start
-from slipway.schedulers.pbs.inventory import SERVER, under
+from slipway.schedulers.pbs.inventory import server_of, under
 from slipway.schedulers.pbs.verdict.amounts import (
     Amounts,
     in_neutral_terms,
@@ -54,7 +54,7 @@ class Candidate(Protocol):
 class Route:
     def __init__(self, inventory: Inventory, applicant: Applicant, job: Candidate) -> None:
         self._inventory, self._applicant, self._job = inventory, applicant, job
-        self._server = under(inventory.settings, SERVER)
+        self._server = server_of(inventory)
         self._limits = Limits(inventory, applicant)
 
     def verdict(self, queue_name: str | None) -> Verdict:
@@ -201,7 +201,7 @@ def match_in(
 ) -> Verdict:
     """Finds nodes for a job that `queue` has taken, so its limits are not held against it again."""
     queues = (Queue(queue.name),) if queue else ()
-    request = replace(request, queue=queue and queue.name)
+    request = replace(request, queue=queue.name if queue else None)
     return match_nodes(replace(inventory, queues=queues), request, needs, detail=detail)
 
 

@@ -15,7 +15,7 @@ from slipway.schedulers.matching.queues import groups_of
 from slipway.schedulers.matching.start import Search
 from slipway.schedulers.pbs.chunks import Chunk
 from slipway.schedulers.pbs.definitions import BUILT_IN
-from slipway.schedulers.pbs.inventory import HOST, LAYOUT, SERVER, under
+from slipway.schedulers.pbs.inventory import HOST, LAYOUT, SERVER, server_of, under
 from slipway.schedulers.pbs.qsub import QSUB
 from slipway.schedulers.pbs.resource_list import spell_resource
 from slipway.schedulers.pbs.selection import SIZES, Selection, asked_of_pbs, size_of
@@ -82,7 +82,7 @@ class PbsJob:
         if (verdict := fit.verdict).fits is False:
             return fit
         asked, waits = self.amounts_in(queue), []
-        pools = {"the cluster": under(self.inventory.settings, SERVER)}
+        pools = {"the cluster": server_of(self.inventory)}
         pools |= {queue.name: dict(queue.attributes)} if queue else {}
         for owner, attributes in pools.items():
             for name, total in read_amounts(under(attributes, "resources_available.")).items():

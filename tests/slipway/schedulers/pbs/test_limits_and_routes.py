@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from slipway.model.command import CommandError, Result
 from slipway.model.diagnostics import has_errors
+from slipway.schedulers.pbs.inventory import server_settings
 from slipway.schedulers.pbs.listings import read_listing
 from slipway.schedulers.pbs.verdict.applicant import is_admitted
 from tests.slipway.schedulers.pbs.recorded import PBS, result
@@ -258,6 +259,6 @@ def test_the_limits_read_the_same_from_the_servers_text_listings():
 
 @given(st.text("[]ugpo:=,\"' 019kmgbPBS_ALL.", max_size=30))
 def test_any_text_for_a_limit_gives_a_verdict(text):
-    settings = {f"server.{name}": text for name in ("max_run", "max_queued_res.mem", "max_running")}
-    inventory = replace(IDLE, settings={**IDLE.settings, **settings})
+    names = ("max_run", "max_queued_res.mem", "max_running")
+    inventory = replace(IDLE, settings=server_settings(dict.fromkeys(names, text)))
     assert verdict("-l mem=1gb", inventory).text

@@ -53,7 +53,7 @@ def test_any_text_reaches_the_job_as_it_is(tmp_path_factory, text):
 
 def test_the_job_script_asks_for_a_live_log_and_exports_after_the_apps_directives(engine):
     submit = 'batch_connect: {header: "#PBS -k n"}\nscript: {job_environment: {A: "it\'s"}}'
-    plan = engine.plan({"form.yml": "cluster: pbspro", "submit.yml": submit})
+    plan = engine.plan({"form.yml": "form: []", "submit.yml": submit}, cluster="pbspro")
     assert "\n#PBS -k oed\n#PBS -k n\n" in plan.script
     assert plan.script.index("#PBS -k n") < plan.script.index("\nexport A='it'\\''s'\n")
 
