@@ -11,8 +11,8 @@ from uuid import UUID
 from django.conf import settings
 
 from portal.clusters.inventories import inventory_for
-from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS
+from portal.clusters.stored import latest_inventory
 from portal.sessions.access import cluster_named
 from portal.sessions.models import Session
 from slipway.model.cluster import Cluster

@@ -168,13 +168,13 @@ def make_job(
 def make_command(inputs: Inputs, job: Job, form: Form, scheduler: Scheduler) -> CommandStage:
     """Once there is a command, an author may ignore its errors and let the scheduler judge."""
     submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
-    if not submission.command:
+    if not (command := submission.command):
         return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
     submission = with_verdict_problems(submission, job, form)
     problems = Problems(ignorable=submission.diagnostics)
     if not inputs.held:
         return CommandStage(submission, problems)
-    if job.submit_as_hold or not scheduler.can_switch(submission.command):
+    if job.submit_as_hold or not scheduler.can_switch(command):
         message = f"This job on {scheduler.cluster.title} cannot take the place of another."
         refusal = Diagnostic("no-switch", "error", message, "Cancel that one, then launch this.")
         return CommandStage(submission, Problems((refusal,)) + problems)

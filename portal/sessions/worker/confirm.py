@@ -9,8 +9,8 @@ from itertools import chain
 from django.conf import settings
 from django.utils import timezone
 
-from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
+from portal.clusters.stored import latest_inventory
 from portal.sessions.access import cluster_named, owner_runner, scheduler_of
 from portal.sessions.models import Session, State
 from portal.sessions.worker.outcomes import forgotten, unproven

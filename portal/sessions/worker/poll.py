@@ -7,8 +7,8 @@ from itertools import chain
 from django.utils import timezone
 
 from portal.accounts.models import User
-from portal.clusters.stored import latest_inventory
 from portal.clusters.runners import CLUSTER_ERRORS, poll_runner
+from portal.clusters.stored import latest_inventory
 from portal.sessions import states
 from portal.sessions.access import cluster_named, end_of_log, owner_runner
 from portal.sessions.models import ENDED, OPEN, Session, State

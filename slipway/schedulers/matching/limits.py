@@ -119,7 +119,7 @@ def _covers(limit: Limit, queue: Queue | None, account: str | None, qos: str | N
 
 def _counts(inventory: Inventory, limit: Limit, job: OwnJob) -> bool:
     names = (job.queue or "").split(",")
-    queues = [queue for queue in inventory.queues if queue.name in names]
+    queues: list[Queue | None] = [queue for queue in inventory.queues if queue.name in names]
     return any(_covers(limit, queue, job.account, job.qos) for queue in queues or [None])
 
 

@@ -40,7 +40,7 @@ def match(
     if verdict.fits is False:
         return verdict
     queue = queue_named(inventory, request.queue)
-    seconds = request.seconds or (queue and (queue.default_seconds or queue.max_seconds))
+    seconds = request.seconds or ((queue.default_seconds or queue.max_seconds) if queue else None)
     limits = limits_on(inventory, queue, request.account, request.qos)
     amounts = amounts_of(request)
     if stop := beyond(limits, amounts):

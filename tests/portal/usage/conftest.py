@@ -45,9 +45,17 @@ def write_samples(session, seconds=600, cores=1.0, memory=6, **changes):
     """Those of a steady job, with `memory` in GB."""
     load, size = round(100 * cores), round(memory * GB)
     samples = {
-        "at": int(time.time()), "is_last": int(not session.is_live), "quiet": 0,
-        "cpu": load, "peak_cpu": load, "memory": size, "peak_memory": size,
-        "memory_limit": None, "memory_kills": 0, "gpu": None, "gpus": 0,
+        "at": int(time.time()),
+        "is_last": int(not session.is_live),
+        "quiet": 0,
+        "cpu": load,
+        "peak_cpu": load,
+        "memory": size,
+        "peak_memory": size,
+        "memory_limit": None,
+        "memory_kills": 0,
+        "gpu": None,
+        "gpus": 0,
         "points": [[seconds * 25 * n, seconds * load * n // 4, 0, size] for n in range(1, 5)],
     }
     Path(session.folder).mkdir(parents=True, exist_ok=True)

@@ -49,7 +49,11 @@ def test_the_card_and_the_api_give_use_against_the_request(runs, client):
         assert words in text
     assert "Save your work" not in text
     assert answer["requested"] == {
-        "nodes": 1, "cores": 8, "memory_bytes": 32 << 30, "gpus": 2, "seconds": 4 * 3600
+        "nodes": 1,
+        "cores": 8,
+        "memory_bytes": 32 << 30,
+        "gpus": 2,
+        "seconds": 4 * 3600,
     }
     assert answer["usage"].items() >= {
         *{"cpu_cores": 1.5, "memory_bytes": 6 << 30, "peak_memory_bytes": 6 << 30}.items(),

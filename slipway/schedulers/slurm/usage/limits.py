@@ -97,10 +97,13 @@ class Policy:
 
     def seconds(self, asked: int | None) -> int | None:
         """A job that names no time gets the partition's default, or else all that it may have."""
-        if asked or (asked is None and self.queue and self.queue.default_seconds):
-            return asked or (self.queue.default_seconds if self.queue else None)
+        queue = self.queue
+        if asked:
+            return asked
+        if asked is None and queue and queue.default_seconds:
+            return queue.default_seconds
         most = [limit.amount for limit in self.limits if limit.resource == "seconds"]
-        return min(filter(None, [*most, self.queue and self.queue.max_seconds]), default=None)
+        return min(filter(None, [*most, queue.max_seconds if queue else None]), default=None)
 
     def counted_as(self, amounts: Amounts, *, time_is_open: bool) -> dict[str, int]:
         """With billing and resource-minutes. Slurm cuts an open time down to fit the latter."""
@@ -147,7 +150,7 @@ class Policy:
     def may_use(self, reservation: Reservation) -> bool | None:
         """None where that cannot be told."""
         standing = self.inventory.standing
-        mine = {
+        mine: dict[str, set[str | None]] = {
             "Users": {standing.attributes.get("User")} if standing else {None},
             "Accounts": {self.account, *(self._parents or [None])},
             "Groups": {None},
@@ -161,7 +164,7 @@ class Policy:
 
     @cached_property
     def _levels(self) -> list[str]:
-        levels = [self.queue and self.queue.own_qos, self.qos]
+        levels = [self.queue.own_qos if self.queue else None, self.qos]
         in_order = reversed(levels) if self.has_flag("OverPartQOS") else levels
         return list(dict.fromkeys(filter(None, in_order)))
 

@@ -112,7 +112,7 @@ def read_standing(
 
 def _levels(associations: str) -> tuple[set[str], dict[str, str]]:
     """Every QoS that the user's jobs may have, and each account's default."""
-    levels, defaults = set(), {}
+    levels, defaults = set[str](), {}
     for line in associations.splitlines():
         if len(cells := line.strip().split("|")) >= 3:
             account, allowed, default = cells[0], cells[1].split(","), cells[2]

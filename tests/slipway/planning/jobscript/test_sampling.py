@@ -223,8 +223,18 @@ def test_an_nvidia_smi_that_hangs_holds_up_nothing_and_is_not_left_behind(run_jo
 
 
 WHOLE = {
-    "at": 1, "is_last": 0, "quiet": 0, "cpu": 5, "peak_cpu": 5, "memory": 1, "peak_memory": 1,
-    "memory_limit": None, "memory_kills": 0, "gpu": None, "gpus": 0, "points": [[9, 9, 0, 1]],
+    "at": 1,
+    "is_last": 0,
+    "quiet": 0,
+    "cpu": 5,
+    "peak_cpu": 5,
+    "memory": 1,
+    "peak_memory": 1,
+    "memory_limit": None,
+    "memory_kills": 0,
+    "gpu": None,
+    "gpus": 0,
+    "points": [[9, 9, 0, 1]],
 }
 
 
