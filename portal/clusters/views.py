@@ -12,6 +12,7 @@ from portal.accounts.models import User
 from portal.clusters.overview import node_row, overviews_for
 
 _GROUPS_ON_A_PAGE = 50
+_NEXT_TRY = {str(number): number + 1 for number in range(10)}
 
 
 @require_GET
@@ -28,6 +29,7 @@ def clusters(request: HttpRequest, pauses: Callable[[], Mapping[str, str]]) -> H
     context = {
         "overviews": overviews.values(),
         "chosen": chosen,
+        "next_try": chosen and chosen.awaits_limits and _NEXT_TRY.get(request.GET.get("try", "0")),
         "page": page,
         "node_rows": [node_row(group) for group in page],
     }

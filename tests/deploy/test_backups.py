@@ -19,9 +19,12 @@ def original(start_module_portal):
     portal = start_module_portal()
     portal.import_app("solver", APP)
     portal.api("POST", "sessions", json={"app": "solver"}).raise_for_status()
-    portal.sessions_before = wait_for(
-        lambda: portal.api("GET", "sessions?state=completed").json()["items"]
-    )
+
+    def measured():
+        ended = portal.api("GET", "sessions?state=completed").json()["items"]
+        return [each for each in ended if each["usage"]["sampled_at"]]
+
+    portal.sessions_before = wait_for(measured)
     portal.import_app("solver", APP | {"README": "The second version\n"})
     portal.backup = portal.folder / "backup.gz"
     portal.slipway("backup", portal.backup)
@@ -114,7 +117,10 @@ def test_sessions_come_whole_through_every_migration(original, portal):
     portal.slipway("migrate")
     portal.slipway("backup", now := portal.folder / "now.gz")
 
-    assert _tables(now)["launches_session"] == _tables(first)["launches_session"] != []
+    [before], [after] = (_tables(each)["launches_session"] for each in (original.backup, now))
+    later_columns = {"asked", "ending"}  # the first migration has no place for them
+    assert {name for name in before if before[name] != after[name]} <= later_columns
+    assert after == _tables(first)["launches_session"][0] | {x: after[x] for x in later_columns}
 
 
 def test_a_step_from_the_first_migration_is_still_undone(portal):

@@ -105,7 +105,7 @@ def test_its_commands_get_healthy_and_launch_a_job_through_ssh(
     variables = _new_secrets(site.folder) | {"SLIPWAY_SSH_HOST": sshd.host}
     web_port, redis_port = free_port(), free_port()
     here = {
-        "0.0.0.0": "127.0.0.1",
+        "--host, 0.0.0.0": "--host, 127.0.0.1",
         "8000": web_port,
         "8001": free_port(),
         "@redis:": "@127.0.0.1:",

@@ -190,8 +190,10 @@ class RealSlurm:
         # slurmdbd reads inherited limits through stored procedures, which need the system tables.
         data.mkdir()
         tables = f"CREATE DATABASE mysql;\nUSE mysql;\n{_SYSTEM_TABLES.read_text()}"
-        self.run("mariadbd", *_MARIADB, f"--datadir={data}", "--bootstrap", stdin=tables)
-        own = (f"--datadir={data}", f"--socket={data}/socket", f"--port={port}")
+        # At its start, a server deletes every temporary table in its tmpdir, another server's too.
+        folders = (f"--datadir={data}", f"--tmpdir={data}")
+        self.run("mariadbd", *_MARIADB, *folders, "--bootstrap", stdin=tables)
+        own = (*folders, f"--socket={data}/socket", f"--port={port}")
         self._start("mariadbd", *_MARIADB, *own, "--skip-grant-tables")
         self._wait_until(lambda: is_listening(port), "MariaDB")
         self._start("slurmdbd", "-D")

@@ -102,6 +102,7 @@ def runs(client, researcher, tmp_path, monkeypatch):
     (tmp_path / "pool.yml").write_text("v2: {job: {adapter: htcondor}}")
     monkeypatch.setenv("SLIPWAY_CLUSTERS", str(tmp_path))
     monkeypatch.setenv("SLIPWAY_SESSIONS_ROOT", str(tmp_path / "sessions"))
+    monkeypatch.setenv("SLIPWAY_LIMIT_PREVIEWS_PER_SECOND", "1000")  # tests are quicker than users
     client.force_login(researcher)
     runs = Runs(researcher)
     runs.publish()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -59,7 +60,8 @@ def test_daemons_count_but_neither_other_jobs_nor_shared_pages_twice(run_job):
     wait_for(lambda: job.text("done").count("done") == 6)
     assert next_samples(job).memory == pytest.approx(215 * MB, rel=0.07)
     for each in in_folder(job):
-        each.terminate()
+        with suppress(psutil.NoSuchProcess):  # the job ends its other processes itself
+            each.terminate()
 
 
 def test_short_lived_and_ended_processes_count_once(run_job):

@@ -260,5 +260,5 @@ def test_the_limits_read_the_same_from_the_servers_text_listings():
 @given(st.text("[]ugpo:=,\"' 019kmgbPBS_ALL.", max_size=30))
 def test_any_text_for_a_limit_gives_a_verdict(text):
     names = ("max_run", "max_queued_res.mem", "max_running")
-    inventory = replace(IDLE, settings=server_settings(dict.fromkeys(names, text)))
+    inventory = replace(IDLE, settings=IDLE.settings | server_settings(dict.fromkeys(names, text)))
     assert verdict("-l mem=1gb", inventory).text
