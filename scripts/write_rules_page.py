@@ -47,6 +47,7 @@ OTHER_DIAGNOSTICS = {
     "text-changed unquotable-value bad-text": "A user's text cannot reach the job as it was typed.",
     "cannot-run": "By the inventory, no queue, node or limit lets the job ever run.",
     "must-wait": "By the inventory, the job fits but cannot start now.",
+    "no-follow-on": "The job cannot [wait for an earlier one](researchers.md#get-more-time).",
     "no-switch": "The job cannot [replace a queued one](researchers.md#switch-a-queued-job).",
     "other-cluster": "The job goes to another cluster than the one chosen in the form.",
     "scheduler-answer scheduler-refuses scheduler-silent": "What the scheduler said when asked.",

@@ -16,6 +16,7 @@ from slipway.app_folder import read_files
 from slipway.model.app import SUB_APP_FOLDER, App, AppFile, language_of
 from slipway.model.cluster import Cluster, Readers
 from slipway.model.diagnostics import Diagnostic, Refused, found_at
+from slipway.model.session_rules import idle_rules, more_time
 from slipway.model.site import Site, paths_in
 from slipway.render.rendered import Rendered, Scope
 from slipway.render.renderer import Renderer
@@ -175,6 +176,12 @@ def _cluster_file(path: Path, read: Rendered, readers: Readers | None, site: Sit
             message, fix = "`acls` must be a list.", "Start each of its rules with a dash."
             raise Refused(found_at(acls.origin, "cluster-file", "warning", message, fix))
     cluster = Cluster(cluster_id(path), said.plain(), readers)
+    for key, read_rule in (("idle", idle_rules), ("more_time", more_time)):
+        try:
+            read_rule(cluster)
+        except ValueError as error:
+            origin = said.get("slipway").get(key).origin
+            raise Refused(found_at(origin, "cluster-file", "warning", str(error))) from None
     return ClusterFile(cluster, tuple(_ignored_cluster_keys(said)), read.text or "")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from portal.core import data_folder
 
 for _name in list(os.environ):
-    if _name.startswith("SLIPWAY_") or _name in ("DATABASE_URL", "REDIS_URL"):
+    if _name.startswith("SLIPWAY_") or _name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL"):
         del os.environ[_name]
 
 _ROOT = Path(tempfile.mkdtemp(prefix="slipway-tests-"))

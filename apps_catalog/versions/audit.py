@@ -7,17 +7,21 @@ from apps_catalog.models import App, AuditEntry
 
 
 def record(
-    actor: Account | None,
+    actor: Account | str | None,
     action: str,
     subject: object = "",
     detail: str = "",
     *,
     app: App | None = None,
 ) -> AuditEntry:
-    """`actor` is None on the command line. Never pass form values: they may hold a password."""
+    """`actor` is None on the command line, and a name where the portal acts by itself.
+
+    Never pass form values: they may hold a password.
+    """
+    account = None if isinstance(actor, str) else actor
     return AuditEntry.objects.create(
-        actor=actor,
-        actor_name=actor.get_username() if actor else "command line",
+        actor=account,
+        actor_name=account.get_username() if account else str(actor or "command line"),
         action=action,
         app=app,
         subject=str(subject or (app.slug if app else "")),

@@ -9,6 +9,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Max, Min, ProtectedError
+from django.dispatch import Signal
 
 from apps_catalog.access.names import slug_for
 from apps_catalog.access.people import Account
@@ -20,6 +21,8 @@ from apps_catalog.versions.engine import files_of
 from slipway.model.app import AppFile
 
 _UNDO_STEPS = 200
+
+reviewed = Signal()  # with `draft`, `user`, and the `step`: "asked", "sent back" or "published"
 
 
 @transaction.atomic
@@ -188,6 +191,7 @@ def set_ready(draft: AppVersion, user: Account, ready: bool, message: str = "") 
     draft.save()
     action = "ask for review" if ready else "end review"
     audit.record(user, action, draft, draft.message, app=draft.app)
+    reviewed.send(AppVersion, draft=draft, user=user, step="asked" if ready else "sent back")
 
 
 def frozen(version: AppVersion) -> AppVersion:

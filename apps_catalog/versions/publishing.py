@@ -64,6 +64,7 @@ def publish(
     draft.based_on, draft.ready_for_review, draft.message = version, False, ""
     draft.revision += 1
     draft.save()
+    drafts.reviewed.send(AppVersion, draft=draft, user=user, step="published")
     return version
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -28,6 +29,9 @@ class User(AbstractUser):
     # the memberships that follow from those and from Unix groups. An admin's additions are neither.
     claimed_groups = models.JSONField(default=list, editable=False)
     granted_groups = models.JSONField(default=list, editable=False)
+    # The user's own choices. `email` is the admins', or the sign-in provider's.
+    mail_address = models.EmailField(blank=True, editable=False)
+    muted_mail = models.JSONField(default=list, editable=False)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.unix_name = self.unix_name or self.username
@@ -55,6 +59,42 @@ class User(AbstractUser):
     def unix_user(self) -> slipway.user.User:
         """Raises `AccountRefused` at a site, for root, a system account or a missing one."""
         return unix.account_for(self.unix_name)
+
+    @property
+    def usual_address(self) -> str:
+        domain = settings.SLIPWAY_MAIL_DOMAIN
+        return self.email or (f"{self.unix_name}@{domain}" if domain else "")
+
+    @property
+    def mail_goes_to(self) -> str:
+        return self.mail_address or self.usual_address
+
+
+class MailKind(models.TextChoices):
+    READY = "ready", "A session is ready after a wait"
+    FAILED = "failed", "A session fails"
+    IDLE = "idle", "A session is idle for longer than its cluster's rule allows"
+    ENDING = "ending", "A session has ten minutes left"
+    REVIEWS = "reviews", "A draft waits for your review, or yours is answered"
+    REPORTS = "reports", "Someone reports a failure of your app"
+
+
+class Mail(models.Model):
+    """It stays after it is sent, so that the same event makes no second one."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    event = models.CharField(max_length=64)
+    subject = models.CharField(max_length=200)
+    body = models.TextField()
+    # Null once a worker has taken it.
+    send_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    stale_at = models.DateTimeField()  # it is not sent later than this
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "event"], name="one_mail_an_event")]
+
+    def __str__(self) -> str:
+        return self.subject
 
 
 def _digest(secret: str) -> str:

@@ -104,7 +104,7 @@ class Usage(Schema):
     cpu_cores: float | None = None
     memory_bytes: int | None = None
     gpu_percent: float | None = Field(None, description="The mean of the job's GPUs.")
-    idle_seconds: float | None = None
+    idle_seconds: float | None = Field(None, description="Without input or work, up to the sample.")
     peak_cpu_cores: float | None = None
     peak_memory_bytes: int | None = None
     core_seconds: float | None = None
@@ -117,11 +117,11 @@ class Session(Schema):
     app: str = Field(validation_alias="version.app.slug")
     cluster: str
     state: models.State
-    reason: str | None = Field(description="Why it waits, or why it ended.")
+    reason: str | None = Field(description="Why it waits, does not answer or has ended.")
     notice: str | None = Field(description="Set once its job has been requeued.")
     job_id: str | None
     argv: list[str] = Field(validation_alias="plan.command.argv")
-    connect_url: str | None = Field(description="For a signed-in browser, while it is running.")
+    connect_url: str | None = Field(description="For a signed-in browser. A batch job has none.")
     created_at: datetime
     expected_start: datetime | None = Field(description="The scheduler's estimate, while queued.")
     requested: Requested

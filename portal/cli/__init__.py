@@ -29,6 +29,7 @@ _COMMANDS = {
     ),
     "token": _Command("portal.cli.commands.token", "print a new API token"),
     "link": _Command("portal.cli.commands.link", "print a new single-use sign-in link"),
+    "usage": _Command("portal.cli.commands.usage", "sum up what sessions asked for and used"),
     "doctor": _Command("portal.cli.doctor", "check this machine and its clusters"),
     "add-user": _Command("portal.cli.commands.add_user", "make a local account"),
     "migrate": _Command("portal.cli.commands.migrate", "set up or upgrade a site's database"),

@@ -29,11 +29,19 @@ def runner_for(user: User, cluster: Cluster | None = None) -> Runner:
 
 def poll_runner(cluster: Cluster) -> Runner:
     """Acts as the account that asks about everyone's jobs: by default the portal's own."""
-    name = settings.SLIPWAY_POLL_USER
+    return _named_by("SLIPWAY_POLL_USER", settings.SLIPWAY_POLL_USER, cluster)
+
+
+def operator_runner(cluster: Cluster, name: str) -> Runner:
+    """Acts as the account that may raise the time limits of others' jobs."""
+    return _named_by("v2.slipway.more_time.operator", name, cluster)
+
+
+def _named_by(setting: str, name: str, cluster: Cluster) -> Runner:
     try:
         return _runner(UnixUser.named(name) if name else UnixUser.current(), cluster)
     except KeyError:
-        raise CommandError(f"SLIPWAY_POLL_USER names {name}, which is no account.") from None
+        raise CommandError(f"{setting} names {name}, which is no account.") from None
 
 
 def _runner(account: UnixUser, cluster: Cluster | None) -> Runner:

@@ -21,23 +21,23 @@ from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
 from apps_catalog.versions.engine import engine_app
 from portal.sessions import pauses
-from portal.sessions.actions import why_no_switch
+from portal.sessions.actions import why_no_follow_on, why_no_switch
 from portal.sessions.models import Session
 from slipway.model import app as engine
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.inventory import Inventory
 from slipway.model.request import Verdict
-from slipway.model.site import Site
 from slipway.plan import Plan
 from slipway.planning import make_plan
 from slipway.planning.form.changes import after_change
 from slipway.planning.form.fill import Filled, fill_form
 from slipway.planning.form.source import form_source
+from slipway.planning.submit.follow_on import EarlierJob
 from slipway.schedulers.matching.start import once_cancelled
 from slipway.surroundings import Surroundings
 
-OBSTACLE_RULES = ("app-retired", "cluster-paused", "no-switch")
-_ROUTES_OF_A_SWITCH = ("preview", "submit", "suggestions")  # presets and links outlive it
+OBSTACLE_RULES = ("app-retired", "cluster-paused", "no-switch", "no-follow-on")
+_ROUTES_OF_ONE_LAUNCH = ("preview", "submit", "suggestions")  # presets and links outlive it
 
 
 class Retired(Refused):
@@ -53,6 +53,7 @@ class ChosenApp:
     version: AppVersion
     sub_app: str = ""
     replaces: Session | None = None  # a launch is to take the place of this session's job
+    follows: Session | None = None  # a launch is to start when this session's job has ended
 
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
@@ -66,16 +67,19 @@ class ChosenApp:
 
     @classmethod
     def asked_for(cls, request: HttpRequest, slug: str) -> "ChosenApp":
-        """`switch` names a session of the user's own, of that app."""
+        """`switch` or `follow` names a session of the user's own, of that app."""
         sub_app, version = request.GET.get("sub_app", ""), request.GET.get("version", "")
         chosen = cls.in_version(signed_in(request), slug, version, sub_app)
-        if "switch" not in request.GET:
+        if not (how := next((x for x in ("switch", "follow") if x in request.GET), None)):
             return chosen
         own = Session.objects.of(chosen.user).filter(version__app=chosen.version.app_id)
         try:
-            return replace(chosen, replaces=get_object_or_404(own, pk=request.GET["switch"]))
+            session = get_object_or_404(own, pk=request.GET[how])
         except ValidationError:
             raise Http404 from None
+        if how == "switch":
+            return replace(chosen, replaces=session)
+        return replace(chosen, follows=session)
 
     @classmethod
     def in_version(cls, user: Account, slug: str, version: str, sub_app: str) -> "ChosenApp":
@@ -130,8 +134,9 @@ class ChosenApp:
             session_id=session_id,
             trace=self.version.is_draft,
             held=self.replaces is not None,
+            after=EarlierJob(self.follows.cluster, self.follows.job_id) if self.follows else None,
         )
-        return _with_obstacle(plan, self.version.app, self.surroundings.site, self.replaces)
+        return _with_obstacle(plan, self)
 
     def refuse_if_retired(self) -> None:
         """Its editors can still name a version of it, to work on that in the studio."""
@@ -153,8 +158,8 @@ class ChosenApp:
 
     def url(self, route: str = "form", query: Mapping[str, object] | None = None) -> str:
         own = {"sub_app": self.sub_app, "version": "" if self.is_current else self.version.pk}
-        if self.replaces and route in _ROUTES_OF_A_SWITCH:
-            own["switch"] = str(self.replaces.pk)
+        if (earlier := self.replaces or self.follows) and route in _ROUTES_OF_ONE_LAUNCH:
+            own["switch" if self.replaces else "follow"] = str(earlier.pk)
         text = urlencode({**{key: each for key, each in own.items() if each}, **(query or {})})
         return reverse(f"launch:{route}", args=[self.version.app.slug]) + (text and f"?{text}")
 
@@ -166,15 +171,18 @@ def _was_open_to(app: App, user: Account) -> bool:
     return app.launch_groups.filter(name__in=portal_groups(user) | unix_groups(user)).exists()
 
 
-def _with_obstacle(plan: Plan, app: App, site: Site, replaces: Session | None) -> Plan:
-    """A retired app, a paused cluster or a switch that is too late takes the verdict's place.
+def _with_obstacle(plan: Plan, chosen: ChosenApp) -> Plan:
+    """A retired app, a paused cluster, or a switch or follow-on that is too late, as the verdict.
 
     It is only a warning, since the values are not at fault. A launch checks again, and refuses.
     """
+    app, site = chosen.version.app, chosen.surroundings.site
     if app.retired:
         found = replace(Retired(app).diagnostic, severity="warning", fix=None)
-    elif replaces and (too_late := why_no_switch(replaces)):
+    elif chosen.replaces and (too_late := why_no_switch(chosen.replaces)):
         found = replace(too_late, severity="warning", fix=None)
+    elif chosen.follows and (too_late := why_no_follow_on(chosen.follows)):
+        found = replace(too_late, severity="warning")
     elif plan.cluster and (reason := pauses.message_for(plan.cluster)) is not None:
         message = f"{site.clusters[plan.cluster].title} is paused, and takes no launches. {reason}"
         found = Diagnostic("cluster-paused", "warning", message.strip())

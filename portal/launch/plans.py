@@ -103,8 +103,8 @@ def _key(user: Account, session_id: str) -> str:
 
 
 def _inputs(chosen: ChosenApp, values: Mapping[str, str]) -> str:
-    app, is_held = chosen.app, chosen.replaces is not None
-    return fingerprint(chosen.version.pk, app.digest, app.sub_app, is_held, sorted(values.items()))
+    app, how = chosen.app, (chosen.replaces is not None, chosen.follows and chosen.follows.job_id)
+    return fingerprint(chosen.version.pk, app.digest, app.sub_app, how, sorted(values.items()))
 
 
 def _slim(plan: Plan) -> Plan:

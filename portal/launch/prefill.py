@@ -41,6 +41,9 @@ def open_form(chosen: ChosenApp, query: Mapping[str, str]) -> Prefill:
     """`query` may hold a link's values, or `relaunch`, `preset`, `defaults` or `suggestion`."""
     if chosen.replaces:
         return _for_switch(chosen, chosen.replaces, query.get("suggestion", ""))
+    if earlier := chosen.follows:
+        prefill = _from_stored(chosen, earlier.values, "the running session", saved.is_reusable)
+        return replace(_without_passwords(prefill, earlier), note="")
     if linked := shared_links.values_in(query):
         return _from_link(chosen, linked)
     if "defaults" in query:
@@ -76,10 +79,12 @@ def _for_switch(chosen: ChosenApp, session: Session, suggestion: str) -> Prefill
         if saved.is_shareable(each)
         if (was := session.values.get(each.name, each.value)) != each.value
     )
-    if session.has_passwords:
-        again = "Passwords are not kept. Type them again."
-        prefill = replace(prefill, left_out=(again, *prefill.left_out))
-    return replace(prefill, note="", changed=changed)
+    return replace(_without_passwords(prefill, session), note="", changed=changed)
+
+
+def _without_passwords(prefill: Prefill, session: Session) -> Prefill:
+    again = ("Passwords are not kept. Type them again.",) if session.has_passwords else ()
+    return replace(prefill, left_out=(*again, *prefill.left_out))
 
 
 def _with_defaults(chosen: ChosenApp, note: str = "") -> Prefill:

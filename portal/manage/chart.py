@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from portal.manage.usage import Tally, total
+from portal.manage.tallies import Tally, total
 
 _LEAST_HEIGHT = 2.0  # one failure among thousands of launches must still show
 

@@ -41,7 +41,7 @@ class Target:
 
 def connectable() -> SessionQuerySet:
     """A scheduler that gives no answer does not stop a job that was running."""
-    ready = Session.objects.filter(ready_at__isnull=False, removed=False)
+    ready = Session.objects.filter(ready_at__isnull=False, removed=False, is_batch_job=False)
     return ready.filter(state__in=(State.RUNNING, State.UNKNOWN)).without_plans()
 
 

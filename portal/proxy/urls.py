@@ -6,6 +6,7 @@ app_name = "connect"
 _of_one_session = [
     path("", views.open_session, name="open"),
     path("desktop/", views.desktop, name="desktop"),
+    path("warnings/", views.warnings, name="warnings"),
     path("watch/", views.watch, name="watch"),
     path("ticket/", views.ticket, name="ticket"),
     path("sharing/", sharing.sharing, name="sharing"),

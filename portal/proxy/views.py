@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from portal.accounts.models import User
 from portal.proxy.app_page import view_file
@@ -21,6 +21,7 @@ from portal.proxy.server.entrance import DESKTOP_PATH, ENTER_PATH
 from portal.proxy.targets import connectable
 from portal.sessions.models import Session
 from portal.sessions.views.cards import own_session
+from portal.usage.models import Usage
 
 _SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
 
@@ -29,7 +30,8 @@ _SOCKET_ORIGIN = settings.SLIPWAY_PROXY_ORIGIN.replace("http", "ws", 1)
 def open_session(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = own_session(request, session_id)
     if not connectable().filter(id=session_id).exists():
-        messages.info(request, f"{session.title} is not running, so there is nothing to open.")
+        why = "names no port" if session.is_running else "is not running"
+        messages.info(request, f"{session.title} {why}, so there is nothing to open.")
         return redirect(session)
     if session.template == "vnc" and not view_file(session):
         return redirect("connect:desktop", session_id)
@@ -47,6 +49,15 @@ def open_session(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def desktop(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     session = own_session(request, session_id, template="vnc")
     return _desktop_page(request, session=session, session_id=session_id)
+
+
+@require_safe
+@never_cache
+def warnings(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """For the desktop's page, which asks every few seconds."""
+    session = own_session(request, session_id, template="vnc")
+    context = {"session": session, "usage": Usage.of(session)}
+    return render(request, "connect/warnings.html", context)
 
 
 def watch(request: HttpRequest, session_id: UUID) -> HttpResponseBase:

@@ -17,7 +17,7 @@ from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
 from portal.sessions import notes, pauses, payload, states, tasks
-from portal.sessions.models import Session, State, SwitchStep
+from portal.sessions.models import LIVE, Session, State, SwitchStep
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
@@ -37,10 +37,12 @@ def launch(
     values: Mapping[str, str],
     sub_app: str | None = None,
     replaces: Session | None = None,
+    follows: Session | None = None,
 ) -> Session:
     """Store the Plan for a worker to submit. The same session id again gives the first session.
 
     `replaces` is a session of the user's whose job waits. The Plan must then be a held one.
+    `follows` is one whose job the Plan waits for.
     Raises `Refused` for a Plan with errors, a paused cluster or a user at a limit.
     """
     with transaction.atomic():
@@ -52,6 +54,8 @@ def launch(
             return first
         form, cluster = _launchable(plan)
         if replaces and (obstacle := why_no_switch(Session.objects.get(pk=replaces.pk))):
+            raise Refused(obstacle)
+        if follows and (obstacle := why_no_follow_on(Session.objects.get(pk=follows.pk))):
             raise Refused(obstacle)
         _check_limits(user, replaces)
         secret = {each.name for each in form.fields if each.widget == "password_field"}
@@ -73,11 +77,14 @@ def launch(
             asked=_asked(masking.plan),
             has_notes=notes.exist(engine_app(version, user)),
             replaces=replaces,
+            follows=follows,
             switch_step=SwitchStep.SUBMITTED if replaces else "",
         )
         payload.keep(session, plan)
         instead = f", to take the place of job {replaces.job_id}" if replaces else ""
-        session.events.create(state=session.state, text=f"Launched {version.label}{instead}.")
+        after = f", to follow job {follows.job_id}" if follows else ""
+        text = f"Launched {version.label}{instead}{after}."
+        session.events.create(state=session.state, text=text)
         transaction.on_commit(partial(send, tasks.submit, cluster))
     return session
 
@@ -96,6 +103,25 @@ def why_no_switch(old: Session) -> Diagnostic | None:
     else:
         return None
     return Diagnostic("no-switch", "error", message, "Its card on the Sessions page says more.")
+
+
+def why_no_follow_on(earlier: Session) -> Diagnostic | None:
+    """None if another job may wait for this session's. An ended job's id may be another's."""
+    if not (earlier.is_live and earlier.job_id):
+        message, fix = "The session that this was to follow has ended.", "Relaunch that one."
+    elif earlier.follow_ons.filter(state__in=LIVE, stop_wanted=False).exists():
+        message, fix = f"Job {earlier.job_id} already has a follow-on.", "Cancel that one first."
+    else:
+        return None
+    return Diagnostic("no-follow-on", "error", message, fix)
+
+
+def ask_for_an_hour(session: Session) -> None:
+    """A worker adds it, or puts on the card why it could not."""
+    if session.may_add_an_hour:
+        unchanged = Session.objects.filter(pk=session.pk, added_hours=session.added_hours)
+        unchanged.update(hour_wanted=True, time_note="")
+        send(tasks.extend, session.cluster)
 
 
 def wait_for_outcome(session: Session, seconds: float = 10) -> Session:

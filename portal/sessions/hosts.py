@@ -3,14 +3,13 @@
 import logging
 import re
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.conf import settings
 
-from portal.clusters.inventories import inventory_for
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.clusters.stored import latest_inventory
 from portal.sessions.access import cluster_named
@@ -40,19 +39,26 @@ def note_problem(session_id: UUID, problem: str) -> None:
 
 def checked_address(session: Session, host: str, port: int) -> Address:
     try:
-        return _address_to_use(host, port, _node_names(session), cluster_named(session.cluster))
+        return address_checker(session)(host, port)
     except CannotConnect as refusal:
         note_problem(session.id, str(refusal))
         raise
-    except CLUSTER_ERRORS as trouble:
-        raise CannotConnect(str(trouble), 502) from None
 
 
-def _node_names(session: Session) -> list[str]:
-    """A scheduler's name for a node need not be one that the network knows."""
-    inventory = inventory_for(session.user, session.cluster) or latest_inventory(session.cluster)
+def address_checker(session: Session) -> Callable[[str, int], Address]:
+    """From a host and port to the address to use, or `CannotConnect`. It makes no query."""
+    inventory = latest_inventory(session.cluster)
+    # A scheduler's name for a node need not be one that the network knows.
     known = inventory.addresses if inventory else {}
-    return [name for node in session.hosts for name in (node, *known.get(node, ()))]
+    nodes = [name for node in session.hosts for name in (node, *known.get(node, ()))]
+
+    def check(host: str, port: int) -> Address:
+        try:
+            return _address_to_use(host, port, nodes, cluster_named(session.cluster))
+        except CLUSTER_ERRORS as trouble:
+            raise CannotConnect(str(trouble), 502) from None
+
+    return check
 
 
 def _address_to_use(host: str, port: int, nodes: Sequence[str], cluster: Cluster) -> Address:

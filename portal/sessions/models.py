@@ -12,12 +12,18 @@ from django.utils import timezone
 from apps_catalog.access.people import Account
 from apps_catalog.models import App
 from portal.accounts.unix import AccountRefused
+from portal.core.site import current_site
+from slipway.model.diagnostics import Refused
+from slipway.model.session_rules import more_time
 from slipway.plan import Plan
+from slipway.schedulers.base import Scheduler
+from slipway.schedulers.registry import scheduler_for
 
-_WARNING_SECONDS = 600
+WARNING_SECONDS = 600
 _TIME_TO_END = timedelta(seconds=30)  # what Slurm gives a cancelled job by default
 _LIMIT_SECONDS = 60  # a job that ends this near its time limit has reached it
 _WORKER_IS_LATE_SECONDS = 10
+_USUAL_START = timedelta(seconds=20)
 
 
 class State(models.TextChoices):
@@ -91,11 +97,16 @@ class Session(models.Model):
     job_run = models.CharField(max_length=255, blank=True)  # tells its job's runs apart
     hosts = models.JSONField(default=list)  # as the scheduler names them
     resources = models.TextField(blank=True)  # those that it was given, as a sentence
+    given = models.JSONField(default=dict)  # its "cores" and "gpus", where the scheduler says
     connection = models.JSONField(default=dict)  # host and ports when it became ready; no password
+    address = models.CharField(max_length=100, blank=True)  # where it last answered
+    port = models.PositiveIntegerField(null=True)
+    is_batch_job = models.BooleanField(default=False)  # it is ready, with nothing to connect to
     connect_problem = models.TextField(blank=True)  # the proxy's last refusal, with its cure
     ending = models.CharField(max_length=10, blank=True)  # the scheduler's, such as "memory"
     end_of_log = models.TextField(blank=True)
     stop_wanted = models.BooleanField(default=False)  # its job is to be cancelled, once it is known
+    stop_reason = models.TextField(blank=True)  # if it was neither its user's wish nor an admin's
     cancelled_by = models.CharField(max_length=150, blank=True)  # an admin's name
     removed = models.BooleanField(default=False)
     left_files = models.BooleanField(default=False)  # it was removed, but its folder stays
@@ -105,6 +116,17 @@ class Session(models.Model):
     switch_step = models.CharField(max_length=10, choices=SwitchStep, blank=True)
     switch_note = models.TextField(blank=True)  # what holds the switch up, or why it was given up
     switch_tried_at = models.DateTimeField(null=True)
+
+    # See `portal.sessions.worker.more_time`.
+    hour_wanted = models.BooleanField(default=False)
+    added_hours = models.PositiveIntegerField(default=0)
+    time_note = models.TextField(blank=True)  # why the last hour was not added
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ons")
+
+    # Written by the proxy.
+    input_at = models.DateTimeField(null=True)  # a person's last
+    proxied = models.PositiveIntegerField(default=0)  # the connections that it holds
+    proxied_at = models.DateTimeField(null=True)
 
     created_at = models.DateTimeField(default=timezone.now)
     claimed_at = models.DateTimeField(null=True)  # a worker took it
@@ -165,7 +187,25 @@ class Session(models.Model):
     @property
     def can_connect(self) -> bool:
         """A scheduler that gives no answer does not stop a job that was running."""
-        return self.is_running or (self.state == State.UNKNOWN and self.ready_at is not None)
+        was_ready = self.state == State.UNKNOWN and self.ready_at is not None
+        return (self.is_running or was_ready) and not self.is_batch_job
+
+    @property
+    def is_slow_to_start(self) -> bool:
+        is_late = self.started_at and timezone.now() - self.started_at > _USUAL_START
+        return self.state == State.STARTING and bool(is_late)
+
+    @property
+    def may_add_an_hour(self) -> bool:
+        scheduler = self._scheduler_while_it_counts_down()
+        if not (scheduler and scheduler.can_extend):
+            return False
+        return self.added_hours < more_time(scheduler.cluster).most_hours
+
+    @property
+    def may_be_followed(self) -> bool:
+        scheduler = self._scheduler_while_it_counts_down()
+        return bool(scheduler and scheduler.options_to_follow((), self.job_id))
 
     @property
     def unix_name(self) -> str | None:
@@ -198,7 +238,7 @@ class Session(models.Model):
 
     @property
     def is_nearly_over(self) -> bool:
-        return self.seconds_left is not None and self.seconds_left <= _WARNING_SECONDS
+        return self.seconds_left is not None and self.seconds_left <= WARNING_SECONDS
 
     @property
     def has_just_ended(self) -> bool:
@@ -217,6 +257,15 @@ class Session(models.Model):
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
+
+    def _scheduler_while_it_counts_down(self) -> Scheduler | None:
+        cluster = current_site().clusters.get(self.cluster)
+        if not (cluster and self.is_running and self.expires_at) or self.stop_wanted:
+            return None
+        try:
+            return scheduler_for(cluster)
+        except Refused:  # its file now names an adapter that we lack
+            return None
 
 
 class WaitingPlan(models.Model):

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from portal.clusters.inventories import note_changes
+from portal.sessions import mails
 from portal.sessions.models import ENDED, Session, SessionEvent, State
 
 logger = logging.getLogger(__name__)
@@ -41,12 +42,17 @@ class Facts(TypedDict, total=False):
     job_run: str
     hosts: list[str]
     resources: str
+    given: Mapping[str, int | None]
     connection: Mapping[str, str | int | None]
+    address: str
+    port: int | None
+    is_batch_job: bool
     connect_problem: str
     notice: str
     ending: str
     end_of_log: str
     stop_wanted: bool
+    stop_reason: str
     cancelled_by: str
     expected_start: datetime | None
     started_at: datetime | None
@@ -86,6 +92,7 @@ def apply(changes: Iterable[Change]) -> int:
         events = [event for row in rows if (event := _move(row, news[row.pk]))]
         _write(rows, _MOVED.union(*(news[row.pk].facts for row in rows)))
         SessionEvent.objects.bulk_create(events)
+        mails.tell_of_new_states(event.session for event in events)
     # A job that has only become ready holds what it held before.
     moved = {event.session_id for event in events if event.state != State.RUNNING}
     note_changes((row.user_id, row.cluster) for row in rows if row.pk in moved and row.job_id)
@@ -132,18 +139,19 @@ def refuse(session: Session, reason: str) -> None:
 
 
 @transaction.atomic
-def ask_to_stop(session: Session, admin: str = "") -> None:
-    """`admin` is the name of whoever asks, if that is not the session's user."""
+def ask_to_stop(session: Session, admin: str = "", reason: str = "") -> None:
+    """`admin` names whoever asks, if that is not the session's user. A rule gives a `reason`."""
     row = _locked(session)
     if not row.is_live or row.stop_wanted:
         return
     asked = f"Cancel was asked for by {admin}, an admin." if admin else "Cancel was asked for."
-    row.events.create(state=row.state, text=asked)
+    row.events.create(state=row.state, text=reason or asked)
     if row.attempted_at:
-        apply([Change.of_facts(row, {"stop_wanted": True, "cancelled_by": admin})])
+        facts = Facts(stop_wanted=True, stop_reason=reason, cancelled_by=admin)
+        apply([Change.of_facts(row, facts)])
     else:
-        reason = "It was cancelled before it was submitted."
-        apply([Change(row, State.CANCELLED, reason, {"cancelled_by": admin})])
+        early = "It was cancelled before it was submitted."
+        apply([Change(row, State.CANCELLED, early, {"cancelled_by": admin})])
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from portal.settings.clusters import *  # noqa: F403
 from portal.settings.environment import *  # noqa: F403
 from portal.settings.logs import *  # noqa: F403
+from portal.settings.mail import *  # noqa: F403
 from portal.settings.monitoring import *  # noqa: F403
 from portal.settings.pages import *  # noqa: F403
 from portal.settings.proxy import *  # noqa: F403

@@ -3,6 +3,7 @@
 from typing import Any
 
 from portal.settings.environment import SLIPWAY_DATA
+from portal.settings.mail import EMAIL_URL
 from portal.settings.storage import REDIS_URL
 
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
@@ -38,3 +39,9 @@ CELERY_BEAT_SCHEDULE = {
     "sessions": {"task": "portal.sessions.tasks.tick", "schedule": 1, "options": {"expires": 5}},
     "usage": {"task": "portal.usage.tasks.tick", "schedule": 3, "options": {"expires": 10}},
 }
+if EMAIL_URL:
+    CELERY_BEAT_SCHEDULE["mail"] = {
+        "task": "portal.accounts.tasks.send_mail",
+        "schedule": 3,
+        "options": {"expires": 10},
+    }

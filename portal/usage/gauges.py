@@ -38,7 +38,8 @@ def gauges(usage: Usage) -> list[Gauge]:
 
 
 def _cpu(usage: Usage, seconds: float) -> Gauge:
-    asked = usage.requested_cores / usage.nodes if usage.requested_cores else None
+    in_all = usage.requested_cores or usage.session.given.get("cores")
+    asked = in_all / usage.nodes if in_all else None
     mean = (usage.core_seconds or 0) / seconds
     peak = "" if usage.peak_cores is None else f"peak {_number(usage.peak_cores)}"
     if usage.is_current and usage.cpu_cores is not None:
@@ -80,7 +81,8 @@ def _chart(usage: Usage, place: int, asked: float | None, least_top: float) -> t
     if not usage.points:
         return "", ""
     end = usage.points[-1][0]
-    top = max(asked or least_top, *(point[place] for point in usage.points))
+    highest = max(point[place] for point in usage.points)
+    top = max(asked, highest) if asked else max(least_top, 1.5 * highest)  # so it never looks full
 
     def height(value: float) -> str:
         return f"{_HEIGHT * (1 - value / top):.1f}"

@@ -1,6 +1,6 @@
 """What a session's job has used on its first node. Its user can forge it: it is no bill."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.utils import timezone
@@ -10,6 +10,7 @@ from portal.sessions.models import Session, State
 # A sampler may rest for five minutes, and its file may wait as long to be read.
 _STALE_AFTER = timedelta(minutes=12)
 _NEARLY_FULL = 0.9
+_WORTH_SHOWING_SECONDS = 600
 
 
 class Usage(models.Model):
@@ -44,6 +45,13 @@ class Usage(models.Model):
     memory_kills = models.PositiveIntegerField(default=0)  # processes killed for lack of memory
     worked_at = models.DateTimeField(null=True)  # its last real CPU or GPU work, or else its start
     points = models.JSONField(default=list)  # at most 96 of [seconds, cores, bytes, GPU percent]
+    # When it last had a connection that was not the proxy's, or one whose kind was not known.
+    direct_at = models.DateTimeField(null=True)
+    sees_connections = models.BooleanField(default=False)
+
+    # See `portal.usage.idle`.
+    idle_warned_at = models.DateTimeField(null=True)
+    idle_ends_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"Usage of session {self.session_id}"
@@ -62,7 +70,8 @@ class Usage(models.Model):
 
     @property
     def nodes(self) -> int:
-        return max(1, len(set(self.session.hosts)))
+        """`local` lists its one machine under two names."""
+        return max(1, len(set(self.session.hosts) - {"localhost"}))
 
     @property
     def memory_allowed(self) -> float | None:
@@ -85,16 +94,61 @@ class Usage(models.Model):
         return self.ran_out_of_memory or (failed and self._is_near_limit(self.peak_memory_bytes))
 
     @property
-    def quiet_seconds(self) -> float | None:
-        """How long it had done no real work at the latest sample. None unless all of it is seen."""
-        if not (self.is_current and self.sampled_at and self.worked_at) or self.nodes > 1:
+    def idle_since(self) -> datetime | None:
+        """Its last work, input or direct connection. None unless all three can be seen."""
+        session = self.session
+        is_measured = self.is_current and self.run_started_at == session.started_at
+        sees_input = session.is_batch_job or (session.port and self.sees_connections)
+        if not (is_measured and sees_input and self.nodes == 1):
             return None
-        return (self.sampled_at - self.worked_at).total_seconds()
+        if not (self.worked_at and session.ready_at):
+            return None
+        uses = (self.worked_at, session.ready_at, session.input_at, self.direct_at)
+        return max(filter(None, uses))
 
     @property
     def idle_seconds(self) -> float | None:
-        """Idle means quiet and without input from a person. Input is not tracked, so: unknown."""
-        return None
+        """Up to the latest sample."""
+        if not (self.sampled_at and (since := self.idle_since)):
+            return None
+        return max(0, round((self.sampled_at - since).total_seconds()))
+
+    @property
+    def idle_gpu_hours(self) -> float | None:
+        seconds = self.idle_seconds
+        return None if seconds is None else seconds * (self.gpus or self.requested_gpus or 0) / 3600
+
+    @property
+    def is_idle(self) -> bool:
+        return (self.idle_seconds or 0) >= _WORTH_SHOWING_SECONDS or self.is_warned_of_idling
+
+    @property
+    def is_warned_of_idling(self) -> bool:
+        """Any use after the warning takes it back."""
+        since = self.idle_since
+        return bool(since and self.idle_warned_at and since < self.idle_warned_at)
 
     def _is_near_limit(self, size: int | None) -> bool:
         return bool(size and self.memory_allowed and size >= _NEARLY_FULL * self.memory_allowed)
+
+
+class LedgerEntry(models.Model):
+    """An ended session's figures, for reports. It stays when the session or its app is deleted."""
+
+    id = models.UUIDField(primary_key=True, editable=False)  # the session's
+    launched_at = models.DateTimeField(db_index=True)
+    app = models.ForeignKey("apps_catalog.App", models.SET_NULL, null=True, related_name="+")
+    app_name = models.CharField(max_length=120)
+    user_name = models.CharField(max_length=150)
+    groups = models.JSONField(default=list)  # its user's, when it was entered
+    cluster = models.CharField(max_length=255)
+    account = models.CharField(max_length=255, blank=True)
+    has_failed = models.BooleanField()
+    wait_seconds = models.FloatField(null=True)
+    core_seconds_asked = models.FloatField()
+    gpu_seconds_asked = models.FloatField()
+    core_seconds_used = models.FloatField(null=True)
+    gpu_seconds_used = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"Figures of session {self.id}"

@@ -28,13 +28,14 @@ _WATCHED_EVERY = timedelta(seconds=10)
 _WATCHED_FOR = timedelta(seconds=90)
 _FIRST_SAMPLE_AFTER = timedelta(seconds=5)
 _FIRST_MINUTE = timedelta(minutes=1)
-_SOUGHT_FOR = timedelta(days=1)  # later than that, an ended session's file is not sought
+SOUGHT_FOR = timedelta(days=1)  # later than that, an ended session's file is not sought
+_PROXY_WRITES = timedelta(seconds=45)  # at least this often, while it holds a connection
 _OWNERS_AT_ONCE = 50  # so that a card that is watched never waits for a long round
 _LARGEST_REQUEST = 10**12
 _WRITTEN = [
     each.name
     for each in Usage._meta.concrete_fields
-    if each.name not in ("session", "watched_until")
+    if each.name not in ("session", "watched_until", "idle_warned_at", "idle_ends_at")
 ]
 
 
@@ -72,7 +73,7 @@ def read_before_removal(session: Session, **_: object) -> None:
 
 def _live_or_recent(now: datetime) -> SessionQuerySet:
     """Indexes answer this, so the sessions of past years cost nothing."""
-    return Session.objects.filter(Q(state__in=LIVE) | Q(ended_at__gt=now - _SOUGHT_FOR)).order_by()
+    return Session.objects.filter(Q(state__in=LIVE) | Q(ended_at__gt=now - SOUGHT_FOR)).order_by()
 
 
 def _running() -> Q:
@@ -83,7 +84,7 @@ def _just_ended(now: datetime) -> Q:
     """A short job may end before any poll has seen it start."""
     may_have_run = ~Q(job_id="") & (Q(started_at__isnull=False) | Q(notice=""))
     is_unfinished = Q(usage=None) | Q(usage__is_final=False)
-    return Q(ended_at__gt=now - _SOUGHT_FOR, removed=False) & may_have_run & is_unfinished
+    return Q(ended_at__gt=now - SOUGHT_FOR, removed=False) & may_have_run & is_unfinished
 
 
 def _not_read_for(time: timedelta, now: datetime) -> Q:
@@ -148,9 +149,7 @@ def _is_of_this_run(samples: Samples, session: Session) -> bool:
 def _afresh(session: Session) -> Usage:
     usage = Usage(session=session, run_started_at=session.started_at)
     stored = Session.objects.filter(pk=session.pk).values_list("stored_plan", flat=True).first()
-    with suppress(
-        Refused, msgspec.DecodeError
-    ):  # one Plan that cannot be read must not stop the others
+    with suppress(Refused, msgspec.DecodeError):  # one such Plan must not stop the others
         if request := Plan.loads(bytes(stored or b"")).request:
             usage.requested_cores = _scaled(request.cores)
             usage.requested_memory_bytes = _scaled(request.memory_mb, MB)
@@ -173,14 +172,22 @@ def _take(usage: Usage, samples: Samples, now: datetime) -> None:
     usage.gpu_percent, usage.gpus = samples.gpu, samples.gpus
     usage.seconds, usage.core_seconds = last.elapsed / 100, last.cpu_time / 100
     usage.gpu_seconds = last.gpu_time / 100 if samples.gpus else None
-    misses_gpus = usage.requested_gpus and samples.gpu is None
+    misses_gpus = (usage.requested_gpus or usage.session.given.get("gpus")) and samples.gpu is None
     quiet = timedelta(seconds=min(samples.quiet, last.elapsed) / 100)
     usage.worked_at = None if misses_gpus else usage.sampled_at - quiet
+    usage.sees_connections = samples.connections is not None
+    if (samples.connections or 0) > _proxied(usage.session, now):
+        usage.direct_at = usage.sampled_at
     usage.points = [
         _rates(before, after, samples.gpus)
         for before, after in pairwise([Point(0, 0, 0, 0), *samples.points])
         if after.elapsed - before.elapsed >= 90  # the clock's ticks give no rate for less
     ]
+
+
+def _proxied(session: Session, now: datetime) -> int:
+    """A proxy that has stopped leaves its last count behind."""
+    return session.proxied if session.proxied_at and now - session.proxied_at < _PROXY_WRITES else 0
 
 
 def _rates(before: Point, after: Point, gpus: int) -> list[float]:

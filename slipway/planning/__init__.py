@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from slipway.model.app import App
 from slipway.plan import Plan
 from slipway.planning.stages import Inputs, fill_in_form, make_command, make_job, render_templates
+from slipway.planning.submit.follow_on import EarlierJob
 from slipway.planning.workings import Workings
 from slipway.surroundings import Surroundings
 
@@ -19,6 +20,7 @@ def make_plan(
     session_id: str | None = None,
     trace: bool = False,
     held: bool = False,
+    after: EarlierJob | None = None,
 ) -> Plan:
     """What a launch with these values would do. Bad input gives diagnostics, never an exception.
 
@@ -26,9 +28,11 @@ def make_plan(
     a form is open: it fixes the session's folder, and the form renders once for it. `trace` finds
     the template lines that did not run. `held` makes a job that is to take the place of one that
     waits: it is submitted on hold, and its verdict is that of the job once it is released.
+    `after` makes one that starts when that job has ended.
     """
     session_id = session_id or str(uuid.uuid4())
-    return run_stages(Inputs(app, values, surroundings, cluster, session_id, trace, held)).plan
+    inputs = Inputs(app, values, surroundings, cluster, session_id, trace, held, after)
+    return run_stages(inputs).plan
 
 
 def run_stages(inputs: Inputs) -> Workings:

@@ -22,6 +22,7 @@ from slipway.planning.review.rules.submit import field_overridden
 from slipway.planning.review.templates import fields_named, review_template
 from slipway.planning.submit import own_keys, staged_files
 from slipway.planning.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
+from slipway.planning.submit.follow_on import EarlierJob, following
 from slipway.planning.submit.script_keys import ScriptKeys
 from slipway.planning.submit.submit_file import SubmitFile, read_submit, submit_paths
 from slipway.planning.submit.verdict_problems import with_verdict_problems
@@ -43,6 +44,7 @@ class Inputs:
     session_id: str
     trace: bool
     held: bool = False
+    after: EarlierJob | None = None
 
     @property
     def folder(self) -> str:
@@ -170,6 +172,12 @@ def make_command(inputs: Inputs, job: Job, form: Form, scheduler: Scheduler) -> 
     submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
     if not (command := submission.command):
         return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
+    if inputs.after:
+        try:
+            submission = following(inputs.after, submission, scheduler)
+        except Refused as why_not:
+            own = Problems(ignorable=submission.diagnostics)
+            return CommandStage(submission, Problems((why_not.diagnostic,)) + own)
     submission = with_verdict_problems(submission, job, form)
     problems = Problems(ignorable=submission.diagnostics)
     if not inputs.held:

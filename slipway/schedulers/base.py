@@ -72,6 +72,7 @@ class Scheduler(ABC):
     queue_word: ClassVar[str] = "Queue"
     slots_word: ClassVar[str] = "Number of nodes"  # the label of bc_num_slots
     directives: ClassVar[str] = ""  # lines for the top of every job script
+    can_extend: ClassVar[bool] = False
     is_local: ClassVar[bool] = False  # its jobs run on the machine that Slipway runs on
     run_in_shell: ClassVar[str] = ""  # gives `JobStatus.run` inside the job, where it can be had
 
@@ -109,6 +110,17 @@ class Scheduler(ABC):
     @abstractmethod
     def cancel(self, run: Run, job_id: str) -> None:
         """It does not check the owner, so call `job` first. An ended job is no error."""
+
+    def extend(self, run: Run, job: JobStatus, seconds: int) -> None:
+        """Adds to a running job's time limit. Raises NoAnswer where it may or may not have."""
+        raise CommandError(f"Slipway cannot change a time limit on {self.title}.")
+
+    def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
+        """They make the job of `argv` wait until that one has ended, however it ends.
+
+        There are none where the scheduler has no way, or the job already depends on another.
+        """
+        return ()
 
     def can_switch(self, command: Command) -> bool:
         """Whether `release` and `cancel_waiting` work on the job of this command."""

@@ -38,14 +38,14 @@ function showTimeLeft() {
   const hours = Math.floor(minutes / 60);
   timeLeft.textContent = hours ? `${hours} h ${minutes % 60} min left` : `${minutes} min left`;
   timeLeft.classList.toggle("tone-warning", seconds <= WARNING_SECONDS);
-  if (seconds <= WARNING_SECONDS && !hasWarned) {
-    hasWarned = true;
-    warning.hidden = false;
-  }
+  // Once dismissed it stays away, until added time has run low again.
+  const isLow = seconds <= WARNING_SECONDS;
+  if (isLow !== hasWarned) warning.hidden = !isLow;
+  hasWarned = isLow;
 }
 
 setInterval(showTimeLeft, 5000);
-warning.querySelector("button").addEventListener("click", () => (warning.hidden = true));
+warning.querySelector(".btn-close").addEventListener("click", () => (warning.hidden = true));
 
 fullScreen.hidden = !document.fullscreenEnabled;
 fullScreen.addEventListener("click", async () => {

@@ -2,6 +2,7 @@
 import RFB from "../vendor/novnc.js";
 import { shareClipboard } from "./desktop-clipboard.js";
 import { applyPreferences, countDown } from "./desktop-toolbar.js";
+import "./desktop-warnings.js";
 
 const screen = document.querySelector("#screen");
 const status = document.querySelector("#status");

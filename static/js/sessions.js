@@ -24,9 +24,9 @@ const load = (url, target) => htmx.ajax("GET", url, { source: target, target, sw
 const isRecent = (launched) => Date.now() - Date.parse(launched.dateTime) < 60_000;
 
 function secondsToNextRefresh() {
-  if (cards.querySelector("[data-state=submitting], [data-state=starting], [data-stopping]")) return 0.6;
+  if (cards.querySelector("[data-state=submitting], [data-state=starting]:not([data-slow]), [data-stopping], [data-extending]")) return 0.6;
   if ([...cards.querySelectorAll("[data-state=queued] .session-name time")].some(isRecent)) return 0.6;
-  if (cards.querySelector("[data-state=queued], :is([data-live], [data-just-ended]) details[open]")) return 2;
+  if (cards.querySelector("[data-state=queued], [data-slow], :is([data-live], [data-just-ended]) details[open]")) return 2;
   return cards.querySelector("[data-live]") ? 5 : 15;
 }
 
@@ -78,6 +78,12 @@ function announceChanges(card) {
   if ("nearlyOver" in card.dataset && state === "running" && !warned.has(card.id)) {
     warned.add(card.id);
     announce(`${name} ends soon: save your work`, card);
+  }
+  if (state === "running" && !("nearlyOver" in card.dataset)) warned.delete(card.id);
+  const idleWarning = card.querySelector("[data-idle-warning]")?.dataset.idleWarning;
+  if (idleWarning && !warned.has(`${card.id} ${idleWarning}`)) {
+    warned.add(`${card.id} ${idleWarning}`);
+    announce(`${name} is idle`, card);
   }
   if (card.querySelector("[data-memory-warning]") && !warned.has(`${card.id} memory`)) {
     warned.add(`${card.id} memory`);

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from slipway.model.limits import KB, MB, Limits
 from tests.docs.manual import PAGES, page_named, sources, table_rows
 
-NAME = r"SLIPWAY_[A-Z_]*[A-Z]|DATABASE_URL|REDIS_URL"
+NAME = r"SLIPWAY_[A-Z_]*[A-Z]|DATABASE_URL|REDIS_URL|EMAIL_URL"
 # Slipway sets these itself, to find a job's processes.
 NOT_SETTINGS = {"SLIPWAY_JOB_TOKEN", "SLIPWAY_PROXY"}
 CODE = "".join(path.read_text() for path in sources("slipway", "apps_catalog", "portal"))

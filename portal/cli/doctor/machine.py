@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
+from django.core.mail import get_connection
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 from django.utils.timesince import timesince
@@ -42,8 +43,19 @@ def findings(site: Site) -> list[Finding]:
         _broker(),
         workers(),
         _space(),
+        _mail(),
         *_site_files(site),
     ]
+
+
+def _mail() -> Finding:
+    if not settings.EMAIL_URL:
+        return Finding(True, "EMAIL_URL is not set, so no mail is sent.")
+    try:
+        with get_connection():
+            return Finding(True, "The mail server answers.")
+    except OSError as error:
+        return Finding(False, f"The mail server cannot be used: {error}", "Check EMAIL_URL.")
 
 
 def _sandbox(site: Site) -> Finding:

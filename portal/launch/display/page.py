@@ -55,7 +55,7 @@ def live_context(
     limits = chosen.surroundings.site.limits
     state = {
         "urls": {route: chosen.url(route) for route in _ROUTES},
-        "canBeSooner": can_be_sooner(plan.verdict),
+        "canBeSooner": can_be_sooner(plan.verdict) and not chosen.follows,
         "values": values,
         "own": own,
         "appDigest": chosen.app.digest,
@@ -93,7 +93,7 @@ def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: PageState) -> S
     changes |= {
         "receipt": plans.keep(chosen, values, plan),
         "parts": {part.name: part.digest for part in news},
-        "canBeSooner": can_be_sooner(plan.verdict),
+        "canBeSooner": can_be_sooner(plan.verdict) and not chosen.follows,
         "notices": notices.texts,
         "mustBeSeen": notices.must_be_seen,
         "appDigest": chosen.app.digest,

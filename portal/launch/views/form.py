@@ -114,6 +114,7 @@ def _submit(chosen: ChosenApp, plan: Plan, files: Mapping[str, IO[bytes]]) -> Se
             page_values(plan.form),
             chosen.sub_app or None,
             chosen.replaces,
+            chosen.follows,
         )
         if plan.form and chosen.is_current:
             saved.remember(chosen, plan.form)

@@ -14,7 +14,7 @@ from apps_catalog.transfer import origins
 from apps_catalog.versions import listing
 from portal.manage.chart import chart_of
 from portal.manage.forms import AppSettingsForm
-from portal.manage.usage import Tally, Usage
+from portal.manage.tallies import Tallies, Tally
 
 _RECENT_CHANGES = 6
 
@@ -28,8 +28,8 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
         form.save(signed_in(request))
         messages.success(request, "Saved." if form.has_changed() else "Nothing was changed.")
         return redirect("manage:app", slug)
-    usage = Usage(app)
-    tallies = usage.by_version()
+    counted = Tallies(app)
+    tallies = counted.by_version()
     versions = app.versions.filter(state=AppVersion.State.PUBLISHED).select_related("author")
     categories = App.objects.values_list("category", "subcategory")
     unknown_groups = launch_groups.unknown(map(str, app.launch_groups.all()))
@@ -40,7 +40,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
         "about_groups": unknown_groups and launch_groups.describe(unknown_groups),
         "form": form,
         "categories": sorted({name for pair in categories for name in pair if name}),
-        "chart": chart_of(usage.by_day()),
+        "chart": chart_of(counted.by_day()),
         "versions": [(version, tallies.get(version.pk, Tally())) for version in versions],
         "entries": app.audit_entries.all()[:_RECENT_CHANGES],
     }

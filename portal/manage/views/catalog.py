@@ -13,7 +13,7 @@ from apps_catalog.versions import banner
 from portal.manage.chart import chart_of
 from portal.manage.forms import BannerForm
 from portal.manage.search import matching
-from portal.manage.usage import Tally, Usage
+from portal.manage.tallies import Tallies, Tally
 
 _SEARCHED = ("name", "slug", "category", "subcategory", "owners__username")
 
@@ -39,8 +39,8 @@ def post_banner(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, banner_form: BannerForm, status: int = 200) -> HttpResponse:
-    usage, words = Usage(), request.GET.get("q", "")
-    tallies = usage.by_app()
+    counted, words = Tallies(), request.GET.get("q", "")
+    tallies = counted.by_app()
     apps = App.objects.filter(matching(words, *_SEARCHED)).distinct().select_related("current")
     apps = apps.prefetch_related("owners", "launch_groups", "failed_trials")
     apps = apps.order_by("retired", "name", "slug")
@@ -48,7 +48,7 @@ def _page(request: HttpRequest, banner_form: BannerForm, status: int = 200) -> H
     context = {
         "apps": [(app, tallies.get(app.pk, Tally())) for app in apps],
         "waiting": waiting.order_by("updated_at"),
-        "chart": chart_of(usage.by_day()),
+        "chart": chart_of(counted.by_day()),
         "unknown_groups": launch_groups.unknown(LaunchGroup.objects.values_list("name", flat=True)),
         "words": words,
         "banner_form": banner_form,

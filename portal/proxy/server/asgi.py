@@ -17,6 +17,7 @@ from portal.proxy.server.desktop import relay_desktop
 from portal.proxy.server.exchange import Exchange, Message, Receive, Send
 from portal.proxy.server.gate import Gate
 from portal.proxy.server.node_paths import Route, route_of
+from portal.proxy.server.presence import Presence
 from portal.proxy.server.relay import Relay
 from portal.proxy.server.thread_pool import in_thread
 from portal.proxy.server.upstream import Upstream
@@ -52,11 +53,14 @@ class Proxy:
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
-        self._relay = Relay(Gate(), Upstream())
-        watch = asyncio.create_task(self._relay.gate.keep_watch())
+        gate = Gate()
+        presence = Presence(gate.open_connections)
+        self._relay = Relay(gate, Upstream(), presence)
+        chores = [asyncio.create_task(x) for x in (gate.keep_watch(), presence.keep_record())]
         await send({"type": "lifespan.startup.complete"})
         await receive()
-        watch.cancel()
+        for chore in chores:
+            chore.cancel()
         await self._relay.upstream.close()
         await send({"type": "lifespan.shutdown.complete"})
 

@@ -31,6 +31,11 @@ async def relay_desktop(exchange: Exchange, relay: Relay) -> None:
     ticket = await in_thread(Ticket.redeem, secret, exchange.header("origin"))
     if not ticket:
         raise CannotConnect("This ticket is used up, too old or from another page.")
+
+    def note(message: bytes) -> None:
+        if not ticket.link_id:  # someone who only watches does not use the session
+            relay.presence.note_for_desktop(ticket.session_id, message)
+
     await exchange.accept(SUBPROTOCOL)
     target, password = await in_thread(desktop_target, ticket)
     async with await relay.upstream.socket(target, "/websockify", (), ["binary"]) as server:
@@ -45,7 +50,7 @@ async def relay_desktop(exchange: Exchange, relay: Relay) -> None:
             await in_thread(note_problem, ticket.session_id, problem)
             raise CannotConnect(problem, 502) from None
         await relay.gate.while_granted(target.grant, _let_in(exchange))
-        await relay.messages(exchange, server, target)
+        await relay.messages(exchange, server, target, note)
 
 
 async def _log_in(server: ClientWebSocketResponse, password: str) -> None:

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Collection, Coroutine
 from typing import Any
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 
@@ -23,6 +25,9 @@ class Gate:
     def __init__(self) -> None:
         self._decisions: dict[tuple[str, str, int], asyncio.Task[Target]] = {}
         self._open: dict[asyncio.Future[None], Grant] = {}
+
+    def open_connections(self) -> Counter[UUID]:
+        return Counter(grant.session for grant in self._open.values())
 
     async def recent_target(self, cookie: str, host: str, port: int) -> Target:
         key = (cookie, host, port)

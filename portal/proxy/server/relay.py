@@ -1,9 +1,10 @@
 """Carries requests and WebSockets between a browser and an app, a piece at a time."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from aiohttp import ClientError, ClientWebSocketResponse, WSMsgType
 
@@ -11,23 +12,30 @@ from portal.proxy.server import headers
 from portal.proxy.server.exchange import Exchange
 from portal.proxy.server.gate import Gate
 from portal.proxy.server.node_paths import Route
+from portal.proxy.server.presence import Presence
 from portal.proxy.server.upstream import Upstream
 from portal.proxy.targets import Target
 from portal.sessions.hosts import CannotConnect
+from slipway.model.limits import KB
 
 _GOING_AWAY = 1001
+_Note = Callable[[bytes], None]
 
 
 @dataclass(frozen=True)
 class Relay:
     gate: Gate
     upstream: Upstream
+    presence: Presence
 
     async def request(self, exchange: Exchange, route: Route, target: Target) -> None:
         body_is_read = asyncio.Event()
+        note = partial(self.presence.note_for_web_app, target.grant.session)
+        line = f"{exchange.method} {route.app_path}{exchange.query} ".encode()
 
         async def body() -> AsyncIterator[bytes]:
             async for piece in exchange.body():
+                note(line + piece[:KB])
                 yield piece
             body_is_read.set()
 
@@ -36,6 +44,7 @@ class Relay:
             await exchange.until_left()
 
         has_body = exchange.header("transfer-encoding") or exchange.header("content-length")
+        note(line)
         if not has_body:
             body_is_read.set()
         answer = self._answer(exchange, route, target, body() if has_body else None)
@@ -71,22 +80,26 @@ class Relay:
             await self.gate.while_granted(target.grant, connect(), exchange.until_left())
             if opened:
                 await exchange.accept(opened[0].protocol)
-                await self.messages(exchange, opened[0], target)
+                note = partial(self.presence.note_for_web_app, target.grant.session)
+                await self.messages(exchange, opened[0], target, note)
 
     async def messages(
-        self, exchange: Exchange, app: ClientWebSocketResponse, target: Target
+        self, exchange: Exchange, app: ClientWebSocketResponse, target: Target, note: _Note
     ) -> None:
+        """`note` is given each message from the browser."""
         await self.gate.while_granted(
-            target.grant, _to_the_app(exchange, app), _to_the_browser(app, exchange)
+            target.grant, _to_the_app(exchange, app, note), _to_the_browser(app, exchange)
         )
 
 
-async def _to_the_app(exchange: Exchange, app: ClientWebSocketResponse) -> None:
+async def _to_the_app(exchange: Exchange, app: ClientWebSocketResponse, note: _Note) -> None:
     while (message := await exchange.receive())["type"] != "websocket.disconnect":
         if (data := message.get("bytes")) is not None:
             await app.send_frame(data, WSMsgType.BINARY)
+            note(data)
         elif (text := message.get("text")) is not None:
             await app.send_str(text)
+            note(text[:KB].encode())
     await app.close(code=_sendable(message["code"]), message=message.get("reason", "").encode())
 
 

@@ -21,6 +21,11 @@ def time_left(seconds: int) -> str:
 
 
 @register.filter
+def duration(seconds: float) -> str:
+    return time_left(int(seconds)) if seconds >= 60 else duration_in_words(int(seconds))
+
+
+@register.filter
 def local_time(moment: datetime | float) -> str:
     """A script puts it into the reader's time zone. A number is Unix time."""
     if not isinstance(moment, datetime):
@@ -48,9 +53,9 @@ def path_in_query(path: str) -> str:
 
 
 @register.simple_tag
-def relaunch_url(session: Session) -> str:
+def relaunch_url(session: Session, how: str = "relaunch") -> str:
     """The app's form with this session's values; for a session of a draft, that draft's form."""
-    query = {"relaunch": str(session.pk)}
+    query = {how: str(session.pk)}
     if session.sub_app:
         query["sub_app"] = session.sub_app
     if not session.version.is_published:

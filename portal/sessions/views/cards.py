@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, Q, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,10 +30,12 @@ cards_shown = Signal()  # with `sessions`
 
 
 def _own(request: HttpRequest) -> SessionQuerySet:
+    follow_ons = Session.objects.live().filter(follows=OuterRef("pk"), stop_wanted=False)
     return (
         Session.objects.of(signed_in(request))
         .without_plans()
         .select_related("user", "usage", "version__app")
+        .annotate(follow_on_id=Subquery(follow_ons.values("pk")[:1]))
     )
 
 
@@ -85,6 +87,11 @@ def detail(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, session_id: UUID) -> HttpResponse:
     actions.cancel(own_session(request, session_id))
+    return changed(request)
+
+
+def changed(request: HttpRequest) -> HttpResponse:
+    """The answer to a button on a card."""
     if HtmxDetails(request):
         return trigger_client_event(HttpResponse(status=204), "sessions-changed")
     return redirect("sessions:list")

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps_catalog.access.people import signed_in
 from apps_catalog.access.roles import author_required
+from portal.sessions import mails
 from portal.sessions.access import log_text
 from portal.sessions.models import Report, ReportQuerySet, Session, State
 from portal.sessions.states import storable
@@ -52,6 +53,7 @@ def send(request: HttpRequest, session_id: UUID) -> HttpResponse:
         context = {"session": session, "report": report, "earlier": earlier}
         return render(request, "sessions/send_report.html", context | {"is_unsent": is_unasked})
     report.save()
+    mails.tell_of_report(report)
     messages.success(request, f"The owners of {session.version.app} have your report.")
     return redirect("sessions:list")
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from portal.clusters.runners import CLUSTER_ERRORS
 from portal.sessions import notes
-from portal.sessions.access import owner_runner, secrets_of
+from portal.sessions.access import end_of_log, owner_runner, secrets_of
 from portal.sessions.views.cards import own_session
 from slipway.model import session_files
 
@@ -28,6 +28,13 @@ def log(request: HttpRequest, session_id: UUID) -> HttpResponse:
     except CLUSTER_ERRORS as trouble:
         context["trouble"] = trouble
     return render(request, "sessions/log.html", context)
+
+
+@require_safe
+@never_cache
+def last_lines(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    text = end_of_log(own_session(request, session_id))
+    return render(request, "sessions/last_lines.html", {"text": text})
 
 
 @require_safe

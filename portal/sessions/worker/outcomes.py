@@ -123,6 +123,7 @@ def _running_facts(session: Session, status: JobStatus) -> Facts:
     if status.hosts:
         facts["hosts"] = list(status.hosts)
     if status.given:
+        facts["given"] = {"cores": status.given.cores, "gpus": status.given.gpus}
         facts["resources"] = storable(
             ". ".join(filter(None, [sentence(status.given), status.not_given]))
         )
@@ -141,8 +142,7 @@ def _ended(session: Session, status: JobStatus) -> Change:
     state, reason = _ENDINGS[ending]
     if ending == "failed" and status.exit_code:
         reason = why_it_failed(status.exit_code, 0)
-    if not session.stop_wanted:
-        reason = status.reason or reason
+    reason = (session.stop_reason if session.stop_wanted else status.reason) or reason
     if ending == "failed" and status.exit_code is None and not session.started_at:
         # A routing queue that finds no place for a job drops it without a word.
         verdict = session.plan.verdict

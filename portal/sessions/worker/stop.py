@@ -50,7 +50,7 @@ def _cancel_if_its_own(session: Session) -> str:
     job = scheduler.job(run, session.job_id)
     if job and job.is_of(session.pk):
         scheduler.cancel(run, session.job_id)
-        return "It was cancelled."
+        return session.stop_reason or "It was cancelled."
     if job is None or job.state == "ended":
         return "It was cancelled. Its job had already gone."
     if job.session_id is None:

@@ -116,6 +116,7 @@ def _sample_seconds(keys: BatchConnect) -> int:
 @cache
 def _sampler(seconds: int) -> str:
     parts = {name: _fill(f"sampler/{name}") for name in ("processes", "cgroup", "gpus")}
+    parts["connections"] = _fill("sampler/connections", connection=session_files.CONNECTION)
     return _fill("sampler/main", usage=session_files.USAGE, seconds=str(seconds), **parts)
 
 

@@ -41,6 +41,7 @@ class Samples(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     gpu: Annotated[int, Meta(ge=0, le=100)] | None  # the mean of its GPUs, in percent
     gpus: Annotated[int, Meta(ge=0, le=_MOST_GPUS)]  # 0 if they never gave a figure
     points: Annotated[list[Point], Meta(min_length=1, max_length=MAX_POINTS)]
+    connections: Annotated[int, Meta(ge=0, le=10**6)] | None = None  # to its ports, when quiet
 
 
 def read_samples(content: bytes) -> Samples | None:

@@ -1,10 +1,11 @@
-"""The commands of the local scheduler: submit, list, cancel and machine."""
+"""The commands of the local scheduler: submit, list, cancel, extend and machine."""
 
 import argparse
 import json
 import os
 import socket
 import sys
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,9 +13,16 @@ import psutil
 
 from slipway.schedulers.arguments.amounts import read_clock
 from slipway.schedulers.local.job_supervisor import Supervisor, end_unsupervised
-from slipway.schedulers.local.records import CANCEL, DEFAULT_FOLDER, JobRecord, Records
+from slipway.schedulers.local.records import (
+    ADD_A_MINUTE,
+    CANCEL,
+    DEFAULT_FOLDER,
+    JobRecord,
+    Records,
+)
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+_PATIENCE_SECONDS = 10
 
 
 def _submit(records: Records, args: argparse.Namespace) -> None:
@@ -73,6 +81,17 @@ def _cancel(records: Records, args: argparse.Namespace) -> None:
     records.tell(record.id, CANCEL)
 
 
+def _extend(records: Records, args: argparse.Namespace) -> None:
+    record = records.read(args.id)
+    if not (record and records.tell(record.id, ADD_A_MINUTE * args.minutes)):
+        sys.exit("The job is not running on this machine.")
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while (records.read(record.id) or record).seconds == record.seconds:
+        if time.monotonic() > deadline:
+            sys.exit("The process that watches the job did not take the new time limit.")
+        time.sleep(0.02)
+
+
 def _machine(records: Records, args: argparse.Namespace) -> None:
     memory = psutil.virtual_memory()
     cores = len(os.sched_getaffinity(0))
@@ -96,8 +115,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="local", description=__doc__)
     parser.add_argument("--records", default=DEFAULT_FOLDER)
     commands = parser.add_subparsers(required=True)
-    submit, listing, cancel, machine = map(
-        commands.add_parser, ("submit", "list", "cancel", "machine")
+    submit, listing, cancel, extend, machine = map(
+        commands.add_parser, ("submit", "list", "cancel", "extend", "machine")
     )
     submit.set_defaults(run=_submit)
     submit.add_argument("--time", type=read_clock, required=True)
@@ -112,6 +131,9 @@ def _parser() -> argparse.ArgumentParser:
     listing.add_argument("ids", nargs="*")
     cancel.set_defaults(run=_cancel)
     cancel.add_argument("id")
+    extend.set_defaults(run=_extend)
+    extend.add_argument("--minutes", type=int, required=True)
+    extend.add_argument("id")
     machine.set_defaults(run=_machine)
     return parser
 

@@ -8,10 +8,11 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 
-from slipway.schedulers.local.records import CANCEL, Ending, JobRecord, Records
+from slipway.schedulers.local.records import ADD_A_MINUTE, CANCEL, Ending, JobRecord, Records
 
 GRACE_SECONDS = 10  # between TERM and KILL
 _TOKEN_VARIABLE = "SLIPWAY_JOB_TOKEN"
@@ -52,8 +53,8 @@ class Supervisor:
         self.records.end(self.record, ending, exit_code)
 
     def _wait(self) -> tuple[Ending, int | None]:
-        deadline = time.monotonic() + self.record.seconds
-        while (left := deadline - time.monotonic()) > 0:
+        began = time.monotonic()
+        while (left := began + self.record.seconds - time.monotonic()) > 0:
             is_ready = select.select([self.pipe], [], [], min(left, 3600))[0]
             news = os.read(self.pipe, 4096) if is_ready else b""
             if (exit_code := self._reap()) is not None:
@@ -62,6 +63,9 @@ class Supervisor:
                 return "cancelled", None
             if signal.SIGTERM in news:
                 return "node", None
+            if added := 60 * news.count(ADD_A_MINUTE):
+                self.record = replace(self.record, seconds=self.record.seconds + added)
+                self.records.save(self.record)
         return "time", None
 
     def _reap(self) -> int | None:

@@ -15,7 +15,9 @@ from typing import Literal
 
 DEFAULT_FOLDER = "~/.local/state/slipway/jobs"
 KEPT_SECONDS = 24 * 3600  # after a job's end
-CANCEL = b"\0"  # on the pipe; any other byte is the number of a signal
+# On the pipe. Any other byte is the number of a signal.
+CANCEL = b"\0"
+ADD_A_MINUTE = b"\xff"
 
 Ending = Literal["completed", "failed", "cancelled", "time", "node"]
 

@@ -38,6 +38,7 @@ class Local(Scheduler):
     id = "local"
     title = "This machine"
     is_local = True
+    can_extend = True
 
     def submission(self, job: Job, inventory: Inventory | None) -> Submission:
         words = Words(job)
@@ -86,6 +87,9 @@ class Local(Scheduler):
 
     def cancel(self, run: Run, job_id: str) -> None:
         output_of(run, Command(self._argv("cancel", "--", job_id)))
+
+    def extend(self, run: Run, job: JobStatus, seconds: int) -> None:
+        output_of(run, Command(self._argv("extend", "--minutes", str(seconds // 60), "--", job.id)))
 
     def sees_all_jobs(self, run: Run, user: str) -> bool:
         return False

@@ -88,6 +88,9 @@ class Lsf(Scheduler):
     def job(self, run: Run, job_id: str) -> JobStatus | None:
         return next(iter(read_jobs(self._bjobs(run, job_id))), None)
 
+    def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
+        return () if "-w" in argv else ("-w", f"ended({job_id})")
+
     def cancel(self, run: Run, job_id: str) -> None:
         if not re.fullmatch(r"[1-9]\d*", job_id):  # to bkill, 0 means all of the user's jobs
             raise CommandError(f"{job_id} is not the id of an LSF job.")

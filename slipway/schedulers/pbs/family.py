@@ -10,6 +10,7 @@ from typing import ClassVar
 from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
 from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
+from slipway.schedulers.arguments.amounts import clock
 from slipway.schedulers.arguments.options import CommandLine
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
@@ -35,6 +36,7 @@ _ALREADY_ENDED = (
 
 
 class PbsFamily(Scheduler):
+    can_extend = True
     endings: ClassVar[Endings]
     long_listing: ClassVar[tuple[str, ...]]  # the options of qstat for it
 
@@ -124,6 +126,19 @@ class PbsFamily(Scheduler):
 
     def _ask_about(self, run: Run, job_id: str) -> Result:
         return run(self._qstat(job_id))
+
+    def extend(self, run: Run, job: JobStatus, seconds: int) -> None:
+        if not (job.given and job.given.seconds):
+            raise CommandError(f"Job {job.id} has no walltime to add to.")
+        limit = f"walltime={clock(job.given.seconds + seconds)}"
+        answer = run(self.command("qalter", "-l", limit, job.id))
+        if answer.status != 0:
+            said = complaint(answer, "qalter")
+            raise (NoAnswer if answer.status < 0 or _CUT_OFF.search(said) else CommandError)(said)
+
+    def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
+        has_its_own = any("depend=" in word for word in argv)
+        return () if has_its_own else ("-W", f"depend=afterany:{job_id}")
 
     def cancel(self, run: Run, job_id: str) -> None:
         answer = run(self.command("qdel", job_id))

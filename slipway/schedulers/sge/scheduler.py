@@ -81,6 +81,9 @@ class GridEngine(Scheduler):
         except CommandError:
             return None  # accounting is written late, and often only where qmaster runs
 
+    def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
+        return () if "-hold_jid" in argv else ("-hold_jid", job_id)
+
     def cancel(self, run: Run, job_id: str) -> None:
         answer = run(self._command("qdel", job_id))
         if answer.status != 0 and not _ALREADY_ENDED.search(answer.stdout + answer.stderr):

@@ -40,6 +40,7 @@ class Slurm(Scheduler):
     id = "slurm"
     title = "Slurm"
     queue_word = "Partition"
+    can_extend = True
     directives = "#SBATCH --open-mode=append"  # or a requeue empties the log
     run_in_shell = "${SLURM_JOB_ID:+${SLURM_RESTART_COUNT:-0}}"
 
@@ -93,6 +94,18 @@ class Slurm(Scheduler):
 
     def cancel(self, run: Run, job_id: str) -> None:
         self._scancel(run, "--", job_id)
+
+    def extend(self, run: Run, job: JobStatus, seconds: int) -> None:
+        change = (f"JobId={job.id}", f"TimeLimit=+{seconds // 60}")
+        answer = run(self._command("scontrol", "update", *change))
+        if answer.status != 0:
+            said = complaint(answer, "scontrol")
+            is_in_doubt = answer.status < 0 or _IN_DOUBT.search(said)
+            raise NoAnswer(said) if is_in_doubt else CommandError(said)
+
+    def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
+        has_its_own = SBATCH.parse([Word(text) for text in argv[1:]]).last("--dependency")
+        return () if has_its_own else ("--dependency", f"afterany:{job_id}")
 
     def can_switch(self, command: Command) -> bool:
         """Of an array, some tasks could start while the others are cancelled."""

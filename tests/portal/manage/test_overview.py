@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps_catalog.versions import drafts, listing
-from portal.manage.usage import Tally
+from portal.manage.tallies import Tally
 from slipway.model.app import AppFile
 
 pytestmark = pytest.mark.slow

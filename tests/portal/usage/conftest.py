@@ -56,6 +56,7 @@ def write_samples(session, seconds=600, cores=1.0, memory=6, **changes):
         "memory_kills": 0,
         "gpu": None,
         "gpus": 0,
+        "connections": 0,
         "points": [[seconds * 25 * n, seconds * load * n // 4, 0, size] for n in range(1, 5)],
     }
     Path(session.folder).mkdir(parents=True, exist_ok=True)

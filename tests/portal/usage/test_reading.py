@@ -59,7 +59,8 @@ def test_the_card_and_the_api_give_use_against_the_request(runs, client):
         *{"cpu_cores": 1.5, "memory_bytes": 6 << 30, "peak_memory_bytes": 6 << 30}.items(),
         *{"gpu_percent": 40, "idle_seconds": None, "core_seconds": 900}.items(),
     }
-    assert Usage.objects.get().quiet_seconds == 30
+    usage = Usage.objects.get()
+    assert (usage.sampled_at - usage.worked_at).total_seconds() == 30
 
 
 def test_an_owner_costs_one_call_in_five_minutes_unless_a_card_is_watched(
@@ -138,7 +139,7 @@ def test_old_figures_are_not_given_as_the_present(runs, client, later):
     runs.read()
     assert "What it uses now is not known" in card(client, session)
     assert from_api(client, session)["usage"]["cpu_cores"] is None
-    assert Usage.objects.get().quiet_seconds is None
+    assert Usage.objects.get().idle_seconds is None
 
 
 @pytest.mark.parametrize(

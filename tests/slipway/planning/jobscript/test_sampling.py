@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from contextlib import suppress
 
 import psutil
@@ -262,3 +263,13 @@ def test_figures_that_cannot_be_true_are_refused(change):
     assert read_samples(json.dumps(WHOLE).encode())
     assert read_samples(json.dumps(WHOLE | change).encode()) is None
     assert read_samples(b" " * MAX_BYTES + json.dumps(WHOLE).encode()) is None
+
+
+def test_lasting_connections_to_its_port_are_counted(run_job):
+    address = "('127.0.0.1', int(os.environ['port']))"
+    listen = python(f"import os, socket, time\nserver = socket.create_server({address})\n{DONE}")
+    job = run_job(listen, sample_seconds=1, before_script="port=$(find_port)")
+    job.text("done")
+    with socket.create_connection(("127.0.0.1", job.connection.port)):
+        assert samples_of(job, lambda samples: samples.connections).connections == 1
+    assert samples_of(job, lambda samples: samples.quiet and samples.connections == 0)

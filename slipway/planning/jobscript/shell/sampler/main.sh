@@ -5,6 +5,7 @@ run_sampler() {
 @processes@
 @cgroup@
 @gpus@
+@connections@
   read_clock() {
     read -r clock _ < /proc/uptime
     clock=$((10#${clock/./}))
@@ -44,7 +45,11 @@ run_sampler() {
       ((cores <= ${peak_cores:--1})) || peak_cores=$cores
     fi
     # Work is a twentieth of a core, or any use of a GPU. A GPU that was not seen may have worked.
-    if ((20 * used >= span || gpu_sum || (${#gpus[@]} && !gpu_count))); then worked=$clock; fi
+    if ((20 * used >= span || gpu_sum || (${#gpus[@]} && !gpu_count))); then
+      worked=$clock connections=0 connected=
+    else
+      count_connections
+    fi
     add_point
     write_usage
   }
@@ -58,6 +63,7 @@ run_sampler() {
         printf '"cpu":%s,"peak_cpu":%s,' "${cores:-null}" "${peak_cores:-null}" &&
         printf '"memory":%s,"peak_memory":%s,' "$memory" "$peak" &&
         printf '"memory_limit":%s,"memory_kills":%s,' "${limit:-null}" "${kills:-0}" &&
+        printf '"connections":%s,' "$connections" &&
         printf '"gpu":%s,"gpus":%s,"points":[%s]}\n' "$gpu" "$gpus_seen" "${points#,}"
     } > ".@usage@" && mv -f ".@usage@" "@usage@"
   }

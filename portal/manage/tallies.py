@@ -32,7 +32,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return Tally(sum(each.launches for each in tallies), sum(each.failures for each in tallies))
 
 
-class Usage:
+class Tallies:
     """Of the whole catalog or of one app. Each method is one query."""
 
     def __init__(self, app: App | None = None) -> None:

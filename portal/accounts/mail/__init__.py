@@ -1,0 +1,1 @@
+"""Mail to users: the outbox that a worker empties, and the page where they choose."""

@@ -1,0 +1,21 @@
+  # The portal knows how many connections its proxy holds, so any more are direct ones.
+  local connections=0 connected=
+
+  # Sets `connections` to those on the app's ports that have lasted since the last count.
+  count_connections() {
+    local key value ports= listing own peer before=$connected
+    connected= connections=0
+    while read -r key value; do
+      [[ $key == *[Pp][Oo][Rr][Tt]*: && $value =~ ^[0-9]{1,5}$ ]] || continue
+      printf -v ports '%s|%04X' "$ports" $((10#$value))
+    done < "@connection@"
+    [[ $ports ]] || return
+    # State 01 is an established connection.
+    listing=$(grep -hsE "^ *[0-9]+: [0-9A-F]+:(${ports#|}) [0-9A-F:]+ 01 " /proc/net/tcp{,6})
+    if (($? > 2)) || [[ ! -r /proc/net/tcp ]]; then connections=null; return; fi
+    while read -r _ own peer _; do
+      [[ $peer ]] || continue
+      connected+=" $own-$peer "
+      [[ $before != *" $own-$peer "* ]] || ((++connections))
+    done <<< "$listing"
+  }
