@@ -89,9 +89,9 @@ class BusySlurm:
             yield round_
             round_.finish()
 
-    def inventory_of(self, user):
-        """As the portal stores it for that user, read just now."""
-        inventory, run = self.scheduler.inventory(self._run_as(None)), self._run_as(user)
+    def inventory_of(self, user, poller=None):
+        """As the portal stores it for that user, read just now. By default root polls."""
+        inventory, run = self.scheduler.inventory(self._run_as(poller)), self._run_as(user)
         standing = self.scheduler.standing(run, user, inventory)
         return replace(inventory, accounts=self.scheduler.accounts(run, user), standing=standing)
 

@@ -93,25 +93,29 @@ class Placement:
     def amounts(self, need: Need, groups: Sequence[NodeGroup]) -> dict[str, int]:
         """The least that the job would hold, in all and on a node. `groups` meet the need."""
         shape = self.shape
-        cores, memory, gpus = need.cores, need.memory_mb, need.gpus
-        if groups and self.whole_nodes:
-            cores = min(group.cores for group in groups)
-            memory = max(memory, cores * shape.memory_per_core)
-            gpus = min(sum(group.gpus.values()) for group in groups)
-        if groups and self.all_memory:
-            memory = min(group.memory_mb for group in groups)
         most_tasks = max(map(self._tasks_on, groups), default=0) or shape.tasks
         nodes = max(shape.least_nodes, -(-shape.tasks // most_tasks))
         amounts = {"nodes": nodes, "jobs": 1, "submitted": 1}
-        for name, on_each, in_all in (
-            ("cores", cores, shape.all_cores),
-            ("memory_mb", memory, shape.all_memory),
-            ("gpus", gpus, shape.all_gpus),
+        shares = [(self._held_on(group, need), len(group.names)) for group in groups]
+        for name, needed, in_all in (
+            ("cores", need.cores, shape.all_cores),
+            ("memory_mb", need.memory_mb, shape.all_memory),
+            ("gpus", need.gpus, shape.all_gpus),
             (f"gpus:{shape.gpu_type}", need.gpus, shape.all_gpus),
         ):
-            amounts[name] = max(on_each * nodes, in_all)
+            smallest_first = sorted((held.get(name, needed), count) for held, count in shares)
+            on_each = smallest_first[0][0] if shares else needed
+            amounts[name] = max(on_each * nodes, _sum_of_first(nodes, smallest_first), in_all)
             amounts[f"{name}/node"] = amounts[name] // nodes if shape.most_nodes else on_each
         return amounts
+
+    def _held_on(self, group: NodeGroup, need: Need) -> dict[str, int]:
+        """What the job holds of such a node, where that is more than it needs."""
+        held = {}
+        if self.whole_nodes:
+            memory = max(need.memory_mb, group.cores * self.shape.memory_per_core)
+            held = {"cores": group.cores, "memory_mb": memory, "gpus": sum(group.gpus.values())}
+        return (held | {"memory_mb": group.memory_mb}) if self.all_memory else held
 
     def shortfalls(self, groups: Sequence[NodeGroup]) -> Iterator[str]:
         """`groups` are those that meet the need."""
@@ -127,12 +131,9 @@ class Placement:
 
     def _room(self, groups: Sequence[NodeGroup], amount_on: Callable[[NodeGroup], int]) -> int:
         """On the largest nodes that the job may take."""
-        left = self.most_nodes or sum(len(group.names) for group in groups)
-        room = 0
-        for amount, count in sorted(((amount_on(g), len(g.names)) for g in groups), reverse=True):
-            room += amount * min(count, left)
-            left -= min(count, left)
-        return room
+        nodes = self.most_nodes or sum(len(group.names) for group in groups)
+        largest_first = sorted(((amount_on(g), len(g.names)) for g in groups), reverse=True)
+        return _sum_of_first(nodes, largest_first)
 
     def _tasks_on(self, group: NodeGroup) -> int:
         tasks = self._task.pieces_on(group)
@@ -151,6 +152,15 @@ class Placement:
     def _gpu(self) -> Need:
         shape = self.shape
         return Need(1, shape.cores_per_gpu, shape.memory_per_gpu, 1, shape.gpu_type, shared=True)
+
+
+def _sum_of_first(nodes: int, groups: Sequence[tuple[int, int]]) -> int:
+    """Each group is an amount, and the number of nodes that have it."""
+    total = 0
+    for amount, count in groups:
+        total += amount * min(count, nodes)
+        nodes -= min(count, nodes)
+    return total
 
 
 def _number(settings: Mapping[str, str], name: str) -> int:

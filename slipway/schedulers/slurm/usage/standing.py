@@ -74,7 +74,7 @@ def read_standing(
         if not found[2]:
             accounts[found[1]] = found[0]
         elif found[2].lower() == user.lower():
-            own.append(pairs_in(found[0]))
+            own.append(pairs_in(found[0]) | {"Account": found[1]})
     lines = {each["Account"]: list(_line_of(each["Account"], accounts)) for each in own}
     levels, default_qos = _levels(associations)
     unseen = []
@@ -126,7 +126,7 @@ def _line_of(account: str, accounts: Mapping[str, str]) -> Iterator[_Record]:
     seen = set()
     while account in accounts and account not in seen:
         seen.add(account)
-        yield (record := pairs_in(accounts[account]))
+        yield (record := pairs_in(accounts[account]) | {"Account": account})
         account = record.get("ParentAccount", "").partition("(")[0]
 
 

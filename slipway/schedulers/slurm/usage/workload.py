@@ -146,8 +146,8 @@ def _waiting(row: Row) -> Iterator[WaitingJob]:
     )
     queues, seconds = tuple(row.queues.split(",")), seconds_in(row.time_left) or None
     yield WaitingJob(row.id, queues, need, seconds, planned)
-    at_once = re.search(r"%(\d{1,9})", row.members)
-    for member in range(1, min(_count(row), int(at_once[1]) if at_once else _MEMBERS_PLANNED)):
+    at_once = map(int, re.findall(r"%([1-9]\d{0,8})", row.members))
+    for member in range(1, min(_count(row), _MEMBERS_PLANNED, *at_once)):
         yield WaitingJob(f"{row.id}+{member}", queues, need, seconds)
 
 
