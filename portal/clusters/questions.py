@@ -59,8 +59,8 @@ def answer(cluster: Cluster, user: User) -> None:
         accepted, text = _ask(user, cluster, command, script) if may else busy
     if accepted is not False:
         text = with_findings(text, verdict)
-    if accepted and verdict and verdict.fits is not None and verdict.outlook != "now":
-        accepted = False if verdict.outlook == "never" else None  # green means that it starts now
+    if accepted:  # green means that it starts now
+        accepted = {"now": True, "never": False}.get(verdict.outlook) if verdict else None
     text = mask(text, secrets)  # a scheduler may quote the argument that it refuses
     Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=text)
 

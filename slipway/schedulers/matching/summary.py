@@ -45,8 +45,10 @@ def findings(verdict: Verdict) -> str:
 
 def with_findings(answer: str, verdict: Verdict | None) -> str:
     """A scheduler's trial run accepts jobs that its limits then hold back for good."""
-    if verdict is None or verdict.fits is None:
+    if verdict is None:
         return answer
+    if verdict.fits is None:
+        return f"{answer}\nSlipway cannot tell whether it would start: {verdict.text}."
     if not verdict.fits:
         return f"{answer}\nBut Slipway finds that it cannot run: {verdict.text}."
     return f"{answer}\nSlipway's own check: {start_in_words(verdict)} {findings(verdict)}".strip()
