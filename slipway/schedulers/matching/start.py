@@ -129,7 +129,7 @@ def verdict_in_place(
     inventory: Inventory, job_id: str, judge: Callable[[Inventory], Verdict | None]
 ) -> Verdict | None:
     """For a job that is in the queue already, and so must not count against itself."""
-    verdict = judge(_without_bookings(without_job(inventory, job_id)))
+    verdict = judge(_without_bookings(without_job(_open_to(inventory, job_id), job_id)))
     if verdict is None or not verdict.fits:
         return verdict
     # That verdict is for a job that goes first. The forecast knows when its real turn comes.
@@ -146,6 +146,14 @@ def once_cancelled(inventory: Inventory, job_id: str) -> Inventory:
     """For a job that is to replace this one. Openings name no job, so one among others stays."""
     is_alone = set(inventory.starts) == {job_id} and not any(q.unplanned for q in inventory.queues)
     return _without_bookings(inventory) if is_alone else inventory
+
+
+def _open_to(inventory: Inventory, job_id: str) -> Inventory:
+    """A queue that takes no more jobs still runs those that it has."""
+    jobs = inventory.standing.jobs if inventory.standing else ()
+    names = {name for job in jobs if job.id == job_id for name in (job.queue or "").split(",")}
+    queues = tuple(replace(q, open=True) if q.name in names else q for q in inventory.queues)
+    return replace(inventory, queues=queues)
 
 
 def _without_bookings(inventory: Inventory) -> Inventory:

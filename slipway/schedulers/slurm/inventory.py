@@ -136,7 +136,7 @@ def _queue(record: dict[str, str]) -> Queue:
         denied_qos=_items(record, "DenyQos"),
         own_qos=record.get("QoS"),
         hidden=record.get("Hidden") == "YES",
-        paused=record.get("State") == "DOWN",
+        paused=record.get("State") in ("DOWN", "INACTIVE"),
         default_seconds=seconds_in(record.get("DefaultTime", "")) or None,
         priority=with_suffix(record.get("PriorityTier", "")) or 0,
     )

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from slipway.schedulers.matching.start import verdict_in_place
 from tests.services.busy_slurm import busy_slurm, verdicts_and_trials
 from tests.services.waiting import wait_for
 
@@ -125,6 +126,27 @@ def test_licences_in_use_are_a_wait(busy):
     assert submitted(busy, "bin", "-t 60 -L matlab:2").said == "Licenses"
 
 
+@pytest.mark.parametrize(
+    ("state", "wait"),
+    [("DRAIN", "the nodes that suit it are busy"), ("INACTIVE", "owners starts no jobs now")],
+)
+def test_a_job_in_a_partition_that_has_since_been_closed_only_waits(busy, state, wait):
+    words = "-p owners -c 16 -t 60"
+    running(busy, "bin", words)
+    job_id = submitted(busy, "bin", words).job_id
+    busy.slurm.run("scontrol", "update", "PartitionName=owners", f"State={state}")
+    try:
+        inventory = busy.inventory_of("bin")
+    finally:
+        busy.slurm.run("scontrol", "update", "PartitionName=owners", "State=UP")
+
+    def judge(inventory):
+        return busy.submission("bin", words, inventory).verdict
+
+    assert judge(inventory).text == "owners takes no jobs now"
+    assert verdict_in_place(inventory, job_id, judge).wait == wait
+
+
 @contextmanager
 def private(slurm, what):
     def restart(text):
@@ -147,3 +169,9 @@ def test_what_private_data_hides_is_not_checked_and_never_green(busy):
         assert set(verdict.unchecked) == {"the jobs ahead", "reservations", "your accounts' limits"}
         assert verdict_on(busy, "games", "-t 60").unchecked == ("your accounts' limits",)
         assert verdict_on(busy, "sys", "-t 8:00:00", poller="nobody").outlook == "never"
+
+
+@pytest.mark.parametrize("what", ["partitions", "nodes"])
+def test_private_partitions_or_nodes_are_neither_green_nor_never(busy, what):
+    with private(busy.slurm, what):
+        assert verdict_on(busy, "games", "-p gpu -t 60", poller="nobody").outlook == "unchecked"
