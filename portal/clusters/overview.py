@@ -14,7 +14,7 @@ from portal.clusters.models import StoredInventory
 from portal.core.site import current_site
 from slipway.model.cluster import Cluster
 from slipway.model.diagnostics import Refused
-from slipway.model.inventory import Inventory, Limit, NodeGroup, Queue
+from slipway.model.inventory import Inventory, Limit, NodeGroup, Queue, Reservation
 from slipway.model.wording import counted, duration_in_words, listed, size_in_words
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.matching.limits import amount_in_words
@@ -23,6 +23,7 @@ from slipway.schedulers.registry import scheduler_for
 
 _NAMES_SHOWN = 3
 _ATTRIBUTES_SHOWN = 12
+_MAINTENANCE_SHOWN = 3
 _SCOPES = {
     "job": "{} for each job",
     "node": "{} on each node",
@@ -75,6 +76,14 @@ class Overview:
             return ""
         own = self.inventory.standing.unseen if self.inventory.standing else ()
         return listed(list(dict.fromkeys((*self.inventory.unseen, *own))))
+
+    @property
+    def maintenance(self) -> list[Reservation]:
+        """The next few. Other reservations are their holders' business."""
+        booked = self.inventory.reservations if self.inventory else ()
+        ahead = (each for each in booked if each.maintenance and each.nodes)
+        ahead = (each for each in ahead if each.end > time.time())
+        return sorted(ahead, key=lambda each: each.start)[:_MAINTENANCE_SHOWN]
 
     @property
     def accounts(self) -> list[tuple[str, tuple[str, ...]]]:
@@ -166,6 +175,7 @@ def node_row(group: NodeGroup) -> dict[str, object]:
 
 
 def _queue_row(queue: Queue, inventory: Inventory) -> dict[str, object]:
+    otherwise = f"By QoS {queue.own_qos}" if queue.own_qos else "No limit"
     limits = [
         queue.max_nodes and counted(queue.max_nodes, "node"),
         queue.max_cores and counted(queue.max_cores, "core"),
@@ -173,8 +183,8 @@ def _queue_row(queue: Queue, inventory: Inventory) -> dict[str, object]:
     ]
     return {
         "queue": queue,
-        "time": duration_in_words(queue.max_seconds) if queue.max_seconds else "No limit",
-        "size": ", ".join(limit for limit in limits if limit) or "No limit",
+        "time": duration_in_words(queue.max_seconds) if queue.max_seconds else otherwise,
+        "size": ", ".join(limit for limit in limits if limit) or otherwise,
         "nodes": sum(len(group.names) for group in groups_of(inventory, queue)),
     }
 

@@ -9,7 +9,7 @@ from celery.app.task import Task
 from portal.accounts.models import ApiToken
 from portal.clusters import tasks
 from portal.clusters.models import StoredAccounts, StoredInventory, StoredStanding
-from slipway.model.inventory import Inventory, Limit, OwnJob, Queue, Standing
+from slipway.model.inventory import Inventory, Limit, OwnJob, Queue, Reservation, Standing
 from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 
 FILES = {
@@ -24,12 +24,13 @@ LIMITS = (
 )
 
 
-def store_inventory(**settings):
+def store_inventory(own_qos=None, reservations=(), **settings):
     inventory = Inventory(
         time.time(),
-        (Queue("batch", default=True),),
+        (Queue("batch", default=True, own_qos=own_qos),),
         group_nodes([ComputeNode("n1", 8, 8000, {"a100": 4})]),
         {"AccountingStorageEnforce": "associations,limits,qos", **settings},
+        reservations=reservations,
     )
     row = {"taken_at": inventory.taken_at, "content": msgspec.json.encode(inventory)}
     StoredInventory.objects.update_or_create(cluster="alpha", defaults=row)
@@ -81,6 +82,18 @@ def test_a_user_sees_only_their_own_limits_and_jobs(client, open_form, author):
     theirs = open_form(user=author).preview(gpus="2").text
     assert "Starts now" in theirs and "job 812" not in theirs
     assert "3 GPUs" not in client.get("/clusters/").text
+
+
+def test_the_clusters_page_has_maintenance_and_a_partitions_qos_but_nobodys_reservation(
+    client, researcher
+):
+    times = (time.time() + 600, time.time() + 900)
+    booked = (Reservation("a", *times, ("n1",), True), Reservation("class", *times, ("n1", "n2")))
+    store_inventory("short", booked)
+    client.force_login(researcher)
+    page = client.get("/clusters/").text
+    assert page.count("Maintenance") == page.count("Maintenance</strong> of 1 node,") == 1
+    assert "By QoS short" in page and "No limit" not in page
 
 
 def test_limits_that_have_not_been_read_are_not_green(open_form):
