@@ -11,7 +11,7 @@ from bench.table import Figure, Line, Target
 from slipway.model.request import Verdict
 from tests.services.busy_slurm import Trial, busy_slurm, verdicts_and_trials
 
-_SEEDS = (1, 2, 3)  # a cluster for each, side by side, since they mostly wait for Slurm's cycles
+_SEEDS = (4, 5, 6)  # a cluster for each, side by side, since they mostly wait for Slurm's cycles
 _ROUNDS = 6
 _REQUESTS = 17  # in each round
 

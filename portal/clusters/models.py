@@ -66,6 +66,7 @@ class Question(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     asked_at = models.FloatField(default=0)
     accepted = models.BooleanField(null=True)  # null where the scheduler did not say
+    must_wait = models.BooleanField(default=False)
     answer = models.TextField(blank=True)
 
     def __str__(self) -> str:

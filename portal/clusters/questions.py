@@ -59,10 +59,12 @@ def answer(cluster: Cluster, user: User) -> None:
         accepted, text = _ask(user, cluster, command, script) if may else busy
     if accepted is not False:
         text = with_findings(text, verdict)
+    must_wait = bool(accepted and verdict and verdict.outlook == "waits")
     if accepted:  # green means that it starts now
         accepted = {"now": True, "never": False}.get(verdict.outlook) if verdict else None
     text = mask(text, secrets)  # a scheduler may quote the argument that it refuses
-    Question.objects.filter(user=user, asked_at=asked_at).update(accepted=accepted, answer=text)
+    question = Question.objects.filter(user=user, asked_at=asked_at)
+    question.update(accepted=accepted, must_wait=must_wait, answer=text)
 
 
 def _ask(user: User, cluster: Cluster, command: Command, script: str) -> tuple[bool | None, str]:

@@ -15,6 +15,8 @@ from portal.core.task_queue import send
 from portal.launch.plans import latest_plan
 from slipway.plan.mask import Masking
 
+_TONES = {True: "success", False: "danger", None: "secondary"}
+
 
 @require_POST
 def ask(request: HttpRequest) -> HttpResponse:
@@ -36,9 +38,10 @@ def answer(request: HttpRequest) -> HttpResponse:
     question = get_object_or_404(Question, user=request.user)
     if not question.answer and time.time() > question.asked_at + questions.PATIENCE_SECONDS:
         return _saying(request, "No answer came. The scheduler or the portal's worker may be down.")
-    return _saying(request, question.answer, accepted=question.accepted)
+    tone = "warning" if question.must_wait else _TONES[question.accepted]
+    return _saying(request, question.answer, tone)
 
 
-def _saying(request: HttpRequest, text: str, *, accepted: bool | None = None) -> HttpResponse:
+def _saying(request: HttpRequest, text: str, tone: str = _TONES[None]) -> HttpResponse:
     """With no text, the fragment asks again by itself."""
-    return render(request, "launch/answer.html", {"text": text, "accepted": accepted})
+    return render(request, "launch/answer.html", {"text": text, "tone": tone})

@@ -29,11 +29,6 @@ _OUT_OF_SERVICE = re.compile(r"DOWN|DRAIN|FAIL|FUTURE|INVAL|NOT_RESP|UNKNOWN|\*"
 _RESERVED = re.compile(r"MAINT|RESERVED")
 
 
-def read_inventory(settings: str, partitions: str, nodes: str, taken_at: float) -> Inventory:
-    """From `scontrol show config`, and `show partition` and `show node` with one on each line."""
-    return read_cluster(settings, partitions, nodes, "", "", taken_at)[0]
-
-
 def read_cluster(
     config: str, partitions: str, nodes: str, reservations: str, licences: str, taken_at: float
 ) -> tuple[Inventory, list[ComputeNode]]:

@@ -10,6 +10,7 @@ from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
 from slipway.model.request import Request, Verdict
 from slipway.model.session_files import JOB_SCRIPT
+from slipway.model.wording import moment_in_words
 from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
@@ -153,14 +154,15 @@ class Slurm(Scheduler):
         path = next(i for i, word in enumerate(arguments) if i > own and word.endswith(JOB_SCRIPT))
         # Nothing is staged yet, so the script comes by standard input.
         argv = (sbatch, "--test-only", *arguments[:path])
-        environment = {**command.environment, "SLURM_TIME_FORMAT": "%Y-%m-%dT%H:%M"}
+        environment = {**command.environment, "SLURM_TIME_FORMAT": "%s"}
         answer = run(
             replace(command, argv=argv, stdin=script, environment=environment, folder=None)
         )
         said = complaint(answer, "sbatch")
         if answer.status == 0:
-            start = re.search(r"to start at (\S+)T(\d\d:\d\d).* on nodes (\S+)", said)
-            when = f" It could start by {start[2]} on {start[1]}, on {start[3]}." if start else ""
+            when = ""
+            if start := re.search(r"to start at (\d{1,11}) .*on nodes (\S+)", said):
+                when = f" It could start by {moment_in_words(int(start[1]))}, on {start[2]}."
             return Finding(True, f"Slurm would accept this job.{when}")
         if _IN_DOUBT.search(said) or "Unable to contact" in said:
             raise CommandError(said)

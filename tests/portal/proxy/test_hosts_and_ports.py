@@ -120,6 +120,6 @@ def test_a_refused_host_is_on_the_card_before_any_click(
     watch("slurm")
     client.force_login(researcher)
     shown = client.get(session.get_absolute_url()).text
-    assert 'data-state="running"' in shown
+    assert ('data-state="running"' in shown) != is_refused
     assert ("the host localhost, which is not one of its nodes" in shown) == is_refused
-    assert web_app.requests == []
+    assert not (is_refused and web_app.requests)

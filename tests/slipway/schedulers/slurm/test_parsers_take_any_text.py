@@ -11,7 +11,7 @@ from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.matching.summary import sentence
 from slipway.schedulers.registry import scheduler_for
 from slipway.schedulers.slurm import hostlist
-from slipway.schedulers.slurm.inventory import read_accounts, read_inventory
+from slipway.schedulers.slurm.inventory import read_accounts, read_cluster
 from slipway.schedulers.slurm.sbatch import SBATCH
 from slipway.schedulers.slurm.states import SQUEUE_COLUMNS, read_sacct, read_squeue
 from slipway.schedulers.slurm.values import seconds_in
@@ -27,6 +27,10 @@ INVENTORY = Inventory(
 PIECES = [*"0129-:,|&*()[]=. akGn²–“", "gpu", "99999999999999999999"]
 values = st.text(max_size=8) | st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 read_options = sorted(name for name, option in SBATCH.options.items() if option.read is not str)
+
+
+def inventory_of(settings, partitions, nodes):
+    return read_cluster(settings, partitions, nodes, "", "", 0)[0]
 
 
 @given(st.lists(st.tuples(st.sampled_from(read_options) | values, values), max_size=4))
@@ -72,7 +76,7 @@ def test_any_row_of_squeue_is_one_job_that_ended_only_if_its_state_says_so(state
 def test_any_listing_gives_an_inventory(text):
     keys = ("CPUTot", "RealMemory", "Gres", "GresUsed", "State", "MaxTime", "MaxNodes", "MinNodes")
     pairs = " ".join(f"{key}={text}" for key in keys)
-    inventory = read_inventory(text, f"PartitionName=p {pairs}", f"NodeName=n {pairs}", 0)
+    inventory = inventory_of(text, f"PartitionName=p {pairs}", f"NodeName=n {pairs}")
     assert inventory.node_groups[0].names == ("n",)
     assert SLURM.submission(job_with("-p", "p"), inventory).verdict.text
 
@@ -82,14 +86,14 @@ def test_a_node_is_read_despite_sockets_in_its_gres_and_an_admins_reason():
         "NodeName=g1 CPUTot=8 RealMemory=900 Gres=gpu:1g.5gb:7(S:0,1),gpu:2,nvme:no_consume:2K "
         "State={} Partitions=a Reason=set CPUTot=1 by hand"
     )
-    [group] = read_inventory("", "", line.format("IDLE+POWERED_DOWN"), 0).node_groups
+    [group] = inventory_of("", "", line.format("IDLE+POWERED_DOWN")).node_groups
     assert (group.cores, group.gpus, group.attributes) == (
         8,
         {"1g.5gb": 7, "": 2},
         {"nvme": "2048"},
     )
     assert group.vacancies
-    assert not read_inventory("", "", line.format("IDLE+DRAIN"), 0).node_groups[0].vacancies
+    assert not inventory_of("", "", line.format("IDLE+DRAIN")).node_groups[0].vacancies
 
 
 def test_an_account_gathers_the_qos_of_all_its_partitions():
