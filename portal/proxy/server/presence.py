@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
@@ -19,20 +18,23 @@ logger = logging.getLogger(__name__)
 
 # The types of VNC's messages for a key, the pointer, and a key with its scan code (RFC 6143).
 _FROM_A_PERSON = (b"\x04", b"\x05", b"\xff")
-_NUMBERS = re.compile(rb"[0-9]+")
-_COMPARED_BYTES = 512
+_DIGITS = b"0123456789"
+_KINDS_KEPT = 100_000  # JupyterLab has eight timers, and one that is forgotten counts as input
 _GAPS_KEPT = 4  # so that several tabs may each have a timer
 _WRITE_SECONDS = 10
 
 
 class Rhythms:
-    """A timer sends the same thing, numbers aside, at a steady pace. A person does not."""
+    """A timer sends the same thing, numbers aside, at a steady pace. A person does not.
+
+    All of it is compared: an editor saves at a steady pace too, and the news may be at the end.
+    """
 
     def __init__(self) -> None:
-        self._seen: LRUCache[tuple[UUID, int], tuple[float, tuple[float, ...]]] = LRUCache(20_000)
+        self._seen: LRUCache[int, tuple[float, tuple[float, ...]]] = LRUCache(_KINDS_KEPT)
 
     def is_from_a_timer(self, session: UUID, content: bytes, now: float) -> bool:
-        key = session, hash(_NUMBERS.sub(b"0", content[:_COMPARED_BYTES]))
+        key = hash((session, content.translate(None, _DIGITS)))
         last, gaps = self._seen.get(key, (None, ()))
         if last is None:
             self._seen[key] = now, ()

@@ -19,6 +19,7 @@ from portal.sessions.hosts import CannotConnect
 from slipway.model.limits import KB
 
 _GOING_AWAY = 1001
+_NOTED_AT_ONCE = 256 * KB
 _Note = Callable[[bytes], None]
 
 
@@ -34,9 +35,14 @@ class Relay:
         line = f"{exchange.method} {route.app_path}{exchange.query} ".encode()
 
         async def body() -> AsyncIterator[bytes]:
+            sent = bytearray()  # so that it does not matter where the network has cut it
             async for piece in exchange.body():
-                note(line + piece[:KB])
+                sent += piece
+                if len(sent) >= _NOTED_AT_ONCE:
+                    note(line + sent)
+                    sent.clear()
                 yield piece
+            note(line + sent)
             body_is_read.set()
 
         async def browser_leaves() -> None:
@@ -44,8 +50,8 @@ class Relay:
             await exchange.until_left()
 
         has_body = exchange.header("transfer-encoding") or exchange.header("content-length")
-        note(line)
         if not has_body:
+            note(line)
             body_is_read.set()
         answer = self._answer(exchange, route, target, body() if has_body else None)
         await self.gate.while_granted(target.grant, answer, browser_leaves())
@@ -99,7 +105,7 @@ async def _to_the_app(exchange: Exchange, app: ClientWebSocketResponse, note: _N
             note(data)
         elif (text := message.get("text")) is not None:
             await app.send_str(text)
-            note(text[:KB].encode())
+            note(text.encode())
     await app.close(code=_sendable(message["code"]), message=message.get("reason", "").encode())
 
 
