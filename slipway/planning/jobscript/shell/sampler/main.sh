@@ -46,7 +46,7 @@ run_sampler() {
     fi
     # Work is a twentieth of a core, or any use of a GPU. A GPU that was not seen may have worked.
     if ((20 * used >= span || gpu_sum || (${#gpus[@]} && !gpu_count))); then
-      worked=$clock connections=0 connected=
+      worked=$clock connections=0 connected= most_connections=0
     else
       count_connections
     fi
