@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from apps_catalog.versions import audit
@@ -15,6 +16,13 @@ from slipway.model.session_rules import IdleRule, idle_rules
 from slipway.model.wording import duration_in_words
 
 _READ_WITHIN = timedelta(seconds=15)
+# Thousands of sessions may be idle, and each is judged every few seconds.
+_JUDGED_BY = (
+    *("state", "hosts", "port", "is_batch_job", "started_at", "ready_at", "input_at"),
+    *("usage__run_started_at", "usage__sampled_at", "usage__worked_at", "usage__direct_at"),
+    *("usage__sees_connections", "usage__gpus", "usage__requested_gpus"),
+    *("usage__idle_warned_at", "usage__idle_ends_at"),
+)
 
 
 def apply_rules() -> None:
@@ -27,23 +35,28 @@ def apply_rules() -> None:
             ruled.append(cluster.id)
             since = now - timedelta(minutes=soonest)
             quiet = _running().filter(cluster=cluster.id, usage__worked_at__lt=since)
-            for session in quiet.exclude(input_at__gt=since):
-                _apply(session, rules, now)
+            for session in quiet.exclude(input_at__gt=since).annotate(app=F("version__app__slug")):
+                _apply(session, session.app, rules, now)  # type: ignore[attr-defined]
     if (stale := warned.exclude(session__cluster__in=ruled)).exists():
         stale.update(idle_warned_at=None, idle_ends_at=None)
 
 
+def take_back_warnings() -> None:
+    """Those sessions are warned anew, with the rule's whole time to answer."""
+    Usage.objects.filter(idle_ends_at__isnull=False).update(idle_warned_at=None, idle_ends_at=None)
+
+
 def _running() -> SessionQuerySet:
     running = Session.objects.filter(state=State.RUNNING, stop_wanted=False, is_batch_job=False)
-    return running.without_plans().select_related("user", "usage", "version__app")
+    return running.select_related("usage").only(*_JUDGED_BY).order_by()
 
 
-def _apply(session: Session, rules: tuple[IdleRule, ...], now: datetime) -> None:
+def _apply(session: Session, app: str, rules: tuple[IdleRule, ...], now: datetime) -> None:
     """Each step rests on a sample that was taken after its time had come."""
     if not (usage := Usage.of(session)) or not (usage.idle_since and usage.sampled_at):
         return
     has_gpu = bool(usage.requested_gpus or usage.gpus)
-    rule = next((x for x in rules if x.covers(session.version.app.slug, has_gpu=has_gpu)), None)
+    rule = next((x for x in rules if x.covers(app, has_gpu=has_gpu)), None)
     row = Usage.objects.filter(pk=usage.pk)
     if not (rule and rule.warn_minutes) or (usage.idle_ends_at and not rule.end_minutes):
         if usage.idle_warned_at:  # under a rule that has since been changed

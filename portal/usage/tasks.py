@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 from celery import shared_task
+from django.utils import timezone
 
 from portal.core.task_queue import send
 from portal.core.threads import run_unless_busy
@@ -7,6 +10,8 @@ from portal.usage import idle, ledger, reading
 
 _TICK_SECONDS = 3
 _LEDGER_SECONDS = 300
+_READING = "read usage"
+_AN_OUTAGE = timedelta(minutes=2)
 
 
 @shared_task
@@ -25,7 +30,10 @@ def enter_ended() -> None:
 def tick() -> None:
     if Turn.take("ledger", _LEDGER_SECONDS):
         send(enter_ended)
-    if Turn.take("read usage", _TICK_SECONDS):
+    # While the portal was away, nobody could choose Keep it, or reach a session to use it.
+    if Turn.objects.filter(name=_READING, taken_at__lt=timezone.now() - _AN_OUTAGE).exists():
+        idle.take_back_warnings()
+    if Turn.take(_READING, _TICK_SECONDS):
         idle.apply_rules()
         for cluster in reading.clusters_due():
             send(read, cluster)

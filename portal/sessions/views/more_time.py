@@ -15,6 +15,7 @@ from portal.sessions.views.cards import changed, own_session
 def add_an_hour(request: HttpRequest, session_id: UUID) -> HttpResponse:
     """`added` is the number of hours that the page knew of, so a double click adds one."""
     session = own_session(request, session_id)
+    _note_input(session)
     if request.POST.get("added") == str(session.added_hours):
         actions.ask_for_an_hour(session)
     return changed(request)
@@ -22,5 +23,9 @@ def add_an_hour(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 @require_POST
 def keep(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    Session.objects.filter(pk=own_session(request, session_id).pk).update(input_at=timezone.now())
+    _note_input(own_session(request, session_id))
     return changed(request)
+
+
+def _note_input(session: Session) -> None:
+    Session.objects.filter(pk=session.pk).update(input_at=timezone.now())

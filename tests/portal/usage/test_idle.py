@@ -12,7 +12,7 @@ from apps_catalog.models import AuditEntry
 from portal.accounts.tasks import send_mail
 from portal.core.site import current_site
 from portal.sessions.models import Session
-from portal.usage import idle
+from portal.usage import idle, tasks
 from portal.usage.models import Usage
 from tests.portal.usage.conftest import write_samples
 
@@ -92,9 +92,25 @@ def test_a_late_warning_still_leaves_the_whole_time_to_answer(quiet):
     assert [job.after(minutes).fate for minutes in (300, 14, 2)] == ["warned", "warned", "ended"]
 
 
-def test_keep_it_starts_the_count_again(quiet, client):
+def test_a_warning_that_ran_out_while_the_portal_was_away_is_given_anew(quiet, later, monkeypatch):
+    monkeypatch.setattr(tasks, "send", lambda *_: None)
+    job = quiet().after(46)
+    tasks.tick()
+    later(minutes=30)
+    tasks.tick()
+    job.minutes += 30
+    assert [job.after(minutes).fate for minutes in (1, 14, 2)] == ["warned", "warned", "ended"]
+
+
+def test_once_it_is_being_ended_the_card_does_not_say_that_use_would_save_it(quiet, client):
+    assert quiet().after(46).after(16).fate == "ended"
+    assert "unless you use it" not in client.get("/sessions/").text
+
+
+@pytest.mark.parametrize("button", ["keep", "add_an_hour"])
+def test_asking_to_keep_it_starts_the_count_again(quiet, client, button):
     job = quiet().after(50)
-    client.post(reverse("sessions:keep", args=[job.session.pk]))
+    client.post(reverse(f"sessions:{button}", args=[job.session.pk]))
     assert [job.after(minutes).fate for minutes in (20, 26, 16)] == ["left", "warned", "ended"]
 
 
@@ -145,6 +161,17 @@ def test_the_first_rule_that_covers_it_holds_and_a_removed_one_ends_nothing(quie
     assert job.after(30).fate == "left"
     rules({"apps": ["other"]}, {"warn_minutes": 10})
     assert [job.after(minutes).fate for minutes in (6, 600)] == ["warned", "warned"]
+
+
+def test_judging_many_takes_few_queries(quiet, django_assert_max_num_queries):
+    jobs = [quiet() for _ in range(4)]
+    for job in jobs[1:]:
+        samples = {"quiet": 46 * 6000, "at": int(timezone.now().timestamp()) + 46 * 60}
+        write_samples(job.session, 46 * 60, cores=0, **job.samples, **samples)
+    jobs[0].after(46)
+    assert Usage.objects.filter(idle_warned_at__isnull=False).count() == 4
+    with django_assert_max_num_queries(2):
+        idle.apply_rules()
 
 
 def test_admins_sort_by_idle_gpu_hours_and_cancel_many(quiet, rules, runs, client, admin):
