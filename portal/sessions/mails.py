@@ -49,8 +49,14 @@ def warn_of_endings() -> None:
     )
     for each in ending.without_plans().select_related("user", "version__app"):
         left = duration_in_words(max(1, round((each.seconds_left or 0) / 60)) * 60)
-        event = f"{each.job_run} {each.added_hours}"
-        about(each, MailKind.ENDING, event, f"ends in {left}", "Save your work.")
+        about(each, MailKind.ENDING, _which_end(each), f"ends in {left}", "Save your work.")
+
+
+def _which_end(session: Session) -> str:
+    """By its time limit, roughly. `added_hours` goes up before the limit does, or without it."""
+    start = session.started_at or session.created_at
+    limit = ((session.expires_at or start) - start).total_seconds()
+    return f"{start.isoformat()} {round(limit / WARNING_SECONDS)}"
 
 
 def tell_of_report(report: Report) -> None:

@@ -44,12 +44,16 @@ def test_a_failure_is_told_without_the_jobs_own_words(runs, smtp):
     assert "hunter2" not in mail.as_string()
 
 
-def test_the_end_is_told_once_and_again_after_added_time(runs, smtp):
+def test_the_end_is_told_once_and_again_after_added_time(runs, smtp, later):
     session = runs.change(runs.start(), expires_at=timezone.now() + timedelta(minutes=9))
     runs.change(runs.start(), expires_at=timezone.now() + timedelta(minutes=11))
     mails.warn_of_endings(), mails.warn_of_endings(), send_mail()
     assert smtp.subjects == [(RESEARCHER, "Solver ends in 9 minutes")]
-    runs.change(session, added_hours=1)
+    runs.change(session, added_hours=1)  # a worker is about to ask the scheduler
+    mails.warn_of_endings(), send_mail()
+    assert len(smtp.mails) == 1
+    runs.change(session, expires_at=session.expires_at + timedelta(hours=1))
+    later(hours=1)
     mails.warn_of_endings(), send_mail()
     assert len(smtp.mails) == 2
 
