@@ -67,7 +67,8 @@ def _entry(session: Session, groups: list[str]) -> LedgerEntry:
         request = session.plan.request or request
     seconds, waited = usage.seconds or 0, None  # a short job may end before a poll sees it start
     if started := session.started_at:
-        seconds = max(seconds, ((session.ended_at or timezone.now()) - started).total_seconds())
+        end = session.ended_at or timezone.now()  # when the portal saw it, which may be days late
+        seconds = max(seconds, (min(end, session.expires_at or end) - started).total_seconds())
         if not (session.notice or session.follows_id):  # these did not wait for room alone
             waited = (started - session.created_at).total_seconds()
     # What the command left to the scheduler counts as it was given, or as a core on each node.

@@ -87,9 +87,9 @@ def _sum(entries: list[LedgerEntry]) -> Figures:
         users=len({each.user_name for each in entries}),
         failures=sum(each.has_failed for each in entries),
         median_wait_seconds=round(median(waits)) if waits else None,
-        core_hours_asked=_hours(each.core_seconds_asked for each in entries) or 0,
+        core_hours_asked=_hours(each.core_seconds_asked for each in entries) or 0.0,
         core_hours_used=_hours(each.core_seconds_used for each in entries),
-        gpu_hours_asked=_hours(each.gpu_seconds_asked for each in entries) or 0,
+        gpu_hours_asked=_hours(each.gpu_seconds_asked for each in entries) or 0.0,
         gpu_hours_used=_hours(each.gpu_seconds_used for each in entries),
         measured_sessions=sum(each.core_seconds_used is not None for each in entries),
     )

@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
         table.add_column(key, no_wrap=True)
     for each in fields(Figures):
         table.add_column(each.name.replace("_", "\n"), justify="right", no_wrap=True)
-    for names, figures in (*summary.rows, (("all", *[""] * len(args.by[1:])), summary.total)):
+    rows = [(tuple(name or "none" for name in names), figures) for names, figures in summary.rows]
+    for names, figures in (*rows, (("all", *[""] * len(args.by[1:])), summary.total)):
         table.add_row(*(Text(printable(name)) for name in names), *map(_cell, astuple(figures)))
     console = new_console()
     console.width = 1000  # no figure may be cut short

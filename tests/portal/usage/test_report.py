@@ -86,6 +86,14 @@ def test_a_live_session_counts_up_to_now(runs, usage):
     assert float(usage("--csv")[0]["core_hours_asked"]) == pytest.approx(8 / 6, rel=0.1)
 
 
+def test_a_job_whose_end_was_seen_days_late_counts_up_to_its_time_limit(runs, usage, later):
+    session = runs.start()
+    runs.change(session, expires_at=session.started_at + timedelta(hours=4))
+    later(days=3)
+    runs.end(session)
+    assert usage("--csv")[0]["core_hours_asked"] == "32.0"
+
+
 def test_owners_see_their_own_apps_alone(history, runs, client, author):
     def seen():
         listed = client.get("/sessions/all/").context["page"]
