@@ -26,7 +26,7 @@ from slipway.runners.base import readable
 from slipway.runners.folder_zip import zip_folder
 
 _ENTRIES_PER_PAGE = 2000
-_MARKERS = {session_files.STARTED, session_files.ENDED}
+_HARMLESS = {session_files.STARTED, session_files.ENDED, session_files.USAGE}
 
 
 def _path(request: HttpRequest) -> str:
@@ -122,7 +122,7 @@ def download_zip(request: HttpRequest, session_id: UUID) -> HttpResponseBase:
     session, path = own_folder(request, session_id), _path(request).strip("/")
     # A zip is for passing on, so it holds no password that Slipway knows of.
     own = payload.deletable(session.staged, session.template)
-    withheld = [name for name in own.keys() - _MARKERS if own[name] == ANY_CONTENT]
+    withheld = [name for name in own.keys() - _HARMLESS if own[name] == ANY_CONTENT]
     if session.has_passwords:
         withheld.append(session_files.LOG)
     name = _file_name(posixpath.normpath(path)).strip(".") or f"session-{str(session.pk)[:8]}"

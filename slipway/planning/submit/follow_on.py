@@ -25,7 +25,7 @@ def following(earlier: EarlierJob, submission: Submission, scheduler: Scheduler)
     program, *rest = submission.words
     words = (program, *(Word(text, why) for text in options), *rest)
     if verdict and verdict.fits:
-        wait = f"it waits for job {earlier.id} to end, and then for its turn"
+        wait = f"job {earlier.id} must end first"
         verdict = replace(verdict, wait=wait, starts_at=None, about=())
     argv = (command.argv[0], *options, *command.argv[1:])
     return replace(submission, command=replace(command, argv=argv), words=words, verdict=verdict)

@@ -1,9 +1,11 @@
 """Real Unix users launch through a portal that is not root and cannot see their jobs."""
 
+import re
 import stat
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.portal.sessions.sleeper import APP
 from tests.services.folders import write_files
@@ -53,7 +55,10 @@ def portal(request, unix_users, sshd, private_slurm, start_module_portal):
         "SLIPWAY_SSH_HOST": sshd.host,
         "SLIPWAY_SSH_CONFIG": sshd.config,
     }
-    portal = start_module_portal(private_slurm.clusters, environment, user=account.name)
+    more_time = {"most_hours": 1, "operator": unix_users.second.name}
+    cluster = {**private_slurm.cluster.config, "slipway": {"more_time": more_time}}
+    clusters = {"slurm": yaml.safe_dump({"v2": cluster})}
+    portal = start_module_portal(clusters, environment, user=account.name)
     portal.import_app("sleeper", APP)
     for user in (unix_users.first, unix_users.second):
         portal.add_user(user.name)
@@ -136,3 +141,21 @@ def test_with_site_access_a_template_runs_as_each_user(site, unix_users, private
         session = session_once(site, user, {"app": "reaching"}, lambda each: each["job_id"])
         shown = private_slurm.show_job(session["job_id"]).split()
         assert f"Comment=of-{user.name}:{account}:{user.uid}" in shown
+
+
+def test_an_hour_is_added_once_the_named_account_is_an_operator(site, unix_users, private_slurm):
+    user, operator = unix_users.first, unix_users.second
+    session = session_once(site, user, {"app": "sleeper"}, lambda each: each["state"] == "running")
+    browser, card = site.http(user.name), f"{site.url}/sessions/{session['id']}/"
+
+    def click(outcome):
+        browser.post(f"{card}add-an-hour/", {"added": 0}).raise_for_status()
+        wait_for(lambda: re.search(outcome, browser.get(card).text), outcome)
+        return private_slurm.jobs("%u %l", "running")
+
+    assert click("No time was added") == [f"{user.name} 1:00:00"]
+    private_slurm.set_limits("user", operator.name, AdminLevel="Operator")
+    try:
+        assert click("1 hour 5. minutes") == [f"{user.name} 2:00:00"]
+    finally:
+        private_slurm.set_limits("user", operator.name, AdminLevel="None")
