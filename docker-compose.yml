@@ -35,9 +35,9 @@ x-portal: &portal
     SLIPWAY_SSH_CONFIG: /etc/slipway/ssh/config
     SLIPWAY_SSH_SOCKETS: /tmp/ssh
     SLIPWAY_HEARTBEAT_FILE: /tmp/heartbeat
-    EMAIL_URL: ${EMAIL_URL:-}
-    SLIPWAY_MAIL_FROM: ${SLIPWAY_MAIL_FROM:-}
-    SLIPWAY_MAIL_DOMAIN: ${SLIPWAY_MAIL_DOMAIN:-}
+    EMAIL_URL: "${EMAIL_URL:-}"
+    SLIPWAY_MAIL_FROM: "${SLIPWAY_MAIL_FROM:-}"
+    SLIPWAY_MAIL_DOMAIN: "${SLIPWAY_MAIL_DOMAIN:-}"
     DATABASE_URL: postgres://slipway:${POSTGRES_PASSWORD:?run deploy/new-secrets.sh}@postgres:5432/slipway
     REDIS_URL: redis://:${REDIS_PASSWORD:?run deploy/new-secrets.sh}@redis:6379/0
   volumes:

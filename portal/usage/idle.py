@@ -16,13 +16,19 @@ from slipway.model.session_rules import IdleRule, idle_rules
 from slipway.model.wording import duration_in_words
 
 _READ_WITHIN = timedelta(seconds=15)
-# Thousands of sessions may be idle, and each is judged every few seconds.
+# Thousands of sessions may be idle, and each pass judges them all.
 _JUDGED_BY = (
     *("state", "hosts", "port", "is_batch_job", "started_at", "ready_at", "input_at"),
     *("usage__run_started_at", "usage__sampled_at", "usage__worked_at", "usage__direct_at"),
     *("usage__sees_connections", "usage__gpus", "usage__requested_gpus"),
     *("usage__idle_warned_at", "usage__idle_ends_at"),
 )
+
+
+def seconds_between_passes() -> float:
+    """A hundredth of the shortest rule is exact enough, and a pass over thousands is slow."""
+    rules = (rule for cluster in current_site().clusters.values() for rule in idle_rules(cluster))
+    return min(60, 0.6 * min((rule.warn_minutes or 100 for rule in rules), default=100))
 
 
 def apply_rules() -> None:

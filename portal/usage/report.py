@@ -41,6 +41,9 @@ class Figures:
     gpu_hours_asked: float
     gpu_hours_used: float | None
     measured_sessions: int
+    # The part of the hours asked for whose use is not known.
+    core_hours_unmeasured: float
+    gpu_hours_unmeasured: float
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ def summarise(
 
 def _sum(entries: list[LedgerEntry]) -> Figures:
     waits = [each.wait_seconds for each in entries if each.wait_seconds is not None]
+    no_cpu = (each.core_seconds_asked for each in entries if each.core_seconds_used is None)
+    no_gpu = (each.gpu_seconds_asked for each in entries if each.gpu_seconds_used is None)
     return Figures(
         sessions=len(entries),
         users=len({each.user_name for each in entries}),
@@ -92,6 +97,8 @@ def _sum(entries: list[LedgerEntry]) -> Figures:
         gpu_hours_asked=_hours(each.gpu_seconds_asked for each in entries) or 0.0,
         gpu_hours_used=_hours(each.gpu_seconds_used for each in entries),
         measured_sessions=sum(each.core_seconds_used is not None for each in entries),
+        core_hours_unmeasured=_hours(no_cpu) or 0.0,
+        gpu_hours_unmeasured=_hours(no_gpu) or 0.0,
     )
 
 

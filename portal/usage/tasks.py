@@ -33,7 +33,8 @@ def tick() -> None:
     # While the portal was away, nobody could choose Keep it, or reach a session to use it.
     if Turn.objects.filter(name=_READING, taken_at__lt=timezone.now() - _AN_OUTAGE).exists():
         idle.take_back_warnings()
-    if Turn.take(_READING, _TICK_SECONDS):
+    if Turn.take("idle rules", idle.seconds_between_passes()):
         idle.apply_rules()
+    if Turn.take(_READING, _TICK_SECONDS):
         for cluster in reading.clusters_due():
             send(read, cluster)

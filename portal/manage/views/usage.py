@@ -50,22 +50,23 @@ def _first_day(period: str) -> date | None:
 def _bars(summary: Summary, figure: str) -> list[dict[str, object]]:
     """The latest months, or else the largest rows. Widths are in percent."""
     rows = [
-        (names, getattr(figures, f"{figure}_asked"), getattr(figures, f"{figure}_used"))
+        (names, *(getattr(figures, f"{figure}_{x}") for x in ("asked", "used", "unmeasured")))
         for names, figures in summary.rows
     ]
     if list(summary.by) == ["month"]:
         rows = rows[-_BARS:]
     else:
         rows = sorted((x for x in rows if x[1] or x[2]), key=lambda row: -row[1])[:_BARS]
-    if not (top := max((max(asked, used or 0) for _, asked, used in rows), default=0)):
+    if not (top := max((max(asked, used or 0) for _, asked, used, _ in rows), default=0)):
         return []
     return [
         {
             "name": ", ".join(name or "none" for name in names),
-            "asked": asked,
+            "measured": asked - unmeasured,
             "used": used,
             "asked_width": 100 * asked / top,
+            "measured_width": 100 * (asked - unmeasured) / top,
             "used_width": 100 * (used or 0) / top,
         }
-        for names, asked, used in rows
+        for names, asked, used, unmeasured in rows
     ]

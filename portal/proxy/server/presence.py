@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from uuid import UUID
 
 from cachetools import LRUCache, TTLCache
-from django.db import Error as DatabaseError
 from django.utils import timezone
 
 from portal.proxy.server.thread_pool import in_thread
@@ -73,7 +72,7 @@ class Presence:
                 continue
             try:
                 await in_thread(_write, due, changed)
-            except DatabaseError as error:
+            except Exception as error:  # were this loop to end, every session would look idle
                 logger.warning("Input to sessions cannot be recorded: %s", error)
                 self._with_input |= due
             else:

@@ -135,7 +135,7 @@ def ask(calls, client, researcher, open_form):
 
 @pytest.mark.parametrize(
     ("gpus", "colour", "finding"),
-    [("1", "success", "Starts now"), ("2", "secondary", WAIT), ("4", "danger", "allows 3 GPUs")],
+    [("1", "success", "Starts now"), ("2", "warning", WAIT), ("4", "danger", "allows 3 GPUs")],
 )
 def test_ask_the_scheduler_adds_slipways_findings(ask, gpus, colour, finding):
     answer = ask(gpus=gpus)

@@ -52,8 +52,9 @@ def test_an_admin_pauses_and_resumes_a_cluster(client, session):
 
 def test_others_may_do_none_of_this(client, session, author):
     client.force_login(author)
+    assert not client.get(reverse("sessions:all")).context["page"]  # they do not own its app
     answers = [
-        client.get(reverse("sessions:all")),
+        client.post(reverse("sessions:cancel_many"), {"sessions": [session.pk]}),
         client.get(reverse("sessions:inspect", args=[session.pk])),
         client.post(reverse("sessions:cancel_any", args=[session.pk])),
         client.post(reverse("sessions:pause"), {"cluster": "slurm", "message": "No."}),

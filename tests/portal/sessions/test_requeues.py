@@ -137,4 +137,4 @@ def test_connect_waits_for_the_new_run_to_be_ready(launches, left):
     (folder / "connection.yml").write_text("host: n1\njob_run: 2\n")
     tasks.watch(session.cluster)
     session.refresh_from_db()
-    assert session.can_connect
+    assert session.is_running

@@ -58,6 +58,8 @@ def test_it_sums_what_was_asked_for_and_used_and_leaves_the_unknown_blank(histor
         "gpu_hours_asked": "2.0",
         "gpu_hours_used": "",
         "measured_sessions": "1",
+        "core_hours_unmeasured": "16.0",
+        "gpu_hours_unmeasured": "2.0",
     }
     assert (april["failures"], april["core_hours_used"]) == ("1", "")
     assert usage("--by", "month", "--since", "2025-04-01", "--csv")[0]["month"] == "2025-04"

@@ -31,6 +31,12 @@ def submitted(busy, user, words):
     return busy.attempt(user, busy.submission(user, words).command)
 
 
+def slurms_reason(busy, user, words):
+    """Backfill may pass a job over before the main scheduler has given a reason."""
+    job_id = submitted(busy, user, words).job_id
+    return wait_for(lambda: (reason := busy.jobs()[job_id][1]) != "None" and reason)
+
+
 def running(busy, user, words):
     trial = submitted(busy, user, words)
     assert trial.outcome == "now", trial.said
@@ -49,7 +55,7 @@ def test_a_job_past_its_qos_would_wait_for_ever(busy):
     verdict = verdict_on(busy, "sys", "-t 8:00:00")  # short is the default of the account bio
     assert (verdict.outlook, verdict.about) == ("never", ("seconds",))
     assert verdict.text.startswith("QoS short allows 7 hours; you asked for 8 hours")
-    assert submitted(busy, "sys", "-t 8:00:00").said == "QOSMaxWallDurationPerJobLimit"
+    assert slurms_reason(busy, "sys", "-t 8:00:00") == "QOSMaxWallDurationPerJobLimit"
     assert verdict_on(busy, "sys", "-t 7:00:00").outlook == "now"
 
 
@@ -60,7 +66,7 @@ def test_a_users_own_job_is_named_as_what_holds_their_gpus(busy):
     assert verdict.wait == f"in QoS short you may hold 3 GPUs, and job {job_id} has 2"
     assert verdict.starts_at - verdict.taken_at == pytest.approx(3600, abs=120)
     assert verdict_on(busy, "sys", words).outlook == "now"
-    assert submitted(busy, "bin", words).said == "QOSMaxGRESPerUser"
+    assert slurms_reason(busy, "bin", words) == "QOSMaxGRESPerUser"
 
 
 def test_maintenance_ahead_says_how_long_a_job_may_be(busy):
@@ -83,7 +89,7 @@ def test_a_child_account_shares_its_parents_limit_and_no_other_users_job_is_name
     assert verdict.wait == "account physics may hold 32 cores in all, and 32 are in use"
     assert inventory.standing.jobs == ()
     assert {job.id for job in busy.inventory_of("bin").standing.jobs} == others
-    assert submitted(busy, "daemon", "-A optics -t 60").said == "AssocGrpCpuLimit"
+    assert slurms_reason(busy, "daemon", "-A optics -t 60") == "AssocGrpCpuLimit"
     assert verdict_on(busy, "daemon", "-A bio -t 60").outlook == "now"
 
 
@@ -125,7 +131,7 @@ def test_licences_in_use_are_a_wait(busy):
     running(busy, "sys", "-t 60 -L matlab:2")
     assert verdict_on(busy, "bin", "-t 60 -L matlab:2").wait == "1 of 3 matlab licences is free"
     assert verdict_on(busy, "bin", "-t 60 -L matlab").outlook == "now"
-    assert submitted(busy, "bin", "-t 60 -L matlab:2").said == "Licenses"
+    assert slurms_reason(busy, "bin", "-t 60 -L matlab:2") == "Licenses"
 
 
 @pytest.mark.parametrize(
