@@ -10,7 +10,7 @@ from tests.services.waiting import wait_for
 CHATTY = APP | {
     "submit.yml.j2": "script: {submit_as_hold: true, wall_time: 3600}",
     "template/script.sh.j2": '#!/bin/bash\nwhile sleep 0.3; do seq -f "line %g" 40; done',
-    "view.html": "<p>It has no port, so this page is what Connect opens.</p>",
+    "view.html.erb": "<p>It has no port, so this page is what Connect opens.</p>",
     "info.md.erb": "Job **<%= job_id %>** is yours.",
 }
 SHOWS_ITS_END = """(box) => {

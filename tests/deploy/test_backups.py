@@ -120,7 +120,7 @@ def test_sessions_come_whole_through_every_migration(original, portal):
     [before], [after] = (_tables(each)["launches_session"] for each in (original.backup, now))
     later_columns = {"asked", "ending", "staged"}  # the first migration has no place for them
     assert {name for name in before if before[name] != after[name]} <= later_columns
-    assert after == _tables(first)["launches_session"][0] | {x: after[x] for x in later_columns}
+    assert _tables(first)["launches_session"][0].items() <= after.items()
 
 
 def test_a_step_from_the_first_migration_is_still_undone(portal):

@@ -1,6 +1,7 @@
 """What sessions asked for and used. Admins see every app's, and owners their own apps'."""
 
 from datetime import date, timedelta
+from operator import attrgetter
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -49,9 +50,9 @@ def _first_day(period: str) -> date | None:
 
 def _bars(summary: Summary, figure: str) -> list[dict[str, object]]:
     """The latest months, or else the largest rows. Widths are in percent."""
-    rows = [
-        (names, *(getattr(figures, f"{figure}_{x}") for x in ("asked", "used", "unmeasured")))
-        for names, figures in summary.rows
+    hours = attrgetter(f"{figure}_asked", f"{figure}_used", f"{figure}_unmeasured")
+    rows: list[tuple[tuple[str, ...], float, float | None, float]] = [
+        (names, *hours(figures)) for names, figures in summary.rows
     ]
     if list(summary.by) == ["month"]:
         rows = rows[-_BARS:]
