@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from a2wsgi.wsgi import build_environ
+from cachetools import TTLCache
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.core.handlers.wsgi import WSGIRequest
@@ -24,6 +25,7 @@ _LOOK_UP_SECONDS = 3
 # A thread of its own, since a look-up must not wait behind the requests that it holds back.
 _look_ups = ThreadPoolExecutor(1)
 _shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+_users_by_cookie: TTLCache[str, str] = TTLCache(10_000, 60)
 
 
 @asynccontextmanager
@@ -35,15 +37,27 @@ async def share_for(scope: Any) -> AsyncIterator[None]:
     """
     no_body: Any = BytesIO()
     request = WSGIRequest(dict(build_environ(scope, no_body)))
-    look_up = asyncio.get_running_loop().run_in_executor(_look_ups, user_of, request)
-    try:
-        user = await asyncio.wait_for(look_up, _LOOK_UP_SECONDS)
-    except TimeoutError:  # the database hangs
-        user = None
+    user = await _whose(request)
     threads = settings.SLIPWAY_WEB_THREADS // 4
     tokens = _share((user, "tokens"), threads * 3 // 4) if _is_api(request) else nullcontext()
     async with tokens, _share(user, threads):
         yield
+
+
+async def _whose(request: HttpRequest) -> str | None:
+    """A cookie's user is remembered, which only chooses a share: Django still signs them in."""
+    is_by_cookie = not (_is_api(request) or settings.SLIPWAY_USER_HEADER)
+    cookie = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "") if is_by_cookie else ""
+    if user := _users_by_cookie.get(cookie):
+        return user
+    look_up = asyncio.get_running_loop().run_in_executor(_look_ups, user_of, request)
+    try:
+        user = await asyncio.wait_for(look_up, _LOOK_UP_SECONDS)
+    except TimeoutError:  # the database hangs
+        return None
+    if user and cookie:
+        _users_by_cookie[cookie] = user
+    return user
 
 
 def _share(owner: object, threads: int) -> asyncio.Semaphore:

@@ -58,7 +58,7 @@ class ChosenApp:
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
         """The current version of an app that the user may launch. Raises Http404 or `Retired`."""
-        if not (app := App.objects.launchable_by(user).filter(slug=slug).first()):
+        if not (app := App.objects.launchable_named(user, slug)):
             retired = App.objects.filter(slug=slug, retired=True, current__isnull=False).first()
             raise Retired(retired) if retired and _was_open_to(retired, user) else Http404
         assert app.current

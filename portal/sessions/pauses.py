@@ -13,7 +13,7 @@ def by_cluster() -> dict[str, str]:
 
 def message_for(cluster: str) -> str | None:
     """None unless the cluster is paused."""
-    return Pause.objects.filter(cluster=cluster).values_list("message", flat=True).first()
+    return by_cluster().get(cluster)
 
 
 @transaction.atomic

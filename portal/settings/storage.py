@@ -49,7 +49,11 @@ _CACHES: dict[str, dict[str, Any]] = {
 _REDIS = {
     "BACKEND": "django.core.cache.backends.redis.RedisCache",
     "LOCATION": REDIS_URL,
-    "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+    "OPTIONS": {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 2,
+        "pool_class": "portal.core.redis_pool.SharedPool",
+    },
 }
 # Entries outlive an upgrade. Raise the version when a cached class moves or changes its shape.
 CACHES = {

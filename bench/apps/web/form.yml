@@ -4,7 +4,7 @@ attributes:
   python:
     value: python3
   program:
-    help: A web server, which is given its port. With none, the job only says that it is ready.
+    help: A web server, which is given its port. With none, Python's own.
   seconds:
     widget: number_field
     help: How long the app takes to start.

@@ -1,6 +1,6 @@
 """Syntax colours, line by line: a keystroke changes one line, and the others are cached."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 
 from django.utils.safestring import SafeString
@@ -12,6 +12,7 @@ from pygments.lexers import get_lexer_by_name
 _LONGEST_LINE = 400
 _MOST_LINES = 1000
 _FORMATTER = HtmlFormatter(nowrap=True)
+_lexer = cache(get_lexer_by_name)
 
 
 def code_lines(text: str, language: str) -> SafeString:
@@ -24,5 +25,4 @@ def code_lines(text: str, language: str) -> SafeString:
 
 @lru_cache(maxsize=4096)
 def _coloured(line: str, language: str) -> str:
-    lexer = get_lexer_by_name(language, stripnl=False)
-    return highlight(line, lexer, _FORMATTER).removesuffix("\n")
+    return highlight(line, _lexer(language, stripnl=False), _FORMATTER).removesuffix("\n")

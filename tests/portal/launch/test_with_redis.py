@@ -50,3 +50,13 @@ def test_no_unseen_command_is_launched_while_redis_is_away(publish, open_form, r
     redis_server.kill()
     assert form.launch().status_code == 422
     assert not Session.objects.exists()
+
+
+def test_the_caches_of_many_requests_share_one_connection(redis_server):
+    def connections():
+        return redis_server.client.info("stats")["total_connections_received"]
+
+    options, before = {"pool_class": "portal.core.redis_pool.SharedPool"}, connections()
+    for number in range(5):
+        RedisCache(redis_server.url, {"OPTIONS": options}).set("key", number)
+    assert connections() == before + 1
