@@ -68,12 +68,12 @@ run_sampler() {
     } > ".@usage@" && mv -f ".@usage@" "@usage@"
   }
 
-  # rest SECONDS waits longer, up to five minutes, while samples cost over 33 ms each.
-  # At one in ten seconds, that is a third of a percent of a core.
+  # rest SECONDS waits longer, up to five minutes, while samples cost over 25 ms each.
+  # At one in ten seconds, that is a quarter of a percent of a core.
   rest() {
     local due fields
     read_stat "$sampler"
-    due=$((began + 30 * seconds * (fields[11] + fields[12] + fields[13] + fields[14] - 10)))
+    due=$((began + 40 * seconds * (fields[11] + fields[12] + fields[13] + fields[14] - 10)))
     ((due = due < clock + $1 * 100 ? clock + $1 * 100 : due > clock + 30000 ? clock + 30000 : due))
     while ((!ending && clock + 10 < due)); do
       # A job that is killed outright cannot stop its sampler.
