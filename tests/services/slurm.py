@@ -214,6 +214,11 @@ class RealSlurm:
         self._wait_until(lambda: "is UP" in self.run("scontrol", "ping", check=False).stdout, "it")
 
     def stop_controller(self):
+        """24.11 can hang as it shuts down, so it gets only the time to save its state."""
+        controller = self._daemons["slurmctld"]
+        controller.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            controller.wait(20)
         self._stop("slurmctld")
 
     def lose_state(self):
@@ -342,7 +347,7 @@ class RealSlurm:
         daemon = self._daemons.pop(key)
         if daemon.poll() is None:
             children = psutil.Process(daemon.pid).children(recursive=True)
-            daemon.terminate() if key == "slurmctld" else daemon.kill()
+            daemon.kill()
             daemon.wait(60)
             for child in psutil.wait_procs(children, timeout=0.2)[1]:
                 with suppress(psutil.NoSuchProcess):
