@@ -57,6 +57,11 @@ def without_job_id(answer: Result, name: str, said: str, in_doubt: re.Pattern[st
     """The error for a submission that gave no id. It is NoAnswer where a job may still exist."""
     if answer.status == 0:
         return NoAnswer(f"{name} gave no job id: {said}")
+    return failure(answer, said, in_doubt)
+
+
+def failure(answer: Result, said: str, in_doubt: re.Pattern[str]) -> CommandError:
+    """It is NoAnswer where the command may have taken effect all the same."""
     return NoAnswer(said) if answer.status < 0 or in_doubt.search(said) else CommandError(said)
 
 

@@ -16,7 +16,7 @@ from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler
 from slipway.schedulers.matching.needs import Need
 from slipway.schedulers.matching.nodes import ComputeNode
-from slipway.schedulers.output import complaint, output_of
+from slipway.schedulers.output import complaint, failure, output_of
 from slipway.schedulers.pbs.inventory import has_jobs
 from slipway.schedulers.pbs.listings import read_listing
 from slipway.schedulers.pbs.states import Endings, hides_its_ending, owner, read_array, read_status
@@ -133,8 +133,7 @@ class PbsFamily(Scheduler):
         limit = f"walltime={clock(job.given.seconds + seconds)}"
         answer = run(self.command("qalter", "-l", limit, job.id))
         if answer.status != 0:
-            said = complaint(answer, "qalter")
-            raise (NoAnswer if answer.status < 0 or _CUT_OFF.search(said) else CommandError)(said)
+            raise failure(answer, complaint(answer, "qalter"), _CUT_OFF)
 
     def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
         has_its_own = any("depend=" in word for word in argv)

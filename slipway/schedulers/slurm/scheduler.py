@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from slipway.model.command import Command, CommandError, NoAnswer, Result, Run
+from slipway.model.command import Command, CommandError, Result, Run
 from slipway.model.inventory import Inventory, Standing
 from slipway.model.job import Job, Word
 from slipway.model.request import Request, Verdict
@@ -15,7 +15,7 @@ from slipway.schedulers.arguments.rules import native_shape
 from slipway.schedulers.arguments.words import Words
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.matching.queues import cannot_run
-from slipway.schedulers.output import complaint, output_of, program, without_job_id
+from slipway.schedulers.output import complaint, failure, output_of, program, without_job_id
 from slipway.schedulers.slurm import findings
 from slipway.schedulers.slurm.arguments import options_for
 from slipway.schedulers.slurm.inventory import read_accounts, read_settings
@@ -100,9 +100,7 @@ class Slurm(Scheduler):
         change = (f"JobId={job.id}", f"TimeLimit=+{seconds // 60}")
         answer = run(self._command("scontrol", "update", *change))
         if answer.status != 0:
-            said = complaint(answer, "scontrol")
-            is_in_doubt = answer.status < 0 or _IN_DOUBT.search(said)
-            raise NoAnswer(said) if is_in_doubt else CommandError(said)
+            raise failure(answer, complaint(answer, "scontrol"), _IN_DOUBT)
 
     def options_to_follow(self, argv: Sequence[str], job_id: str) -> tuple[str, ...]:
         has_its_own = SBATCH.parse([Word(text) for text in argv[1:]]).last("--dependency")
@@ -201,9 +199,7 @@ class Slurm(Scheduler):
         # It also calls an outdated line of slurm.conf an error, and then cancels the job.
         refused = answer.status != 0 or "Kill job error" in answer.stderr
         if refused and not _NOTHING_TO_CANCEL.search(answer.stderr):
-            said = complaint(answer, "scancel")
-            is_in_doubt = answer.status < 0 or _IN_DOUBT.search(said)
-            raise NoAnswer(said) if is_in_doubt else CommandError(said)
+            raise failure(answer, complaint(answer, "scancel"), _IN_DOUBT)
 
     def _show(self, run: Run, what: str) -> str:
         return output_of(run, self._command("scontrol", "--all", "--details", "-o", "show", what))
