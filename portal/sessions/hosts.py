@@ -3,7 +3,7 @@
 import logging
 import re
 import socket
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -15,6 +15,7 @@ from portal.clusters.stored import latest_inventory
 from portal.sessions.access import cluster_named
 from portal.sessions.models import Session
 from slipway.model.cluster import Cluster
+from slipway.model.inventory import Inventory
 
 logger = logging.getLogger(__name__)
 Address = IPv4Address | IPv6Address
@@ -39,26 +40,21 @@ def note_problem(session_id: UUID, problem: str) -> None:
 
 def checked_address(session: Session, host: str, port: int) -> Address:
     try:
-        return address_checker(session)(host, port)
+        return address_for(session, latest_inventory(session.cluster), host, port)
     except CannotConnect as refusal:
         note_problem(session.id, str(refusal))
         raise
 
 
-def address_checker(session: Session) -> Callable[[str, int], Address]:
-    """From a host and port to the address to use, or `CannotConnect`. It makes no query."""
-    inventory = latest_inventory(session.cluster)
+def address_for(session: Session, inventory: Inventory | None, host: str, port: int) -> Address:
+    """Raises `CannotConnect`. It makes no query, so any thread may call it."""
     # A scheduler's name for a node need not be one that the network knows.
     known = inventory.addresses if inventory else {}
     nodes = [name for node in session.hosts for name in (node, *known.get(node, ()))]
-
-    def check(host: str, port: int) -> Address:
-        try:
-            return _address_to_use(host, port, nodes, cluster_named(session.cluster))
-        except CLUSTER_ERRORS as trouble:
-            raise CannotConnect(str(trouble), 502) from None
-
-    return check
+    try:
+        return _address_to_use(host, port, nodes, cluster_named(session.cluster))
+    except CLUSTER_ERRORS as trouble:
+        raise CannotConnect(str(trouble), 502) from None
 
 
 def _address_to_use(host: str, port: int, nodes: Sequence[str], cluster: Cluster) -> Address:

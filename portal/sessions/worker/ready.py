@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from django.utils import timezone
 
 from portal.clusters.runners import CLUSTER_ERRORS
+from portal.clusters.stored import latest_inventory
 from portal.sessions import states
 from portal.sessions.access import owner_runner
-from portal.sessions.hosts import Address, CannotConnect, address_checker
+from portal.sessions.hosts import Address, CannotConnect, address_for
 from portal.sessions.models import Session, SessionQuerySet, State
 from portal.sessions.probes import Silent, knock
 from portal.sessions.states import Change, Facts
@@ -35,7 +37,7 @@ def watch(cluster: str) -> None:
 
 def recheck(cluster: str) -> None:
     """Running sessions cost one connection each. Only a silent one has its file read again."""
-    running = [each for each in _sessions(cluster, State.RUNNING) if each.port]
+    running = list(_sessions(cluster, State.RUNNING).filter(port__isnull=False))
     with ThreadPoolExecutor(_KNOCKS_AT_ONCE) as pool:
         listening = dict(zip(running, pool.map(_listens, running), strict=True))
     states.apply(_answers_again(each, {}) for each in running if listening[each])
@@ -57,7 +59,13 @@ def _listens(session: Session) -> bool:
 def _look_at(
     sessions: list[Session], judge: Callable[[Session, Excerpt | None, _Checker], Change]
 ) -> None:
-    checkers = {session: address_checker(session) for session in sessions}
+    """The sessions are those of one cluster."""
+    if not sessions:
+        return
+    inventory = latest_inventory(sessions[0].cluster)
+
+    def judged(session: Session, file: Excerpt | None) -> Change:
+        return judge(session, file, partial(address_for, session, inventory))
 
     def look(own: list[Session]) -> list[Change]:
         try:
@@ -66,7 +74,7 @@ def _look_at(
             reason = f"Slipway cannot see whether it is ready. {trouble}"
             return [Change(x, State.STARTING, reason) for x in own if x.state == State.STARTING]
         with ThreadPoolExecutor(_KNOCKS_AT_ONCE) as pool:
-            return list(pool.map(lambda each: judge(each, files[each], checkers[each]), files))
+            return list(pool.map(judged, files, files.values()))
 
     for changes in side_by_side(look, by_owner(sessions)):
         states.apply(map(_with_its_kind, changes))
