@@ -17,7 +17,7 @@ from portal.core.site import current_site
 from portal.core.task_queue import send
 from portal.core.threads import thread_for
 from portal.sessions import notes, pauses, payload, states, tasks
-from portal.sessions.models import LIVE, Session, State, SwitchStep
+from portal.sessions.models import Session, State, SwitchStep
 from slipway.model.diagnostics import Diagnostic, Refused, errors_in
 from slipway.model.form import Field, Form
 from slipway.plan import Plan
@@ -109,7 +109,7 @@ def why_no_follow_on(earlier: Session) -> Diagnostic | None:
     """None if another job may wait for this session's. An ended job's id may be another's."""
     if not (earlier.is_live and earlier.job_id):
         message, fix = "The session that this was to follow has ended.", "Relaunch that one."
-    elif earlier.follow_ons.filter(state__in=LIVE, stop_wanted=False).exists():
+    elif Session.objects.following(earlier).exists():
         message, fix = f"Job {earlier.job_id} already has a follow-on.", "Cancel that one first."
     else:
         return None

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -66,6 +66,9 @@ class SessionQuerySet(models.QuerySet["Session"]):
 
     def switching(self) -> "SessionQuerySet":
         return self.live().filter(stop_wanted=False).exclude(switch_step="")
+
+    def following(self, earlier: "Session | OuterRef") -> "SessionQuerySet":
+        return self.live().filter(follows=earlier, stop_wanted=False)
 
     def without_plans(self) -> "SessionQuerySet":
         return self.defer("stored_plan", "values", "staged")

@@ -55,7 +55,7 @@ def live_context(
     limits = chosen.surroundings.site.limits
     state = {
         "urls": {route: chosen.url(route) for route in _ROUTES},
-        "canBeSooner": can_be_sooner(plan.verdict) and not chosen.follows,
+        "canBeSooner": _offers_suggestions(chosen, plan),
         "values": values,
         "own": own,
         "appDigest": chosen.app.digest,
@@ -93,7 +93,7 @@ def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: PageState) -> S
     changes |= {
         "receipt": plans.keep(chosen, values, plan),
         "parts": {part.name: part.digest for part in news},
-        "canBeSooner": can_be_sooner(plan.verdict) and not chosen.follows,
+        "canBeSooner": _offers_suggestions(chosen, plan),
         "notices": notices.texts,
         "mustBeSeen": notices.must_be_seen,
         "appDigest": chosen.app.digest,
@@ -105,6 +105,11 @@ def update(chosen: ChosenApp, plan: Plan, posted: Posted, known: PageState) -> S
     carried = escape(json.dumps(changes), quote=False)
     swaps.append(f'<div id="form-changes" hx-swap-oob="innerHTML">{carried}</div>')
     return SafeString("".join(swaps))
+
+
+def _offers_suggestions(chosen: ChosenApp, plan: Plan) -> bool:
+    """No other values would start a follow-on before its earlier job has ended."""
+    return can_be_sooner(plan.verdict) and not chosen.follows
 
 
 def _form_changes(

@@ -30,7 +30,7 @@ cards_shown = Signal()  # with `sessions`
 
 
 def _own(request: HttpRequest) -> SessionQuerySet:
-    follow_ons = Session.objects.live().filter(follows=OuterRef("pk"), stop_wanted=False)
+    follow_ons = Session.objects.following(OuterRef("pk"))
     return (
         Session.objects.of(signed_in(request))
         .without_plans()
