@@ -65,5 +65,5 @@ def tell_of_report(report: Report) -> None:
     owners = [each for each in app.owners.all() if is_author(each)] or list(admins())
     subject = f"{report.sender} reports a failure of {app.name}"
     path = reverse("sessions:report", args=[report.pk])
-    key = f"{report.pk} {outbox.digest(report.message)}"
+    key = f"{report.pk} {report.message}"
     outbox.post(owners, MailKind.REPORTS, key, subject, f"{subject}.", path)

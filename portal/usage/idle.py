@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from apps_catalog.versions import audit
@@ -44,12 +44,16 @@ def apply_rules() -> None:
             for session in quiet.exclude(input_at__gt=since).annotate(app=F("version__app__slug")):
                 _apply(session, session.app, rules, now)  # type: ignore[attr-defined]
     if (stale := warned.exclude(session__cluster__in=ruled)).exists():
-        stale.update(idle_warned_at=None, idle_ends_at=None)
+        _take_back(stale)
 
 
 def take_back_warnings() -> None:
     """Those sessions are warned anew, with the rule's whole time to answer."""
-    Usage.objects.filter(idle_ends_at__isnull=False).update(idle_warned_at=None, idle_ends_at=None)
+    _take_back(Usage.objects.filter(idle_ends_at__isnull=False))
+
+
+def _take_back(warned: QuerySet[Usage]) -> None:
+    warned.update(idle_warned_at=None, idle_ends_at=None)
 
 
 def _running() -> SessionQuerySet:
@@ -66,13 +70,14 @@ def _apply(session: Session, app: str, rules: tuple[IdleRule, ...], now: datetim
     row = Usage.objects.filter(pk=usage.pk)
     if not (rule and rule.warn_minutes) or (usage.idle_ends_at and not rule.end_minutes):
         if usage.idle_warned_at:  # under a rule that has since been changed
-            row.update(idle_warned_at=None, idle_ends_at=None)
+            _take_back(row)
         return
     due = usage.idle_since + timedelta(minutes=rule.warn_minutes)
     if usage.is_warned_of_idling:
-        if not (usage.idle_ends_at and rule.end_minutes):
-            if rule.end_minutes:  # the rule has become stricter, so it is warned anew
-                row.update(idle_warned_at=None)
+        if not rule.end_minutes:
+            return
+        if not usage.idle_ends_at:  # the rule has become stricter, so it is warned anew
+            _take_back(row)
             return
         due = max(usage.idle_ends_at, usage.idle_since + timedelta(minutes=rule.end_minutes))
     if now < due:

@@ -27,10 +27,6 @@ def is_set_up() -> bool:
     return bool(settings.EMAIL_URL)
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 def post(
     users: Iterable[User], kind: MailKind, event: str, subject: str, text: str, path: str
 ) -> None:
@@ -43,7 +39,7 @@ def post(
         f"Choose which mails you get at {origin}{reverse('accounts:mail')}\n"
     )
     same = {
-        "event": digest(f"{kind} {event}"),
+        "event": hashlib.sha256(f"{kind} {event}".encode()).hexdigest(),
         "subject": " ".join(subject.split())[:200],
         "body": body,
         "stale_at": timezone.now() + _STALE_AFTER.get(kind, _USUALLY_STALE_AFTER),

@@ -73,8 +73,10 @@ def _running_job(session: Session, runner: Runner) -> JobStatus:
 def _check_reservations(session: Session) -> None:
     """Slurm lets an operator extend a job into one."""
     inventory, end = latest_inventory(session.cluster), session.expires_at
-    for each in inventory.reservations if inventory and end else ():
-        is_in_the_way = end and each.start - _HOUR < end.timestamp() < each.start + 60
+    if not (inventory and end):
+        return
+    for each in inventory.reservations:
+        is_in_the_way = each.start - _HOUR < end.timestamp() < each.start + 60
         if is_in_the_way and not set(each.nodes).isdisjoint(session.hosts):
             what = "Maintenance" if each.maintenance else "A reservation"
             raise CommandError(f"{what} starts on its nodes less than an hour after its end.")
