@@ -1,5 +1,6 @@
 """What holds for every test. Each module of tests/services/ is a plugin with fixtures."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -24,6 +25,11 @@ pytest_plugins = ["tests.selection"] + [
     f"tests.services.{path.stem}"
     for path in sorted((Path(__file__).parent / "services").glob("[!_]*.py"))
 ]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks through all the tests and their modules
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

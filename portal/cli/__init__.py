@@ -1,6 +1,8 @@
 """The `slipway` command. Only the chosen command's module is imported, so each starts fast."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +10,8 @@ from importlib import import_module
 from typing import Literal, NamedTuple
 
 from portal.core.errors import CannotRun
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, each request is interrupted several times
 
 
 class _Command(NamedTuple):
@@ -47,6 +51,8 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # taking Django apart would be a third of a short command's time
     words = list(sys.argv[1:] if argv is None else argv)
     name = _overview().parse_args(words[:1]).command
     try:

@@ -1,6 +1,7 @@
 """What comes before any command of the portal: the data folder, Django and the database."""
 
 import argparse
+import atexit
 import fcntl
 import os
 import socket
@@ -9,6 +10,7 @@ from pathlib import Path
 import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError, connection, connections
 
 from portal.cli.serve.lock import holder
 from portal.core import data_folder
@@ -70,12 +72,12 @@ def load_django(*, create: bool = True) -> None:
         django.setup()
     except (ImproperlyConfigured, ValueError) as error:
         raise CannotRun(f"A setting is wrong: {error}") from None
+    atexit.register(connections.close_all)  # so that SQLite folds its log into the database
 
 
 def migrate(*, upgrade_site: bool = False) -> None:
     """One person's database is kept up to date unasked. A site's waits for `slipway migrate`."""
     from django.core.management import call_command
-    from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
     try:

@@ -1,6 +1,5 @@
 """The four kinds of process. Each function runs one until it is told to stop."""
 
-import gc
 import resource
 import socket
 import sys
@@ -16,7 +15,6 @@ from portal.core.site import current_site
 from portal.monitoring import heartbeat
 
 _THREADS_PER_CLUSTER = 8  # more than one cluster's tasks can hold, even if it hangs
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, each request is interrupted several times
 _SWITCH_SECONDS = 0.0005  # after each query, a page waits so long for a busy thread to give way
 
 
@@ -30,7 +28,6 @@ def web(listener: socket.socket) -> None:
 
     # Each sandbox takes two files, and the usual soft limit is 1,024.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_SWITCH_SECONDS)
     renderer().warm("jinja")
     renderer().warm("erb")
