@@ -23,7 +23,12 @@ from slipway.planning.jobscript.build import JobScript, job_script
 from slipway.planning.problems import Problems
 from slipway.planning.review.forms import review_form
 from slipway.planning.review.rules.submit import field_overridden, script_shut_out
-from slipway.planning.review.templates import fields_named, review_template, with_its_cause
+from slipway.planning.review.templates import (
+    fields_named,
+    remember_names,
+    review_template,
+    with_its_cause,
+)
 from slipway.planning.submit import own_keys, staged_files
 from slipway.planning.submit.cluster_choice import choose_cluster, overruled_choice, usable_cluster
 from slipway.planning.submit.follow_on import EarlierJob, following
@@ -244,6 +249,8 @@ def _render(
         inventory=surroundings.inventory(cluster) if cluster else None,
     )
     results = asking.render(app, list(roles.items()), scope, surroundings, trace=inputs.trace)
+    for each in results:
+        remember_names(app, each, roles[each.file], surroundings)
     return {each.file: each for each in results}
 
 

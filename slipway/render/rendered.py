@@ -8,6 +8,7 @@ from slipway.model.cluster import Cluster
 from slipway.model.command import Question, Result
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.inventory import Inventory
+from slipway.render.outline import Outline
 
 # form:     form.yml and sub-apps. No values.
 # submit:   each value by its own name, with `staged_root`. In ERB an unknown name is nil.
@@ -65,3 +66,4 @@ class Rendered:
     fields_read: frozenset[str] = frozenset()
     lines_not_run: tuple[int, ...] = ()  # only when traced
     asked: tuple[Asked, ...] = ()
+    names: Outline | None = None  # without branches and flows; only Jinja gives them as it renders

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +26,7 @@ from slipway.render.workers.programs import (
 )
 from slipway.render.workers.protocol import Answer, Task
 from slipway.render.workers.warm_parent import WarmParent
-from slipway.render.workers.worker import Worker, setup_for
+from slipway.render.workers.worker import DidNotStart, Worker, setup_for
 from slipway.runners.base import Runner
 from slipway.user import User
 
@@ -151,51 +151,48 @@ class Renderer:
 
     def _start(self, key: Key, app: App, user: User, runner: Runner) -> Worker:
         setup = setup_for(self._site, user, app, key.language)
-        complaints: list[str] = []
-        for start in self._ways_to_start(key, runner, complaints):
-            try:
-                worker = Worker(start(), key.language, self._site.limits, setup)
-            except OSError as error:
-                complaints.append(str(error))
-                continue
-            try:
-                failure = worker.greeting().failure
-            except Stopped as stop:
-                worker.process.kill()
-                complaints.append(stop.detail or "it gave no answer")
-                continue
-            if failure is None:
-                if complaints and self._is_sandboxed:
-                    self.why_no_forks = complaints[0]
-                return worker
-            worker.process.kill()
-            raise Refused(ruby_missing(failure.message))
-        if key.language == "erb" and "ruby" in complaints[-1]:
-            raise Refused(ruby_missing(complaints[-1]))
-        message = f"The process that renders templates did not start: {complaints[-1]}"
-        raise Refused(Diagnostic("render-stopped", "error", message, "Run `slipway doctor`."))
 
-    def _ways_to_start(
-        self, key: Key, runner: Runner, complaints: list[str]
-    ) -> Iterator[Callable[[], Process]]:
-        """Each is tried only if the one before has failed, and left its complaint."""
-        language = key.language
-        if key.site_access:
-            yield lambda: self._pool.start(ruby_program_as_user(self._site, runner))
-            return
+        def worker_from(start: Callable[[], Process]) -> Worker:
+            return Worker.started(start, key.language, self._site.limits, setup)
+
+        try:
+            if key.site_access:
+                return worker_from(
+                    lambda: self._pool.start(ruby_program_as_user(self._site, runner))
+                )
+            return self._fork_or_whole_program(key.language, worker_from)
+        except DidNotStart as why:
+            if key.language == "erb" and "ruby" in str(why):
+                raise Refused(ruby_missing(str(why))) from None
+            message = f"The process that renders templates did not start: {why}"
+            fix = "Run `slipway doctor`."
+            raise Refused(Diagnostic("render-stopped", "error", message, fix)) from None
+
+    def _fork_or_whole_program(
+        self, language: Language, worker_from: Callable[[Callable[[], Process]], Worker]
+    ) -> Worker:
+        why_no_fork = None
         if self._is_sandboxed and time.monotonic() >= self._forks_again_at.get(language, 0):
             parent = self._parent(language)
-            yield lambda: parent.result().fork()
+            try:
+                return worker_from(lambda: parent.result().fork())
+            except DidNotStart as why:
+                why_no_fork = str(why)
             self._pool.retire(language, parent)  # it may have stalled
             # Some hosts allow bubblewrap its namespaces, but none inside them.
             self._forks_again_at[language] = time.monotonic() + _WITHOUT_FORKS_SECONDS
-        if complaints or self._sandbox_problem:
+        if why_no_fork is not None or self._sandbox_problem:
             with suppress(OSError):  # as at the limit on open files, which the start then reports
                 self._sandbox_problem = sandbox.why_unavailable()
         program = self._program(language)
-        yield lambda: self._pool.start(
-            program.confined(self._site) if self._is_sandboxed else program
+        worker = worker_from(
+            lambda: self._pool.start(
+                program.confined(self._site) if self._is_sandboxed else program
+            )
         )
+        if why_no_fork is not None and self._is_sandboxed:
+            self.why_no_forks = why_no_fork
+        return worker
 
     @property
     def _is_sandboxed(self) -> bool:
@@ -231,6 +228,7 @@ class Renderer:
             answer.fields_read,
             answer.lines_not_run,
             tuple(placed(each, app, path) for each in answer.asked),
+            answer.outline if language_of(path) == "jinja" else None,
         )
 
 

@@ -25,7 +25,7 @@ from slipway.planning.review.rules.ruby import (
 from slipway.planning.submit.staged_files import template_folder
 from slipway.planning.submit.submit_file import submit_paths
 from slipway.render.outline import Branch, Outline
-from slipway.render.rendered import Role
+from slipway.render.rendered import Rendered, Role
 from slipway.surroundings import Surroundings
 
 _ABOUT_NAMES = (hyphen_in_name.find, dropped_field.find, unknown_name.find)
@@ -111,7 +111,7 @@ def outline_of(
     if not language_of(file):
         return Outline()
     user, runner = surroundings.user, surroundings.runner
-    key = (surroundings.site, user.name, app.name, file, app.files[file].digest, role, names_only)
+    key = _key(app, file, role, surroundings, names_only)
     with _lock:
         if known := _outlines.get(key):
             return known
@@ -121,3 +121,17 @@ def outline_of(
         with _lock:
             _outlines[key] = outline
     return outline
+
+
+def remember_names(app: App, rendered: Rendered, role: Role, surroundings: Surroundings) -> None:
+    """Spares `outline_of` its call, where the render has brought them along."""
+    if rendered.names:
+        with _lock:
+            _outlines[_key(app, rendered.file, role, surroundings, True)] = rendered.names
+
+
+def _key(
+    app: App, file: str, role: Role, surroundings: Surroundings, names_only: bool
+) -> tuple[object, ...]:
+    site, user = surroundings.site, surroundings.user
+    return site, user.name, app.name, file, app.files[file].digest, role, names_only

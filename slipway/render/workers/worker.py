@@ -2,7 +2,7 @@
 
 import grp
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +17,7 @@ from slipway.model.limits import MB, Limits
 from slipway.model.site import Site
 from slipway.render.rendered import Role, Scope
 from slipway.render.workers.process import Process, Stopped
+from slipway.render.workers.programs import ruby_missing
 from slipway.render.workers.protocol import Answer, SentFile, Setup, Task, WorkerRequest
 from slipway.render.workers.sandbox import read_only_paths
 from slipway.user import User
@@ -25,6 +26,10 @@ _START_SECONDS = 60
 _DELIVERED_BYTES_PER_SECOND = 5 * MB
 _encode = msgspec.json.Encoder(enc_hook=lambda v: dict(v) if isinstance(v, Mapping) else str(v))
 _decode = msgspec.json.Decoder(Answer)
+
+
+class DidNotStart(Exception):
+    """The text says why."""
 
 
 class Worker:
@@ -40,22 +45,35 @@ class Worker:
         self._serial = 0
         self._wants: set[str] = set()
         self._sources: dict[str, str] = {}
-        self._named: dict[str, Answer] = {}  # renders that spare the request for a file's names
         self._files: Mapping[str, AppFile] | None = None
         self._inventory: tuple[Inventory | None] | None = None
 
-    def greeting(self) -> Answer:
-        """Waits for the worker to start, which is not charged to any template's time."""
-        return self._answer(time.monotonic() + _START_SECONDS)
+    @classmethod
+    def started(
+        cls, start: Callable[[], Process], language: Language, limits: Limits, setup: Setup
+    ) -> "Worker":
+        """Waits for its greeting, which is not charged to any template's time.
+
+        Raises `DidNotStart`, or `Refused` for a Ruby that lacks a library.
+        """
+        try:
+            worker = cls(start(), language, limits, setup)
+        except OSError as error:
+            raise DidNotStart(error) from None
+        try:
+            failure = worker._answer(time.monotonic() + _START_SECONDS).failure
+        except Stopped as stop:
+            worker.process.kill()
+            raise DidNotStart(stop.detail or "it gave no answer") from None
+        if failure:
+            worker.process.kill()
+            raise Refused(ruby_missing(failure.message))
+        return worker
 
     def ask(
         self, task: Task, app: App, templates: Sequence[tuple[str, Role]], scope: Scope
     ) -> Iterator[Answer]:
         """One answer for each template, as it comes."""
-        first, _ = templates[0]
-        if task == "names" and first in self._named and self._sources[first] == app.text(first):
-            yield self._named.pop(first)
-            return
         self.working_since = time.monotonic()
         deadline = self.working_since + self._limits.render_seconds
         try:
@@ -64,9 +82,7 @@ class Worker:
             while waiting:
                 answer = self._answer(deadline)
                 if answer.wants is None:
-                    path, _ = waiting.pop(0)
-                    if answer.outline and task in ("render", "trace") and self._language == "jinja":
-                        self._named[path] = answer
+                    del waiting[0]
                     yield answer
                 elif answer.wants in self._wants:
                     raise Stopped("nonsense")
@@ -110,7 +126,6 @@ class Worker:
         texts = ((path, app.text(path)) for path, _ in templates)
         changed = {path: text for path, text in texts if self._sources.get(path) != text}
         self._sources |= changed
-        self._named = {path: each for path, each in self._named.items() if path not in changed}
         return changed or None
 
     def _changed_files(self, app: App) -> dict[str, SentFile | None] | None:
