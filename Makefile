@@ -1,5 +1,7 @@
 SHELL := bash
-PYTHON ?= python3
+# The distribution's own Python, if it will do: one that pyenv has built is about a tenth slower.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' \
+	2>/dev/null && echo /usr/bin/python3 || echo python3)
 BIN := .venv/bin
 PACKAGES := scripts/install-system-packages.sh
 # Files are handed out in the order of tests/selection.py. Byte code spares each process compiling.
