@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from io import BytesIO
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
@@ -15,8 +16,6 @@ from portal.monitoring.requests import PUT_OFF
 from slipway.model.diagnostics import Refused
 from slipway.model.limits import MB
 
-_wsgi: Any = get_wsgi_application()
-_django = WSGIMiddleware(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
 _TAKE_APPS = ("/studio/", "/manage/")
 _UNSHARED = (settings.STATIC_URL, "/healthz", "/readyz")  # quick, and for everyone
 _RUN_TEMPLATES = ("/apps/", "/studio/", "/api/v1/apps/")
@@ -24,7 +23,18 @@ _PREVIEW = re.compile(r"/apps/[^/]+/preview/")
 _FORM_ID = re.compile(rb"session_id\W+([0-9a-f-]{36})")
 _READ_AHEAD_BYTES = MB
 _BUSY = "The portal is busy, so this preview was put off."
+_WHOLE_BODY = "slipway.body"  # in the scope of a request that was read ahead to its end
 _line = WaitingLine(max(1, settings.SLIPWAY_WEB_THREADS * 3 // 4))
+_handler = get_wsgi_application()
+
+
+def _wsgi(environ: Any, start_response: Any) -> Any:
+    if (body := environ["asgi.scope"].get(_WHOLE_BODY)) is not None:
+        environ["wsgi.input"] = BytesIO(body)  # or the thread would ask the event loop for it
+    return _handler(environ, start_response)
+
+
+_django = WSGIMiddleware(_wsgi, workers=settings.SLIPWAY_WEB_THREADS)
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
@@ -57,6 +67,7 @@ async def _in_turn(scope: Any, user: str | None, receive: Any, send: Any) -> Non
     found = _PREVIEW.fullmatch(scope["path"]) and _FORM_ID.search(start["body"])
     async with _line.turn((user, found[1]) if found else None):
         scope[BEHIND] = len(_line)
+        scope[_WHOLE_BODY] = None if start["more_body"] else start["body"]
         await _to_django(scope, receive, send, start)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import AnonymousUser, Group
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils.module_loading import import_string
@@ -21,6 +21,7 @@ else:
     from django.contrib.auth.models import AbstractUser as Account
 
 _GROUPS = "_portal_groups"  # the attribute of a user that caches them
+_GROUP_NAMES = Group.objects.values_list("name", flat=True)
 
 
 def signed_in(request: HttpRequest) -> Account:
@@ -46,7 +47,7 @@ def portal_groups(user: Account | AnonymousUser) -> frozenset[str]:
 
 def stored_groups(user: Account) -> frozenset[str]:
     """As the database has them now, also for a user who is switched off."""
-    return frozenset(user.groups.values_list("name", flat=True))
+    return frozenset(_GROUP_NAMES.filter(user=user.pk))
 
 
 def forget_groups(user: Account) -> None:

@@ -26,17 +26,6 @@ class AppQuerySet(models.QuerySet["App"]):
         is_open = (Q(restricted=False) | in_group) & ~_cannot_launch()
         return apps.filter(is_open | _owned_by(user))
 
-    def launchable_named(self, user: Account, slug: str) -> "App | None":
-        """Each keystroke asks this, and the query for all of the rules is slow to build."""
-        try:
-            app = self.select_related("current").get(slug=slug)
-        except App.DoesNotExist:
-            return None
-        if not app.current or app.retired or app.is_block or not user.is_active:
-            return None
-        is_open_to_all = not app.restricted and not app.launch_errors
-        return app if is_open_to_all or self.launchable_by(user).contains(app) else None
-
     def listed_for(self, user: Account) -> "AppQuerySet":
         return self.launchable_by(user).filter(~_cannot_launch(), hidden=False)
 

@@ -20,6 +20,7 @@ from apps_catalog.access.people import (
 from apps_catalog.access.roles import is_admin, is_author
 from apps_catalog.models import App, AppVersion
 from apps_catalog.versions.engine import engine_app
+from apps_catalog.versions.launchable import launchable_named
 from portal.clusters.asking import answers_for
 from portal.sessions import pauses
 from portal.sessions.actions import why_no_follow_on, why_no_switch
@@ -60,7 +61,7 @@ class ChosenApp:
     @classmethod
     def named(cls, user: Account, slug: str, sub_app: str = "") -> "ChosenApp":
         """The current version of an app that the user may launch. Raises Http404 or `Retired`."""
-        if not (app := App.objects.launchable_named(user, slug)):
+        if not (app := launchable_named(user, slug)):
             retired = App.objects.filter(slug=slug, retired=True, current__isnull=False).first()
             raise Retired(retired) if retired and _was_open_to(retired, user) else Http404
         assert app.current
@@ -187,7 +188,7 @@ def _with_obstacle(plan: Plan, chosen: ChosenApp) -> Plan:
         found = replace(too_late, severity="warning", fix=None)
     elif chosen.follows and (too_late := why_no_follow_on(chosen.follows)):
         found = replace(too_late, severity="warning")
-    elif plan.cluster and (reason := pauses.message_for(plan.cluster)) is not None:
+    elif plan.cluster and (reason := pauses.for_previews().get(plan.cluster)) is not None:
         message = f"{site.clusters[plan.cluster].title} is paused, and takes no launches. {reason}"
         found = Diagnostic("cluster-paused", "warning", message.strip())
     else:

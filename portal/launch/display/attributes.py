@@ -3,7 +3,11 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
+
+from django.forms.utils import flatatt
+from django.utils.safestring import SafeString
 
 from slipway.model.form import Field
 
@@ -41,6 +45,15 @@ def safe(attributes: Mapping[str, Any]) -> dict[str, str | bool]:
         elif value is not None and (name in _HARMLESS or _DATA.fullmatch(name)):
             kept[name] = _text(value)
     return kept
+
+
+def as_html(attributes: Mapping[str, str | bool | None]) -> SafeString:
+    return _flattened(tuple(attributes.items()))
+
+
+@lru_cache(maxsize=4096)  # a form's inputs are alike for all its users
+def _flattened(pairs: tuple[tuple[str, str | bool | None], ...]) -> SafeString:
+    return flatatt(dict(pairs))
 
 
 def _mapping(field: Field, key: str) -> Mapping[str, Any]:

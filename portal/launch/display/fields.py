@@ -7,7 +7,6 @@ from functools import cached_property
 from html import escape
 from operator import attrgetter
 
-from django.forms.utils import flatatt
 from django.utils.safestring import SafeString, mark_safe
 
 from portal.launch.display import attributes
@@ -94,7 +93,7 @@ class ShownField:
     def html_attributes(self) -> SafeString:
         """All but the id and the value."""
         field, asked_for = self.field, self._asked_for
-        own = {
+        own: dict[str, str | bool | None] = {
             "name": self.name,
             "class": f"{_CLASSES.get(field.widget, 'form-control')} {asked_for.get('class', '')}",
             "required": field.required and not field.hidden,
@@ -113,7 +112,7 @@ class ShownField:
             own |= {name: str(limit) for name, limit in limits.items() if limit is not None}
         if field.widget == "password_field":
             own["autocomplete"] = "new-password"  # or browsers fill in the portal's own password
-        return flatatt(asked_for | own)
+        return attributes.as_html(asked_for | own)
 
     @property
     def options(self) -> SafeString:
@@ -139,7 +138,7 @@ class ShownField:
             ending = re.sub(r"[^\w-]", "", re.sub(r"[\s.]", "_", option.value)).lower()
             if ending in radios:
                 ending += f"_{position}"
-            extra = flatatt(attributes.safe(option.attributes))
+            extra = attributes.as_html(attributes.safe(option.attributes))
             radios[ending] = (option, f"{self.base_id}_{ending}", extra)
         return list(radios.values())
 
@@ -196,7 +195,7 @@ def in_rows(form: Form, fields: Iterable[ShownField]) -> list[list[ShownField]]:
 
 
 def _option_tag(option: Option, is_chosen: bool) -> str:
-    extra = flatatt(attributes.safe(option.attributes)) if option.attributes else ""
+    extra = attributes.as_html(attributes.safe(option.attributes)) if option.attributes else ""
     if option.hidden:
         extra += " hidden" if is_chosen else " hidden disabled"  # Safari lists hidden options
     if is_chosen:

@@ -123,8 +123,10 @@ def _summary(chosen: ChosenApp, plan: Plan) -> dict[str, Any]:
 def _command(plan: Plan) -> dict[str, Any]:
     stdin = plan.command.stdin if plan.command else None
     reads_script = bool(stdin) and stdin == plan.script
+    lines = argument_lines(plan)
     return {
-        "lines": argument_lines(plan),
+        "lines": lines,
+        "command_text": " ".join(line.text for line in lines),
         "stdin": None if reads_script else stdin,
         "host": plan.command and plan.command.host,
         "reads_script": reads_script,

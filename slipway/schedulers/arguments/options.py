@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from slipway.model.diagnostics import Origin, Severity
@@ -141,7 +142,7 @@ def _value(option: CommandOption, spelling: str, text: str | None) -> Any:
     return option.read(text) if text else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CommandLine:
     table: OptionTable
     arguments: tuple[Argument, ...]
@@ -152,7 +153,11 @@ class CommandLine:
 
     def last(self, name: str) -> Argument | None:
         """The one that counts, where an option is given twice."""
-        return next(reversed(self.every(name)), None)
+        return self._last.get(self.table.options[name].spellings)
+
+    @cached_property
+    def _last(self) -> dict[tuple[str, ...], Argument]:
+        return {each.option.spellings: each for each in self.arguments if each.option}
 
     def value(self, name: str) -> Any:
         """None where the option is absent, empty or unreadable."""
