@@ -65,7 +65,8 @@ async def _in_turn(scope: Any, user: str | None, receive: Any, send: Any) -> Non
     if not (start := await _read_ahead(receive)):
         return
     found = _PREVIEW.fullmatch(scope["path"]) and _FORM_ID.search(start["body"])
-    async with _line.turn((user, found[1]) if found else None):
+    form = (user, found[1]) if found else None
+    async with _line.turn(form, gives_way=scope["method"] == "GET"):
         scope[BEHIND] = len(_line)
         scope[_WHOLE_BODY] = None if start["more_body"] else start["body"]
         await _to_django(scope, receive, send, start)

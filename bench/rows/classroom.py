@@ -34,6 +34,7 @@ class _Lesson:
     names: list[str]
     seconds: int
     previews: list[float] = field(default_factory=list)
+    openings: list[float] = field(default_factory=list)
     put_off: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -48,7 +49,9 @@ class _Lesson:
         chance, end = random.Random(number), start + 2 * self.seconds
         due = start + self.seconds * number / len(self.names)
         time.sleep(max(0, due - time.monotonic()))
+        began = time.monotonic()
         form = OpenForm(self._visitors[number], self.names[number])
+        self.openings.append((time.monotonic() - began) * 1000)
         while (due := max(due + _PAUSE_SECONDS * chance.uniform(0.5, 1.5), time.monotonic())) < end:
             time.sleep(max(0, due - time.monotonic()))
             self.previews.append(milliseconds(partial(self._type, form, chance, end)))
@@ -86,6 +89,7 @@ def _class(run: Run, lesson: _Lesson, server: str) -> Iterator[Line]:
         Figure("one user", alone),
         Target("at most", 5, "p95"),
     )
+    yield Line(Figure(f"Opening the form, for each of those {len(lesson.names)}", lesson.openings))
 
 
 def _overload(run: Run, lesson: _Lesson) -> Iterator[Line]:

@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 # A request lets the next one by once the process has been idle for so long, as while a slow
 # template runs, and in any case after so many looks.
@@ -15,9 +16,15 @@ _LOOK_SECONDS = 0.03
 _MOST_LOOKS = 10
 _BUSY_SHARE_OF_A_CORE = 0.2
 PATIENCE_SECONDS = 0.5
+_GIVES_WAY_SECONDS = 0.4
 BEHIND = "slipway.behind"  # in a request's ASGI scope: how many waited when its turn came
 
 _Turn = asyncio.Future[bool]
+
+
+class _Place(NamedTuple):
+    due: float
+    turn: _Turn
 
 
 class PutOff(Exception):
@@ -27,7 +34,7 @@ class PutOff(Exception):
 class WaitingLine:
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self._waiting: dict[Hashable, _Turn] = {}  # oldest first
+        self._waiting: dict[Hashable, _Place] = {}
         self._running: set[_Turn] = set()
         self._leading: _Turn | None = None
 
@@ -35,14 +42,22 @@ class WaitingLine:
         return len(self._waiting)
 
     @asynccontextmanager
-    async def turn(self, form: Hashable | None = None) -> AsyncIterator[None]:
-        """A preview names its `form`, and takes the place of an older one. Raises `PutOff`."""
+    async def turn(
+        self, form: Hashable | None = None, *, gives_way: bool = False
+    ) -> AsyncIterator[None]:
+        """A preview names its `form`, and takes the place of an older one. Raises `PutOff`.
+
+        A whole page `gives_way` for a moment: it takes as long as several previews, and people
+        notice a late keystroke sooner.
+        """
         loop = asyncio.get_running_loop()
         mine: _Turn = loop.create_future()
         key = form or mine
+        place = _Place(loop.time() + (_GIVES_WAY_SECONDS if gives_way else 0), mine)
         if older := self._waiting.get(key):
-            _decide(older, False)
-        self._waiting[key] = mine
+            _decide(older.turn, False)
+            place = _Place(older.due, mine)
+        self._waiting[key] = place
         self._admit()
         timer = loop.call_later(PATIENCE_SECONDS, _decide, mine, False) if form else None
         try:
@@ -53,7 +68,7 @@ class WaitingLine:
         finally:
             if timer:
                 timer.cancel()
-            if self._waiting.get(key) is mine:
+            if self._waiting.get(key) is place:
                 del self._waiting[key]
             self._running.discard(mine)
             self._step_aside(mine)
@@ -76,7 +91,8 @@ class WaitingLine:
 
     def _admit(self) -> None:
         while self._waiting and not self._leading and len(self._running) < self._threads:
-            turn = self._waiting.pop(next(iter(self._waiting)))
+            first = min(self._waiting, key=lambda key: self._waiting[key].due)
+            turn = self._waiting.pop(first).turn
             if _decide(turn, True):
                 self._running.add(turn)
                 self._leading = turn

@@ -23,7 +23,7 @@ def preview(monkeypatch):
         unsent, seen = list(messages), []
 
         @asynccontextmanager
-        async def turn(form):
+        async def turn(form, gives_way):
             seen.append((form, len(unsent)))
             yield
 
@@ -36,7 +36,9 @@ def preview(monkeypatch):
 
         monkeypatch.setattr(asgi._line, "turn", turn)
         monkeypatch.setattr(asgi, "_django", django)
-        request = asgi._in_turn({"path": "/apps/a/preview/"}, "user", receive, None)
+        request = asgi._in_turn(
+            {"method": "POST", "path": "/apps/a/preview/"}, "user", receive, None
+        )
         with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop in the main thread
             thread.submit(asyncio.run, request).result()
         return seen

@@ -20,9 +20,9 @@ class Crowd:
         self.line = WaitingLine(threads)
         self.started, self.put_off, self.tasks, self._done = [], [], {}, {}
 
-    async def arrive(self, name, form=None):
+    async def arrive(self, name, form=None, **how):
         self._done[name] = asyncio.Event()
-        self.tasks[name] = asyncio.create_task(self._ask(name, form))
+        self.tasks[name] = asyncio.create_task(self._ask(name, form, how))
         await self.settle()
 
     async def finish(self, name):
@@ -33,9 +33,9 @@ class Crowd:
         for _ in range(10):
             await asyncio.sleep(0)
 
-    async def _ask(self, name, form):
+    async def _ask(self, name, form, how):
         try:
-            async with self.line.turn(form):
+            async with self.line.turn(form, **how):
                 self.started.append(name)
                 await self._done[name].wait()
         except PutOff:
@@ -56,6 +56,22 @@ def test_a_newer_preview_takes_the_place_of_its_forms_older_one():
         await crowd.finish("a")
 
     assert run(story) == (["a", "new"], ["old"])
+
+
+@pytest.mark.parametrize(
+    ("seconds", "order"), [(600, ["preview", "page"]), (0, ["page", "preview"])]
+)
+def test_a_page_gives_way_to_later_previews_but_only_for_a_time(monkeypatch, seconds, order):
+    monkeypatch.setattr(waiting_line, "_GIVES_WAY_SECONDS", seconds)
+
+    async def story(crowd):
+        await crowd.arrive("a")
+        await crowd.arrive("page", gives_way=True)
+        await crowd.arrive("preview", 1)
+        await crowd.finish("a")
+        await crowd.finish(crowd.started[-1])
+
+    assert run(story) == (["a", *order], [])
 
 
 def test_only_previews_are_put_off_for_having_waited(monkeypatch):
