@@ -9,6 +9,8 @@ from apps_catalog.versions import draft_files, drafts, listing, shared_blocks
 from apps_catalog.versions.engine import files_of
 from tests.services.planning import app_with
 
+pytestmark = pytest.mark.slow
+
 QUEUE = {
     "form.yml": "form: [memory]\nattributes:\n  memory: {widget: number_field, value: 4}\n",
     "submit.yml.j2": "script:\n  queue_name: old\n  resources:\n    memory: {{ memory }}G\n",

@@ -6,6 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from slipway.checks.examples import read_examples
 from slipway.model.limits import Limits
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_file_is_added_renamed_made_executable_and_deleted(editor):
     assert editor.do("add_file", path="a.sh")["file"]["path"] == "a.sh"

@@ -8,6 +8,8 @@ from apps_catalog.transfer.starters import starter_apps
 from apps_catalog.versions import listing
 from apps_catalog.versions.engine import files_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def start(client, author):

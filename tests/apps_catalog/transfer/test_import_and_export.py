@@ -12,7 +12,7 @@ from apps_catalog.transfer.commands import export_app, import_apps
 from apps_catalog.versions import draft_files, publishing
 from apps_catalog.versions.engine import files_of
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 
 def run(command, *words):

@@ -15,7 +15,7 @@ from apps_catalog.versions.engine import files_of
 from tests.services.folders import write_files
 from tests.services.planning import app_with
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 FORM = "cluster: slurm\nform: [block: site]\n"
 BLOCK = {"blocks/site/form.yml": "form: []", "blocks/site/submit.yml": "script: {queue_name: old}"}
 RENAMED = {"blocks/site/submit.yml": "script: {queue_name: new}"}
@@ -87,7 +87,6 @@ def test_it_records_the_commit_and_a_second_sync_changes_nothing(either):
     assert stored() == before
 
 
-@pytest.mark.slow
 def test_renaming_a_partition_is_one_edit_whose_dry_run_names_all_25(repo):
     repo.sync({f"app{number}/form.yml": FORM for number in range(23)})
     before = stored()

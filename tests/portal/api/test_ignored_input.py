@@ -7,6 +7,8 @@ from portal.core.site import current_site
 from portal.sessions.models import Session
 from slipway.model.app import App, AppFile
 
+pytestmark = pytest.mark.slow
+
 FORM = """\
 cluster: [batch, other]
 attributes:

@@ -8,6 +8,8 @@ import pytest
 
 from apps_catalog.transfer import starters
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "form.yml": """
 cluster: alpha

@@ -6,6 +6,8 @@ import pytest
 
 from portal.sessions.models import Session
 
+pytestmark = pytest.mark.slow
+
 FORM = """
 cluster: [alpha, beta]
 form: [size, cores, toolkit, memory, extras]

@@ -7,6 +7,8 @@ from apps_catalog.versions import listing
 from portal.launch.models import SavedValues
 from portal.sessions.models import Session
 
+pytestmark = pytest.mark.slow
+
 FORM = """
 cluster: alpha
 form: [cores, note, once, secret, token, site, advanced, flags]

@@ -10,6 +10,8 @@ from portal.launch.models import LAST_LAUNCH, SavedValues
 from portal.sessions.models import Session
 from slipway.model.inventory import Inventory, NodeGroup, Queue
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _accounts_and_queues(monkeypatch):

@@ -59,7 +59,7 @@ class Visitor:
         return connect(url, max_size=None, proxy=None, **{"open_timeout": 60, **options})
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def _server():
     listener = socket.create_server(("127.0.0.1", 0))
     config = uvicorn.Config(

@@ -16,6 +16,8 @@ from portal.usage import idle, tasks
 from portal.usage.models import Usage
 from tests.portal.usage.conftest import write_samples
 
+pytestmark = pytest.mark.slow
+
 RULE = {"with_gpu": True, "warn_minutes": 45, "end_minutes": 60}
 
 

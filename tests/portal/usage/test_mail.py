@@ -14,6 +14,8 @@ from portal.sessions import mails, states
 from portal.sessions.models import Session, State
 from portal.sessions.states import Change
 
+pytestmark = pytest.mark.slow
+
 RESEARCHER = "researcher@example.org"
 
 

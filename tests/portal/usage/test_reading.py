@@ -14,6 +14,8 @@ from slipway.model import session_files
 from slipway.runners.base import Runner
 from tests.portal.usage.conftest import GB, write_samples
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def calls(monkeypatch):

@@ -7,6 +7,8 @@ import pytest
 from tests.portal.launch.conftest import OpenForm
 from tests.portal.usage.conftest import GB
 
+pytestmark = pytest.mark.slow
+
 
 class Advice:
     def __init__(self, client, **values):

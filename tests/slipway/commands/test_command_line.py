@@ -6,6 +6,8 @@ import pytest
 
 from portal.cli import main
 
+pytestmark = pytest.mark.slow
+
 FORM = "attributes:\n  gpu: {widget: check_box}\nform: [gpu]\n"
 SUBMIT = "script:\n  native:\n    - --nice\n<%- if gpu == 1 -%>\n    - --gres=gpu:1\n<%- end -%>\n"
 
@@ -57,7 +59,6 @@ def test_preview_and_check_start_without_django_or_celery(write_app):
     assert subprocess.run([sys.executable, "-c", code, write_app()]).returncode == 0
 
 
-@pytest.mark.slow
 def test_check_reports_how_ready_each_app_of_a_folder_is(write_app, tmp_path, capsys):
     sound = SUBMIT.replace("== 1", '== "1"')
     write_app("a", sound)

@@ -16,6 +16,8 @@ from slipway.model.diagnostics import Diagnostic, Refused, Replacement
 from slipway.model.ranges import cured, located
 from tests.services.folders import write_files
 
+pytestmark = pytest.mark.slow
+
 FORM = (
     "form: [gpu, cores]\nattributes:\n  gpu: {widget: check_box, display: true}\n"
     "  cores: {widget: number_field, value: 2, min: 1, required: true, display: true}\n"

@@ -8,6 +8,8 @@ from slipway.model.limits import KB, MB, Limits
 from tests.services.templates import error_of
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def sleepers(seconds):
     family = psutil.process_iter(["cmdline"])

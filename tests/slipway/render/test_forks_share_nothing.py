@@ -14,6 +14,8 @@ from tests.services.rubies import ruby_of
 from tests.services.templates import RESEARCHER, is_shut_in
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 OTHER = replace(RESEARCHER, name="other")
 NAMESPACES = ("cgroup", "ipc", "mnt", "net", "pid", "user", "uts")
 

@@ -17,6 +17,8 @@ from slipway.render.workers.pool import Key, WorkerPool
 from tests.services.templates import RESEARCHER, error_of, is_shut_in
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 WHICH_SANDBOX = "<%= File.readlink('/proc/self/ns/pid') %>"
 OTHER = replace(RESEARCHER, name="other")
 
@@ -173,7 +175,6 @@ def test_a_new_sandbox_sees_a_replaced_read_only_file_and_the_old_ones_go_on(
     wait_for(lambda: not old_parent.is_running())
 
 
-@pytest.mark.slow
 def test_one_users_slow_templates_hold_few_threads_and_delay_nobody_else(templates_at, tmp_path):
     site = templates_at(limits=Limits(render_seconds=120), read_only_paths=(str(tmp_path),))
     source = f"<% sleep 0.05 until File.exist?('{tmp_path}/go') %>done"

@@ -8,6 +8,8 @@ from slipway.model import session_files
 from tests.services.job_scripts import processes_of
 from tests.services.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_hooks_run_in_order_and_share_their_variables(run_job):
     staged = {
@@ -78,7 +80,6 @@ def test_a_wrapper_can_hand_the_script_to_another_shell(run_job):
     assert run_job("exit 8", script_wrapper=wrapper).wait() == 8
 
 
-@pytest.mark.slow
 def test_term_ends_daemons_and_processes_that_ignore_it(run_job):
     script = """(setsid sleep 600 &)
         env -i bash -c 'trap "" TERM; echo $$ > child; exec sleep 600' & wait"""
