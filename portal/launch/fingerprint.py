@@ -4,4 +4,8 @@ from hashlib import blake2b
 
 
 def fingerprint(*parts: object) -> str:
-    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+    return of_bytes(repr(parts).encode())
+
+
+def of_bytes(content: bytes) -> str:
+    return blake2b(content, digest_size=8).hexdigest()

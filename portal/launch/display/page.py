@@ -19,7 +19,7 @@ from portal.launch import plans
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.display.fields import ShownField, in_rows, shown_fields
 from portal.launch.display.plan_parts import PlanPart, clusters_part, pages_part, plan_parts
-from portal.launch.display.problems import beside_fields
+from portal.launch.display.problems import are_for_author, beside_fields
 from portal.launch.fingerprint import fingerprint
 from portal.launch.notices import notices_for
 from portal.launch.posted import Posted, page_values
@@ -151,7 +151,7 @@ def _form_changes(
 def _fields(chosen: ChosenApp, plan: Plan, from_link: Sequence[str] = ()) -> list[ShownField]:
     if not plan.form:
         return []
-    problems = beside_fields(plan, for_author=chosen.is_for_author)
+    problems = beside_fields(plan, for_author=are_for_author(chosen, plan))
     form = _with_bounded_markdown(plan.form, chosen.surroundings.site.limits)
     return shown_fields(form, problems, runs_scripts=chosen.runs_scripts, from_link=from_link)
 

@@ -6,14 +6,15 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import msgspec
 from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 
+from portal.launch import fingerprint
 from portal.launch.chosen_app import ChosenApp
 from portal.launch.display import problems
 from portal.launch.display.argument_lines import argument_lines
-from portal.launch.fingerprint import fingerprint
 from portal.proxy.app_page import without_scripts
 from slipway.checks.session_pages import CONNECT, SessionPages, titled
 from slipway.model.form import Form
@@ -38,7 +39,7 @@ class PlanPart:
 
     @cached_property
     def digest(self) -> str:
-        return fingerprint(self.context)
+        return fingerprint.of_bytes(msgspec.json.encode(self.context))
 
     @property
     def html(self) -> SafeString:
@@ -46,7 +47,7 @@ class PlanPart:
 
 
 def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, PlanPart]:
-    for_author = chosen.is_for_author
+    for_author = problems.are_for_author(chosen, plan)
     contexts: dict[str, dict[str, Any]] = {
         "summary": _summary(chosen, plan),
         "problems": {
@@ -60,7 +61,7 @@ def plan_parts(chosen: ChosenApp, plan: Plan) -> dict[str, PlanPart]:
         # Authors print to find a mistake, so they see it at once. Others can look it up.
         "printed": {"output": plan.output if for_author else ""},
         "values": {
-            "given": _given(plan, for_author=for_author),
+            "given": _given(plan),
             "output": "" if for_author else plan.output,
         },
     }
@@ -135,11 +136,11 @@ def _command(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _given(plan: Plan, *, for_author: bool) -> list[_Value]:
-    """What the submit template received. Authors know a field by its name, others by its label."""
+def _given(plan: Plan) -> list[_Value]:
+    """What the submit template received."""
     fields = plan.form.fields if plan.form else ()
     secret = {each.name for each in fields if each.widget == "password_field" and each.value}
-    labels = {} if for_author else {each.name: strip_tags(each.label) for each in fields}
+    labels = {each.name: strip_tags(each.label) for each in fields}
     return [
         _Value(x.name, labels.get(x.name, ""), MASK if x.name in secret else x.shown, x.type)
         for x in plan.given

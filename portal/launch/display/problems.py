@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.utils.html import strip_tags
 
-from portal.launch.chosen_app import OBSTACLE_RULES
+from portal.launch.chosen_app import OBSTACLE_RULES, ChosenApp
 from slipway.model.app import App
 from slipway.model.diagnostics import SEVERITIES, Diagnostic, errors_in
 from slipway.model.form import Field
@@ -21,6 +21,11 @@ _SAID_BY_THE_VERDICT = ("cannot-run", "must-wait", *OBSTACLE_RULES)
 class Problem:
     found: Diagnostic
     source: str = ""  # the template's line, for authors
+
+
+def are_for_author(chosen: ChosenApp, plan: Plan) -> bool:
+    """A Plan with no diagnostic and no output reads the same to all, so no role is looked up."""
+    return bool(plan.diagnostics or plan.output) and chosen.is_for_author
 
 
 def beside_fields(plan: Plan, *, for_author: bool) -> Mapping[str, Sequence[Diagnostic]]:

@@ -4,6 +4,9 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from slipway.model.app import App
 from slipway.model.diagnostics import Diagnostic, Refused, nearest
@@ -64,6 +67,8 @@ def fill_form(
     return filled
 
 
+# A change is filled in twice: to see which rules it sets off, and then for its Plan.
+@cached(LRUCache(4), key=lambda definition, values, _: (definition, repr(values)), lock=Lock())
 def _filled(definition: Definition, values: Mapping[str, object], site: Site) -> Filled:
     fields, limits = definition.form.by_name, site.limits
     given, diagnostics = {}, []
