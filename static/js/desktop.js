@@ -9,6 +9,15 @@ const status = document.querySelector("#status");
 const viewOnly = "viewOnly" in screen.dataset;
 const LONGEST_PAUSE_MS = 5000;
 
+// noVNC asks for a size in whole pixels, and asks again while that differs from the one that it
+// measures. With a fraction in it, the desktop would be resized ten times a second for good.
+class Viewer extends RFB {
+  _screenSize() {
+    const { w, h } = super._screenSize();
+    return { w: Math.floor(w), h: Math.floor(h) };
+  }
+}
+
 function show(text, { final = false } = {}) {
   status.hidden = !text;
   status.querySelector("p").textContent = text;
@@ -33,7 +42,7 @@ async function askForTicket() {
 
 // Resolves when the connection is over, with whether it ever showed the desktop.
 function connect({ url, ticket }) {
-  const rfb = new RFB(screen, url, { wsProtocols: ["slipway-desktop", ticket] });
+  const rfb = new Viewer(screen, url, { wsProtocols: ["slipway-desktop", ticket] });
   const over = new AbortController();
   let shown = false;
   Object.assign(rfb, { viewOnly, scaleViewport: true, background: "transparent" });

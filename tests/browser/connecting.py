@@ -94,7 +94,7 @@ class Launched:
 def count_colours(page, area=None):
     """On the desktop, or in this [x, y, width, height] of it."""
     count = """(canvas, area) => {
-        if (!canvas.width) return 0; // the page is connecting anew
+        if (!canvas.width) return 0; // TigerVNC drops who connects during a resize
         area ??= [0, 0, canvas.width, canvas.height];
         const image = canvas.getContext("2d").getImageData(...area);
         return new Set(new Uint32Array(image.data.buffer)).size;

@@ -10,6 +10,7 @@ from tests.services.browser import assert_accessible
 from tests.services.job_scripts import processes_of
 from tests.services.waiting import wait_for
 
+SET_DESKTOP_SIZE = b"\xfb"
 BRIEF_DESKTOP = {
     "manifest.yml": "name: Brief\n",
     "form.yml": "cluster: local\nform: [bc_vnc_idle, bc_account]\n",
@@ -42,7 +43,7 @@ def launch(portal, page, app):
 
 def assert_fits_the_window(session, desktop):
     box = desktop.locator("#screen").bounding_box()
-    size = f"{round(box['width'])}x{round(box['height'])}"
+    size = f"{int(box['width'])}x{int(box['height'])}"
     wait_for(lambda: size in session.in_desktop("xdpyinfo"), f"a desktop of {size}")
 
 
@@ -68,8 +69,11 @@ def test_xfce_fits_the_window_and_shares_its_clipboard(portal, new_page):
 
     desktop.get_by_role("button", name="Quality").click()
     desktop.get_by_label("Image quality").fill("3")
+    sent = []
+    desktop.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     desktop.reload()
     wait_for_picture(desktop)
+    assert sent and not [frame for frame in sent if frame.startswith(SET_DESKTOP_SIZE)]
     expect(desktop.get_by_label("Image quality")).to_have_value("3")
     desktop.get_by_role("button", name="Full screen").click()
     wait_for(lambda: desktop.evaluate("document.fullscreenElement !== null"))
