@@ -47,6 +47,7 @@ def test_help_leaves_no_data_folder_behind(unstarted):
 
 def test_token_sets_up_an_empty_folder_and_prints_only_the_token(unstarted):
     assert len(unstarted.slipway("token").split()) == 1
+    assert not list(unstarted.data.glob("*-wal"))  # the database file alone holds it
     assert "add-user" in unstarted.slipway("token", "--user", "stranger", status=1)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from apps_catalog.models import App
 from portal.launch.chosen_app import ChosenApp
+from portal.sessions import pauses
 from portal.sessions.models import Pause, Session
 from slipway.model.diagnostics import Refused
 
@@ -53,4 +54,18 @@ def test_the_owner_of_a_retired_app_can_preview_a_version_and_not_launch_it(
     assert client.get(f"/apps/notebook/{query}").status_code == 410
     assert "Notebook is retired" in form.launch().text
     assert form.preview(cores="3").status_code == 200
+    assert not Session.objects.exists()
+
+
+def test_an_open_form_follows_a_pause_at_once_and_a_launch_heeds_no_cache(
+    publish, open_form, admin
+):
+    publish(TWO_CLUSTERS)
+    form = open_form()
+    pauses.pause(admin, "alpha", "Back on Monday")
+    assert "Back on Monday" in form.preview(cores="2").text
+    pauses.resume(admin, "alpha")
+    assert "paused" not in form.preview(cores="3").text
+    Pause.objects.create(cluster="alpha", message="By another process")
+    assert "By another process" in form.launch().text
     assert not Session.objects.exists()

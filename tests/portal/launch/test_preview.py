@@ -51,7 +51,7 @@ def test_a_preview_writes_nothing_and_reads_little(publish, open_form):
     with CaptureQueriesContext(connection) as queries:
         form.preview(cores="3")
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
-    assert len(queries) <= 6
+    assert len(queries) <= 4
 
 
 def test_a_rule_sets_and_shows_other_fields_when_its_own_field_changes(publish, open_form):
