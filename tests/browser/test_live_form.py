@@ -172,6 +172,7 @@ def test_a_busy_portal_says_so_and_the_preview_catches_up(open_page, expected_er
     page.get_by_label("Size").select_option("large")
     expect(page.locator("#plan.put-off")).to_be_visible()
     expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.get_by_text("Launch runs exactly this")).to_be_hidden()
     page.unroute("**/preview/")
     expect(given(page, "cores")).to_have_text("6")
     expect(page.locator("#plan.stale")).to_have_count(0)
