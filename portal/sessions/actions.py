@@ -183,7 +183,9 @@ def _launchable(plan: Plan, despite_pause: bool) -> tuple[Form, str]:
     if not (plan.command and plan.form and plan.cluster):
         raise _refusal("no-command", "This app makes no command.", "Tell its owners.")
     if not despite_pause and (message := pauses.message_for(plan.cluster)) is not None:
-        raise _refusal("cluster-paused", f"{plan.cluster} is paused: {message}")
+        cluster = current_site().clusters.get(plan.cluster)
+        title = cluster.title if cluster else plan.cluster
+        raise _refusal("cluster-paused", f"{title} is paused: {message}")
     return plan.form, plan.cluster
 
 

@@ -115,7 +115,7 @@ def test_a_paused_cluster_says_why_when_the_form_opens_and_at_the_click(publish,
     Pause.objects.create(cluster="alpha", message="Back on Monday")
     form = open_form()
     assert "Back on Monday" in form.html
-    assert "Back on Monday" in form.launch().text
+    assert "Alpha is paused: Back on Monday" in form.launch().text
 
 
 def test_a_refusal_without_scripts_shows_the_page_again_with_its_values(publish, open_form, client):
