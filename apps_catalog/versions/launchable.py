@@ -9,7 +9,9 @@ from apps_catalog.models import App
 
 # What a form shows or a Plan needs. Django fetches any other column when it is first read.
 _OF_THE_APP = "slug name description category subcategory icon notice restricted retired is_block"
-_OF_THE_VERSION = "app state number author digest sub_apps site_access published_by_admin"
+_OF_THE_VERSION = (
+    "app state number author digest sub_apps site_access published_by_admin holds_others_work"
+)
 _APPS = (
     App.objects.select_related("current")
     .only(*_OF_THE_APP.split(), *(f"current__{name}" for name in _OF_THE_VERSION.split()))

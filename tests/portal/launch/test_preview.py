@@ -54,6 +54,14 @@ def test_a_preview_writes_nothing_and_reads_little(publish, open_form):
     assert len(queries) <= 6
 
 
+def test_a_preview_fetches_no_further_column_for_the_apps_author(publish, open_form, author):
+    publish().versions.update(author=author, published_by_admin=False)
+    form = open_form(user=author)
+    with CaptureQueriesContext(connection) as queries:
+        form.preview(cores="3")
+    assert sum("apps_catalog_appversion" in query["sql"] for query in queries) == 1
+
+
 def test_a_rule_sets_and_shows_other_fields_when_its_own_field_changes(publish, open_form):
     publish({"form.yml": SIZES})
     form = open_form()
