@@ -18,6 +18,7 @@ _HARMLESS = {
 _FOR_SCRIPTS = {"id", "class"}  # they could restyle the page, which form.js may do anyway
 # htmx, Bootstrap and the page's own scripts act on the excepted ones.
 _DATA = re.compile(r"(?!data-(?:hx-|bs-|copy$|theme-toggle$|browse$))(?:data|aria)-[\w.:-]+")
+_LONGEST_CACHED = 2000  # characters; an app's attributes can be as long as its form
 
 
 def asked_for(field: Field, *, runs_scripts: bool) -> dict[str, str | bool]:
@@ -48,7 +49,9 @@ def safe(attributes: Mapping[str, Any]) -> dict[str, str | bool]:
 
 
 def as_html(attributes: Mapping[str, str | bool | None]) -> SafeString:
-    return _flattened(tuple(attributes.items()))
+    pairs = tuple(attributes.items())
+    size = sum(len(name) + len(str(value)) for name, value in pairs)
+    return _flattened(pairs) if size <= _LONGEST_CACHED else flatatt(dict(pairs))
 
 
 @lru_cache(maxsize=4096)  # a form's inputs are alike for all its users

@@ -2,6 +2,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from portal.launch import rate_limit
+from portal.launch.display import attributes
 
 SIZES = """
 cluster: [alpha, beta]
@@ -38,8 +39,8 @@ def test_only_the_parts_that_changed_are_sent(publish, open_form):
 
 def test_thousands_of_options_are_not_sent_again(publish, open_form):
     options = ", ".join(f"o{number}" for number in range(10_000))
-    attributes = f"  pick: {{widget: select, options: [{options}]}}\n"
-    publish({"form.yml": f"cluster: alpha\nform: [pick, cores]\nattributes:\n{attributes}"})
+    pick = f"  pick: {{widget: select, options: [{options}]}}\n"
+    publish({"form.yml": f"cluster: alpha\nform: [pick, cores]\nattributes:\n{pick}"})
     answer = open_form().preview(pick="o9999").text
     assert "o9999" in answer
     assert len(answer) < 3000
@@ -60,6 +61,13 @@ def test_a_preview_fetches_no_further_column_for_the_apps_author(publish, open_f
     with CaptureQueriesContext(connection) as queries:
         form.preview(cores="3")
     assert sum("apps_catalog_appversion" in query["sql"] for query in queries) == 1
+
+
+def test_long_attributes_are_not_kept_in_memory():
+    attributes._flattened.cache_clear()
+    assert attributes.as_html({"title": "<" * 5000}) == f' title="{"&lt;" * 5000}"'
+    assert attributes.as_html({"title": "<", "required": True}) == ' title="&lt;" required'
+    assert attributes._flattened.cache_info().currsize == 1
 
 
 def test_a_rule_sets_and_shows_other_fields_when_its_own_field_changes(publish, open_form):
