@@ -31,6 +31,7 @@ _handler = get_wsgi_application()
 def _wsgi(environ: Any, start_response: Any) -> Any:
     if (body := environ["asgi.scope"].get(_WHOLE_BODY)) is not None:
         environ["wsgi.input"] = BytesIO(body)  # or the thread would ask the event loop for it
+        environ["CONTENT_LENGTH"] = str(len(body))  # Django takes a chunked body for empty
     return _handler(environ, start_response)
 
 

@@ -66,10 +66,10 @@ def plan_to_launch(
     """
     inputs, _, command = receipt.partition(".")
     was_shown = inputs == _inputs(chosen, values)
-    kept = _kept(chosen.user, session_id)
-    is_kept = was_shown and kept and kept[0] == _with_cluster(receipt, chosen, kept[1])
-    if is_kept and kept and not _lacked_an_answer(kept[1]):
-        return kept[1]
+    if was_shown and (kept := _kept(chosen.user, session_id)):
+        its_receipt, plan = kept
+        if its_receipt == _with_cluster(receipt, chosen, plan) and not _lacked_an_answer(plan):
+            return plan
     plan = chosen.plan(values, session_id)
     if was_shown and plan.launchable and command != fingerprint(plan.command):
         raise CommandChanged

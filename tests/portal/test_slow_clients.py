@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import pytest
+from django.core.handlers.wsgi import WSGIRequest
 
 from portal import asgi
 
@@ -58,3 +59,9 @@ def test_a_client_that_has_left_takes_no_turn(preview):
 def test_a_large_upload_is_not_held_in_memory(preview, monkeypatch):
     monkeypatch.setattr(asgi, "_READ_AHEAD_BYTES", 2)
     assert preview(part(b"a"), part(b"b"), part(b"c", False)) == [(None, 1), b"abc"]
+
+
+def test_a_body_that_came_in_chunks_with_no_length_reaches_django(monkeypatch):
+    monkeypatch.setattr(asgi, "_handler", lambda environ, _: WSGIRequest(environ).body)
+    environ = {"REQUEST_METHOD": "POST", "asgi.scope": {asgi._WHOLE_BODY: b"{}"}}
+    assert asgi._wsgi(environ, None) == b"{}"

@@ -148,7 +148,7 @@ def _outcome(
 
 
 def _backlog(request: HttpRequest, session: Session) -> int:
-    """The launches that are before this one, or the requests that it would hold up."""
+    """How many launches are ahead of this one. In a crowd, the waiting requests stand for them."""
     behind: int = request.META.get("asgi.scope", {}).get(BEHIND, 0)
     return behind if behind >= _LAUNCHES_A_SECOND else actions.launches_before(session)
 
