@@ -17,7 +17,6 @@ from slipway.cluster_keys import review_keys
 from slipway.model.app import SUB_APP_FOLDER, App, AppFile, language_of
 from slipway.model.cluster import Cluster, Readers
 from slipway.model.diagnostics import Diagnostic, Refused, found_at
-from slipway.model.session_rules import idle_rules, more_time
 from slipway.model.site import Site, paths_in
 from slipway.render.rendered import Rendered, Scope
 from slipway.render.renderer import Renderer
@@ -25,6 +24,7 @@ from slipway.render.yaml.document import Node
 from slipway.render.yaml.source_map import SourceMap
 from slipway.render.yaml.yaml_files import plain_file, read_document
 from slipway.runners.this_user import ThisUser
+from slipway.schedulers.session_rules import idle_rules, more_time
 from slipway.user import User
 
 PathName = str | os.PathLike[str]

@@ -14,10 +14,10 @@ from apps_catalog.models import App
 from portal.accounts.unix import AccountRefused
 from portal.core.site import current_site
 from slipway.model.diagnostics import Refused
-from slipway.model.session_rules import more_time
 from slipway.plan import Plan
 from slipway.schedulers.base import Scheduler
 from slipway.schedulers.registry import scheduler_for
+from slipway.schedulers.session_rules import more_time
 
 WARNING_SECONDS = 600
 _TIME_TO_END = timedelta(seconds=30)  # what Slurm gives a cancelled job by default

@@ -12,8 +12,8 @@ from portal.core.site import current_site
 from portal.sessions import mails, states
 from portal.sessions.models import Session, SessionQuerySet, State
 from portal.usage.models import Usage
-from slipway.model.session_rules import IdleRule, idle_rules
 from slipway.model.wording import duration_in_words
+from slipway.schedulers.session_rules import IdleRule, idle_rules
 
 _READ_WITHIN = timedelta(seconds=15)
 # Thousands of sessions may be idle, and each pass judges them all.

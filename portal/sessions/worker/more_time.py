@@ -11,9 +11,9 @@ from portal.sessions.access import cluster_named, owner_runner, scheduler_of
 from portal.sessions.models import Session
 from portal.sessions.worker.outcomes import change_for
 from slipway.model.command import CommandError, NoAnswer
-from slipway.model.session_rules import more_time
 from slipway.runners.base import Runner
 from slipway.schedulers.base import JobStatus
+from slipway.schedulers.session_rules import more_time
 
 _HOUR = 3600
 # It stays on the card if the worker dies.

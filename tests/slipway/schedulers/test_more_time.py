@@ -5,9 +5,9 @@ import pytest
 from slipway.model.cluster import Cluster
 from slipway.model.command import CommandError, NoAnswer, Result
 from slipway.model.request import Request
-from slipway.model.session_rules import idle_rules, more_time
 from slipway.schedulers.base import JobStatus
 from slipway.schedulers.registry import scheduler_for
+from slipway.schedulers.session_rules import idle_rules, more_time
 
 JOB = JobStatus("7.head", "running", given=Request(seconds=5400))
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from slipway.model.cluster import Cluster
+from slipway.schedulers.registry import is_local
 
 _Minutes = Annotated[float, Meta(gt=0, le=10**6)]
 _Kind = TypeVar("_Kind")
@@ -41,11 +42,10 @@ def idle_rules(cluster: Cluster) -> tuple[IdleRule, ...]:
 
 
 def more_time(cluster: Cluster) -> MoreTime:
-    is_local = cluster.adapter == "local"
     if (said := cluster.section("slipway").get("more_time")) is None:
-        return MoreTime(24 if is_local else 0)
+        return MoreTime(24 if is_local(cluster) else 0)
     rule = _read("more_time", said, MoreTime)
-    if rule.most_hours and not (rule.operator or is_local):
+    if rule.most_hours and not (rule.operator or is_local(cluster)):
         raise ValueError("v2.slipway.more_time needs `operator`, an account that may change jobs.")
     return rule
 
