@@ -29,14 +29,10 @@ def match(
     needs: Sequence[Need],
     *,
     noun: str = "node",
-    queue_word: str = "queue",
-    detail: Callable[[NodeGroup], str] = lambda group: "",
     query: str | None = None,
 ) -> Verdict:
     """Whether the job fits, whether the user's limits allow it, and when it should start."""
-    verdict = match_nodes(
-        inventory, request, needs, noun=noun, queue_word=queue_word, detail=detail, query=query
-    )
+    verdict = match_nodes(inventory, request, needs, noun=noun, query=query)
     if verdict.fits is False:
         return verdict
     queue = queue_named(inventory, request.queue)
