@@ -16,7 +16,7 @@ from slipway.app_folder import block_folders, has_form, is_passenger_app, read_a
 from slipway.checks.exploring.trials import Trials
 from slipway.checks.for_ood import with_ood_findings
 from slipway.checks.images import look_for_images
-from slipway.checks.readiness import readiness_of
+from slipway.checks.readiness import Readiness, readiness_of
 from slipway.checks.report import CheckReport, Occurrence
 from slipway.checks.whole_app import check_app
 from slipway.commands import check_text, fix, inputs
@@ -48,11 +48,9 @@ def run(args: argparse.Namespace) -> int:
         results = [(folder, *_check(folder, args, surroundings, cures)) for folder in shown]
         of_site = surroundings.site.diagnostics
     reports = [report for _, _, report in results]
-    skipped = {name: why for given in args.apps for name, why in _skipped(Path(given), folders)}
-    readiness = readiness_of(reports, skipped)
     if args.json:
         answer = {
-            "summary": readiness.as_json(),
+            "summary": _summary(args.apps, folders, reports).as_json(),
             "apps": [report.as_json() | cures.as_json(x) for x, _, report in results],
             "site": [found.as_json() for found in of_site],
         }
@@ -64,7 +62,8 @@ def run(args: argparse.Namespace) -> int:
         check_text.show_annotations(results, of_site)
     else:
         is_a_folder_of_apps = folders != [Path(args.apps[0])]
-        check_text.show_reports(results, of_site, readiness if is_a_folder_of_apps else None)
+        summary = _summary(args.apps, folders, reports) if is_a_folder_of_apps else None
+        check_text.show_reports(results, of_site, summary)
     return int(has_errors([*of_site, *(found for each in reports for found in each.diagnostics)]))
 
 
@@ -75,6 +74,11 @@ def _app_folders(given: Path) -> list[Path]:
         return [given]
     apps = sorted(filter(has_form, given.iterdir()))
     return [*apps, *_blocks_in_no_app(given, apps)] or [given]
+
+
+def _summary(paths: list[str], checked: list[Path], reports: list[CheckReport]) -> Readiness:
+    skipped = {name: why for given in paths for name, why in _skipped(Path(given), checked)}
+    return readiness_of(reports, skipped)
 
 
 def _skipped(given: Path, checked: list[Path]) -> Iterator[tuple[str, str]]:
