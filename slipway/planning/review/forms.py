@@ -31,12 +31,13 @@ from slipway.render.yaml.rules import idle_tag
 _FORM_FILES = ("form.", f"{SUB_APP_FOLDER}/", "blocks/")
 
 
-@cached(
-    LRUCache(OPEN_FORMS),
-    key=lambda app, definition, site: (app.digest, definition, site),
-    lock=Lock(),
-)
+def _by_all_files(app: App, definition: Definition, site: Site) -> object:
+    return app.digest, definition, site
+
+
+@cached(LRUCache(OPEN_FORMS), key=_by_all_files, lock=Lock())
 def review_form(app: App, definition: Definition, site: Site) -> tuple[Diagnostic, ...]:
+    """Cached for previews, in which only the values change."""
     scripts = [
         path
         for path, file in app.files.items()
@@ -51,14 +52,14 @@ def review_form(app: App, definition: Definition, site: Site) -> tuple[Diagnosti
     )
 
 
-def _key(app: App, definition: Definition, site: Site) -> object:
-    """The files that these rules read, so that an edit to another does not run them again."""
+def _by_form_files(app: App, definition: Definition, site: Site) -> object:
     read = [name for name in app.files if name.lower().startswith(_FORM_FILES)]
     return definition, site, *(app.files[x].digest for x in (*read, *definition.form.scripts))
 
 
-@cached(LRUCache(OPEN_FORMS), key=_key, lock=Lock())
+@cached(LRUCache(OPEN_FORMS), key=_by_form_files, lock=Lock())
 def _in_the_form(app: App, definition: Definition, site: Site) -> tuple[Diagnostic, ...]:
+    """Cached for the studio, so that an edit to a file outside the form does not run it again."""
     return (
         *rule_names_no_field.find(app, definition),
         *default_out_of_limits.find(definition),
