@@ -21,7 +21,7 @@ class User:
         """Raises KeyError where there is no such account."""
         entry = pwd.getpwnam(name)
         gids = dict.fromkeys([entry.pw_gid, *os.getgrouplist(name, entry.pw_gid)])
-        groups = tuple(_group_name(gid) for gid in gids)
+        groups = tuple(group_name(gid) for gid in gids)
         return cls(
             name, entry.pw_uid, entry.pw_gid, entry.pw_dir, groups, entry.pw_shell, entry.pw_gecos
         )
@@ -34,7 +34,7 @@ class User:
         return replace(user, home=home) if os.access(home, os.W_OK) else user
 
 
-def _group_name(gid: int) -> str:
+def group_name(gid: int) -> str:
     try:
         return grp.getgrgid(gid).gr_name
     except KeyError:

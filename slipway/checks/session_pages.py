@@ -11,6 +11,7 @@ from slipway.model.diagnostics import Diagnostic
 from slipway.model.form import Form
 from slipway.plan import Plan
 from slipway.planning.jobscript.build import ALWAYS_WRITTEN
+from slipway.planning.jobscript.connection import PORT_KEY
 from slipway.planning.page_scopes import SessionFacts, card_files, card_scope, job_facts, view_scope
 from slipway.planning.problems import Problems
 from slipway.render.rendered import Rendered, Role, Scope
@@ -19,7 +20,6 @@ from slipway.surroundings import Surroundings
 CONNECT = "connect"
 _STATES = {"queued": "is queued", "running": "runs", "completed": "has ended"}
 _HOST = "node001"
-_PORT = re.compile("port|websocket", re.IGNORECASE)
 _WHATEVER_THE_SESSION = ("template-syntax", "not-utf-8")
 _ABOUT_A_VALUE = re.compile(r"example-|\bnil\b|no element")
 
@@ -149,7 +149,7 @@ class _Trial:
         if not (found.file and _ABOUT_A_VALUE.search(found.message)):
             return None
         above = "\n".join(self._app.text(found.file).split("\n")[: found.line])
-        own = (key for key in self._keys if key not in ALWAYS_WRITTEN and not _PORT.search(key))
+        own = (key for key in self._keys if key not in ALWAYS_WRITTEN and not PORT_KEY.search(key))
         return next((key for key in own if re.search(rf"\b{re.escape(key)}\b", above)), None)
 
     def _scope(self, when: str, connection: Mapping[str, str]) -> Scope:
@@ -176,7 +176,7 @@ class _Trial:
 
 def _connection(keys: tuple[str, ...], as_numbers: bool) -> dict[str, str]:
     made_up = {
-        key: str(8000 + at) if as_numbers or _PORT.search(key) else f"example-{key}"
+        key: str(8000 + at) if as_numbers or PORT_KEY.search(key) else f"example-{key}"
         for at, key in enumerate(keys)
     }
     return made_up | {"host": _HOST} | ({"display": "1"} if "display" in keys else {})

@@ -1,9 +1,10 @@
 """Which groups may read an app's folder. In Open OnDemand, that is who may launch it."""
 
-import grp
 import os
 import struct
 from pathlib import Path
+
+from slipway.user import group_name
 
 # Linux stores an ACL as a version number, then a tag, permissions and an id for each entry.
 _ACL = "system.posix_acl_access"
@@ -21,7 +22,7 @@ def groups_of(folder: Path, root: Path) -> tuple[str, ...] | None:
             continue
         gids = [gid for gid, allowed in _permissions(each) if allowed & needed == needed]
         if gids or each == folder:
-            return tuple(sorted(set(map(_name, gids))))
+            return tuple(sorted(set(map(group_name, gids))))
     return None
 
 
@@ -38,10 +39,3 @@ def _permissions(folder: Path) -> list[tuple[int, int]]:
         for tag, allowed, gid in entries
         if tag in (_OWNING_GROUP, _NAMED_GROUP)
     ]
-
-
-def _name(gid: int) -> str:
-    try:
-        return grp.getgrgid(gid).gr_name
-    except KeyError:
-        return str(gid)

@@ -15,7 +15,7 @@ from slipway.model.session_files import CONNECTION
 MAX_BYTES = 64 * KB
 _MAX_DEPTH = 10
 _HOST_NAME = re.compile(r"\w[\w.-]{0,252}", re.ASCII)
-_PORT_KEY = re.compile(r"port|websocket", re.IGNORECASE)
+PORT_KEY = re.compile(r"port|websocket", re.IGNORECASE)
 _CURE = "Look at the session's log, and at the app's set_host and conn_params."
 
 
@@ -41,7 +41,7 @@ class Connection:
     @property
     def ports(self) -> frozenset[int]:
         """Every port that the file names, an app's own (such as `tensorboard_port`) included."""
-        named = (self.port_at(key) for key in self.values if _PORT_KEY.search(key))
+        named = (self.port_at(key) for key in self.values if PORT_KEY.search(key))
         return frozenset(filter(None, named))
 
 

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 from slipway.model.app import App
 from slipway.model.request import Verdict
 from slipway.plan import Plan
 from slipway.planning import run_stages
-from slipway.planning.form.changes import after_change
 from slipway.planning.stages import Inputs
 from slipway.planning.suggestions.changes import Change, changes_between, headline
 from slipway.planning.suggestions.judging import Gain, gain, is_same_work, share_kept
+from slipway.planning.suggestions.moves import Moves, after_move, keeps_moves
 from slipway.planning.suggestions.nearby import lower_amounts, other_choices, worth_trying
 from slipway.planning.workings import Workings
 from slipway.surroundings import Surroundings
@@ -21,8 +21,6 @@ from slipway.surroundings import Surroundings
 MOST_SUGGESTIONS = 3
 _LEAST_SHARE = 0.25  # of each piece of hardware, where the job would run if it only waited
 _FRUITLESS_TRIES = 3  # of a field that the command does not name, before it is left alone
-
-_Moves = tuple[tuple[str, str], ...]  # fields with their new values, in the order of the changes
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class _Spent(Exception):
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    moves: _Moves
+    moves: Moves
     workings: Workings
     gain: Gain
     is_other_request: bool
@@ -94,7 +92,7 @@ class _Search:
     ) -> None:
         self._start, self._verdict, self._closed = start, verdict, closed
         self._tries, self._deadline = tries, deadline
-        self._trials: dict[_Moves, _Trial] = {}
+        self._trials: dict[Moves, _Trial] = {}
 
     def run(self) -> None:
         """One field at a time, then several amounts, then a choice with amounts or with another."""
@@ -149,7 +147,7 @@ class _Search:
             if count >= _FRUITLESS_TRIES and not is_named:
                 return
 
-    def _lower_together(self, first: _Moves, names: Sequence[str]) -> None:
+    def _lower_together(self, first: Moves, names: Sequence[str]) -> None:
         """All to their least, and if that helps, each as far back up as it can go."""
         form = self._try(first).workings.plan.form if first else self._start.plan.form
         fields = [form.by_name[name] for name in names if name in form.by_name] if form else []
@@ -170,7 +168,7 @@ class _Search:
         if wanted > Gain.POSSIBLE and self._verdict.outlook == "never":
             self._highest((), name, lower, Gain.POSSIBLE)
 
-    def _highest(self, others: _Moves, name: str, lower: Sequence[str], wanted: Gain) -> str:
+    def _highest(self, others: Moves, name: str, lower: Sequence[str], wanted: Gain) -> str:
         """By halving, since less of a thing seldom waits longer. The first value gains `wanted`."""
         low, high = 0, len(lower)
         while high - low > 1:
@@ -179,27 +177,19 @@ class _Search:
             low, high = (middle, high) if helps else (low, middle)
         return lower[low]
 
-    def _try(self, moves: _Moves) -> _Trial:
+    def _try(self, moves: Moves) -> _Trial:
         """As if a user had made these changes on the page, one after the other."""
         if moves in self._trials:
             return self._trials[moves]
         if len(self._trials) >= self._tries or time.monotonic() > self._deadline:
             raise _Spent
         inputs, before = self._start.inputs, self._start.plan
-        values = {name: str(value) for name, value in inputs.values.items()}
         for name, value in moves:
-            values = after_change(
-                inputs.app,
-                values | {name: value},
-                name,
-                inputs.surroundings,
-                session_id=inputs.session_id,
-            )
-        workings = run_stages(replace(inputs, values=values))
+            inputs = after_move(inputs, name, value)
+        workings = run_stages(inputs)
         plan = workings.plan
         is_other = (plan.request, plan.cluster) != (before.request, before.cluster)
-        has_stuck = plan.form and all(plan.form.context.get(k) == v for k, v in moves)
-        counts = is_other and has_stuck and plan.cluster not in self._closed
+        counts = is_other and keeps_moves(plan, moves) and plan.cluster not in self._closed
         gained = Gain.NONE
         if counts and plan.verdict and is_same_work(self._start, workings):
             gained = gain(self._verdict, plan.verdict)

@@ -14,11 +14,11 @@ from slipway.model.app import App
 from slipway.model.form import CHOICE_WIDGETS, NUMBER_WIDGETS, Field
 from slipway.model.request import Request
 from slipway.planning import run_stages
-from slipway.planning.form.changes import after_change
 from slipway.planning.form.fields import as_number
 from slipway.planning.stages import Inputs
 from slipway.planning.suggestions.changes import Change, changes_between
 from slipway.planning.suggestions.judging import is_same_work
+from slipway.planning.suggestions.moves import Moves, after_move, keeps_moves
 from slipway.planning.suggestions.nearby import other_choices, worth_trying
 from slipway.planning.workings import Workings
 from slipway.surroundings import Surroundings
@@ -28,8 +28,6 @@ _FRUITLESS_TRIES = 3  # of a list's options, before it is taken to set neither c
 _MOST_GROWTH = 64
 _WORTH_SHRINKING = 0.8
 _WITH_UNIT = re.compile(r"([0-9]{1,9})( ?[KMGT]i?B?)?", re.IGNORECASE)
-
-_Moves = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -87,9 +85,9 @@ class _Search:
 
     def __init__(self, start: Workings, cores: int, memory_mb: int) -> None:
         self.cores, self.memory_mb = cores, memory_mb
-        self.best: _Moves = ()
+        self.best: Moves = ()
         self._start = start
-        self._trials: dict[_Moves, Workings] = {(): start}
+        self._trials: dict[Moves, Workings] = {(): start}
 
     def run(self) -> None:
         names = [field.name for field, _ in worth_trying(self._start.plan)]
@@ -102,17 +100,13 @@ class _Search:
             if self._is_enough(self.best):
                 return
 
-    def tried(self, moves: _Moves) -> Workings:
+    def tried(self, moves: Moves) -> Workings:
         """As if a user had made these changes on the page, one after the other."""
         if moves not in self._trials:
             if len(self._trials) > _MOST_TRIES:
                 raise _Spent
-            inputs, (name, value) = self.tried(moves[:-1]).inputs, moves[-1]
-            values = {key: str(each) for key, each in inputs.values.items()} | {name: value}
-            values = after_change(
-                inputs.app, values, name, inputs.surroundings, session_id=inputs.session_id
-            )
-            self._trials[moves] = run_stages(replace(inputs, values=values))
+            before = self.tried(moves[:-1]).inputs
+            self._trials[moves] = run_stages(after_move(before, *moves[-1]))
         return self._trials[moves]
 
     def _improve(self, name: str, *, may_add_cores: bool) -> None:
@@ -151,32 +145,31 @@ class _Search:
         moves = (*self.best, (name, value))
         return self._amounts(moves) != self._amounts(self.best) and self._keeps_the_rest(moves)
 
-    def _amounts(self, moves: _Moves) -> tuple[int, int]:
+    def _amounts(self, moves: Moves) -> tuple[int, int]:
         request = self.tried(moves).plan.request or Request()
         return request.cores or 0, request.memory_mb or 0
 
-    def _is_enough(self, moves: _Moves) -> bool:
+    def _is_enough(self, moves: Moves) -> bool:
         return self._distance(moves)[:2] == (0, 0)
 
-    def _distance(self, moves: _Moves) -> tuple[int, ...]:
+    def _distance(self, moves: Moves) -> tuple[int, ...]:
         """Too little of either is worse than any excess."""
         cores, memory = self._amounts(moves)
         return max(0, self.cores - cores), max(0, self.memory_mb - memory), cores, memory
 
-    def _keeps_the_rest(self, moves: _Moves) -> bool:
+    def _keeps_the_rest(self, moves: Moves) -> bool:
         old, new = (
             (plan.cluster, plan.request and replace(plan.request, cores=None, memory_mb=None))
             for plan in (self._start.plan, self.tried(moves).plan)
         )
         return old == new
 
-    def _is_sound(self, moves: _Moves) -> bool:
+    def _is_sound(self, moves: Moves) -> bool:
         trial = self.tried(moves)
-        form, verdict = trial.plan.form, trial.plan.verdict
+        verdict = trial.plan.verdict
         return bool(
             self._keeps_the_rest(moves)
-            and form
-            and all(form.context.get(name) == value for name, value in moves)
+            and keeps_moves(trial.plan, moves)
             and not (verdict and verdict.outlook == "never")
             and is_same_work(self._start, trial)
         )
