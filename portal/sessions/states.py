@@ -88,7 +88,11 @@ def apply(changes: Iterable[Change]) -> int:
         return 0
     with transaction.atomic(savepoint=False):
         locked = Session.objects.without_plans().select_for_update().filter(pk__in=news)
-        rows = [row for row in locked.order_by("pk") if _stage(row) == _stage(news[row.pk].session)]
+        rows = [
+            row
+            for row in locked.order_by("pk")
+            if _progress(row) == _progress(news[row.pk].session)
+        ]
         events = [event for row in rows if (event := _move(row, news[row.pk]))]
         _write(rows, _MOVED.union(*(news[row.pk].facts for row in rows)))
         SessionEvent.objects.bulk_create(events)
@@ -186,7 +190,7 @@ def _is_allowed(change: Change) -> bool:
     return False
 
 
-def _stage(session: Session) -> tuple[object, ...]:
+def _progress(session: Session) -> tuple[object, ...]:
     return session.state, session.job_id, session.job_run, session.attempted_at
 
 

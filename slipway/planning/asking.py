@@ -14,12 +14,12 @@ from slipway.model.cluster import Cluster
 from slipway.model.command import Question, Result
 from slipway.model.diagnostics import Diagnostic, Origin, Severity, errors_in, found_at
 from slipway.render.failures import SITE_ACCESS
-from slipway.render.rendered import Asked, Rendered, Role, Scope
+from slipway.render.rendered import Rendered, Role, SchedulerCall, Scope
 from slipway.schedulers.asking import can_be_asked, is_a_question
 from slipway.schedulers.output import complaint
 from slipway.surroundings import Surroundings
 
-_Answers = Mapping[Question, Result | str]  # by `Asked.question`
+_Answers = Mapping[Question, Result | str]  # by `SchedulerCall.question`
 _MOST_ROUNDS = 6
 _MOST_QUESTIONS = 50
 _MOST_CHARACTERS = 4_000_000
@@ -79,7 +79,7 @@ def _clusters(app: App, chosen: Cluster | None, surroundings: Surroundings) -> l
     return [usable[name] for name in dict.fromkeys([*order, *usable]) if name in usable]
 
 
-def _to_ask(asked: Asked, clusters: Sequence[Cluster]) -> Cluster | None:
+def _to_ask(asked: SchedulerCall, clusters: Sequence[Cluster]) -> Cluster | None:
     meant = (each for each in clusters if asked.cluster in ("", each.id))
     return next((each for each in meant if can_be_asked(each, asked.argv)), None)
 

@@ -6,7 +6,7 @@ import re
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Diagnostic, Origin, Replacement, Severity, found_at, nearest
 from slipway.model.limits import Limits
-from slipway.render.rendered import Asked
+from slipway.render.rendered import SchedulerCall
 from slipway.render.workers.process import MAX_PROCESSES, Stopped
 from slipway.render.workers.protocol import Failure
 
@@ -162,12 +162,12 @@ def _over_limit(kind: str, origin: Origin, limits: Limits) -> Diagnostic:
     return limits.exceeded(name, what.format(origin.file), origin)
 
 
-def placed(asked: Asked, app: App, file: str) -> Asked:
+def placed(asked: SchedulerCall, app: App, file: str) -> SchedulerCall:
     origin = _origin(asked, app, file)
-    return Asked(asked.argv, origin.file, origin.line, asked.cluster)
+    return SchedulerCall(asked.argv, origin.file, origin.line, asked.cluster)
 
 
-def _origin(failure: Failure | Asked, app: App, file: str) -> Origin:
+def _origin(failure: Failure | SchedulerCall, app: App, file: str) -> Origin:
     if failure.file in app.files:
         file = failure.file or file
     if failure.line is None:

@@ -27,12 +27,12 @@ class Scope:
     connection: Mapping[str, Any] = field(default_factory=dict)
     cluster: Cluster | None = None  # the chosen one, and its inventory: Jinja's globals
     inventory: Inventory | None = None
-    # What the scheduler has answered, by `Asked.question`. With None, templates cannot ask it.
+    # The scheduler's answers, by `SchedulerCall.question`. With None, templates cannot ask it.
     replies: Mapping[Question, Result] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class SchedulerCall:
     """A call of a scheduler's program, as the sandbox reports it. It is not to be trusted."""
 
     argv: tuple[str, ...]
@@ -65,5 +65,5 @@ class Rendered:
     diagnostics: tuple[Diagnostic, ...] = ()
     fields_read: frozenset[str] = frozenset()
     lines_not_run: tuple[int, ...] = ()  # only when traced
-    asked: tuple[Asked, ...] = ()
+    asked: tuple[SchedulerCall, ...] = ()
     names: Outline | None = None  # without branches and flows; only Jinja gives them as it renders

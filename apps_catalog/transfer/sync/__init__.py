@@ -18,7 +18,7 @@ from apps_catalog.transfer.applying import Outcome, Publisher, in_lines
 from apps_catalog.transfer.proposals import Proposal, propose
 from apps_catalog.transfer.sync import catalog_file, changes
 from apps_catalog.transfer.sync.catalog_file import Listing
-from apps_catalog.transfer.sync.report import Action, Entry, Report
+from apps_catalog.transfer.sync.report import Action, Entry, SyncReport
 from apps_catalog.versions import audit, listing
 from slipway.checks.launchability import Launchability
 from slipway.checks.report import Occurrence
@@ -50,8 +50,8 @@ class Order:
     replacing: frozenset[str] = frozenset()  # only these apps from other sources
 
 
-def sync(order: Order, site: Site) -> Report:
-    report = Report(sources.location_of(order.source), order.dry_run)
+def sync(order: Order, site: Site) -> SyncReport:
+    report = SyncReport(sources.location_of(order.source), order.dry_run)
     try:
         _Sync(order, site, report).run()
     except Refused as refused:
@@ -64,7 +64,7 @@ def sync(order: Order, site: Site) -> Report:
 
 
 class _Sync:
-    def __init__(self, order: Order, site: Site, report: Report) -> None:
+    def __init__(self, order: Order, site: Site, report: SyncReport) -> None:
         self._order, self._site, self._report = order, site, report
         self._source = sources.read(order.source)
         self._listings = catalog_file.read(self._source)

@@ -31,7 +31,7 @@ class Entry:
 
 
 @dataclass
-class Report:
+class SyncReport:
     source: str
     dry_run: bool
     commit: Commit | None = None
@@ -50,7 +50,7 @@ class Report:
         return self.is_stopped or any(x.errors and x.action == "added" for x in self.apps)
 
     @property
-    def verdict(self) -> str:
+    def summary(self) -> str:
         if self.is_stopped:
             return f"The sync {'would stop' if self.dry_run else 'stopped'}. Nothing was changed."
         counts = (
@@ -66,7 +66,7 @@ class Report:
         return asdict(self) | {
             "ok": not self.has_failed,
             "applied": applied,
-            "summary": self.verdict,
+            "summary": self.summary,
         }
 
     def as_markdown(self) -> str:
@@ -89,7 +89,7 @@ class Report:
                 yield from (f"  - {line}" for line in each.notes)
         yield from (f"\n**error:** {line}" for line in self.errors)
         yield from (f"\n{line}" for line in self.notes)
-        yield f"\n{self.verdict}"
+        yield f"\n{self.summary}"
 
 
 def _code(text: str) -> str:

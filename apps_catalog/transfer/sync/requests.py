@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps_catalog.models import SyncSource
 from apps_catalog.transfer.sync import Order, sync
-from apps_catalog.transfer.sync.report import Report
+from apps_catalog.transfer.sync.report import SyncReport
 from slipway.model.site import Site
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,9 @@ def run_due(site: Site) -> None:
             sync(Order(source.location, source.wanted_by or "poll", replacing=replacing), site)
         except Exception:
             logger.exception("The sync of %s broke off.", source)
-            report = Report(source.location, False, errors=["It broke off. See the worker's log."])
+            report = SyncReport(
+                source.location, False, errors=["It broke off. See the worker's log."]
+            )
             row.update(report=report.as_json(), finished_at=timezone.now())
         finally:
             row.filter(started_at=now).update(started_at=None)

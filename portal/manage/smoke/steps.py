@@ -14,8 +14,8 @@ from portal.core.site import current_site
 from portal.launch.posted import page_values
 from portal.manage.models import SmokeRun, SmokeTest
 from portal.manage.smoke import runs
+from portal.manage.smoke.outcome import outcome_of
 from portal.manage.smoke.targets import Targets
-from portal.manage.smoke.verdicts import verdict_on
 from portal.sessions import actions
 from portal.sessions.access import end_of_log
 from portal.sessions.models import OPEN, Session, SessionQuerySet
@@ -110,18 +110,18 @@ def _launch(test: SmokeTest, run: SmokeRun, targets: Targets) -> None:
 
 def _look_at(test: SmokeTest, run: SmokeRun) -> None:
     session = Session.objects.select_related("user").get(pk=test.session_id)
-    verdict = verdict_on(session, run.timeout, was_silent=bool(test.detail))
+    outcome = outcome_of(session, run.timeout, was_silent=bool(test.detail))
     running = SmokeTest.objects.filter(pk=test.pk, result=_Result.RUNNING)
-    if verdict.passed is None:
-        running.update(detail=storable(verdict.detail))
+    if outcome.passed is None:
+        running.update(detail=storable(outcome.detail))
         return
-    log = "" if verdict.passed else session.end_of_log or end_of_log(session)
+    log = "" if outcome.passed else session.end_of_log or end_of_log(session)
     with transaction.atomic():
         actions.cancel(session)
         running.update(
-            result=_Result.PASSED if verdict.passed else _Result.FAILED,
-            seconds=verdict.seconds,
-            detail=storable(verdict.detail),
+            result=_Result.PASSED if outcome.passed else _Result.FAILED,
+            seconds=outcome.seconds,
+            detail=storable(outcome.detail),
             log=storable(log),
             ended_at=timezone.now(),
         )

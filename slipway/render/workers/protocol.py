@@ -11,7 +11,7 @@ from msgspec import Struct
 from slipway.model.command import Question, Result
 from slipway.model.inventory import Inventory
 from slipway.render.outline import Outline
-from slipway.render.rendered import Asked, Piece, Role
+from slipway.render.rendered import Piece, Role, SchedulerCall
 
 Task = Literal["render", "trace", "outline", "names"]  # names: only those of the outline
 
@@ -92,5 +92,5 @@ class Answer(Struct, omit_defaults=True):
     missed: tuple[Failure, ...] = ()  # paths and commands of the site that it went on without
     fields_read: frozenset[str] = frozenset()
     lines_not_run: tuple[int, ...] = ()
-    asked: tuple[Asked, ...] = ()
+    asked: tuple[SchedulerCall, ...] = ()
     outline: Outline | None = None  # Jinja also gives its names with the first render of a text
