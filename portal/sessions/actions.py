@@ -113,7 +113,7 @@ def why_no_switch(old: Session) -> Diagnostic | None:
 
 
 def why_no_follow_on(earlier: Session) -> Diagnostic | None:
-    """None if another job may wait for this session's. An ended job's id may be another's."""
+    """None if a job may wait for this session's. An ended job's id may have been reused."""
     if not (earlier.is_live and earlier.job_id):
         message, fix = "The session that this was to follow has ended.", "Relaunch that one."
     elif Session.objects.following(earlier).exists():
@@ -124,7 +124,7 @@ def why_no_follow_on(earlier: Session) -> Diagnostic | None:
 
 
 def ask_for_an_hour(session: Session) -> None:
-    """A worker adds it, or puts on the card why it could not."""
+    """A worker adds the hour, or says on the card why it could not."""
     if session.may_add_an_hour:
         unchanged = Session.objects.filter(pk=session.pk, added_hours=session.added_hours)
         unchanged.update(hour_wanted=True, time_note="")
@@ -132,7 +132,7 @@ def ask_for_an_hour(session: Session) -> None:
 
 
 def launches_before(session: Session) -> int:
-    """Those that a worker will take first."""
+    """How many launches on its cluster a worker will take before this one."""
     waiting = Session.objects.filter(
         cluster=session.cluster, state=State.SUBMITTING, claimed_at=None
     )
@@ -151,7 +151,7 @@ def wait_for_outcome(session: Session, seconds: float = 10) -> Session:
 
 
 def cancel(session: Session, actor: User | None = None) -> Session:
-    """The state stays as it is until the scheduler has agreed. `actor` is by default its user."""
+    """The state stays until the scheduler has agreed. `actor` defaults to the session's user."""
     with transaction.atomic():
         admin = actor if actor and actor.pk != session.user_id else None
         if admin:

@@ -50,12 +50,12 @@ def keep(session: Session, plan: Plan) -> None:
 
 
 def seal(plan: Plan) -> bytes:
-    """In its stored shape, since it may wait across an upgrade or in a backup."""
+    """Uses the stored shape, since the Plan may wait across an upgrade or in a backup."""
     return sealed.seal(f"waiting-plan:{plan.session_id}", Raw(plan.dumps()))
 
 
 def take(session: Session) -> Plan | None:
-    """For the worker that has claimed the session. None if this secret key does not open it."""
+    """Hands a claimed session's Plan over, once. None if the secret key does not open it."""
     waiting = WaitingPlan.objects.filter(pk=session.pk)
     stored = waiting.values_list("sealed", flat=True).first()
     waiting.delete()

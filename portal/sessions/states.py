@@ -62,7 +62,7 @@ class Facts(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Change:
-    """It is dropped if the session has moved on since `session` was read."""
+    """A new state or new facts. It is dropped if the session has moved on since it was read."""
 
     session: Session
     state: State
@@ -97,7 +97,7 @@ def apply(changes: Iterable[Change]) -> int:
         _write(rows, _MOVED.union(*(news[row.pk].facts for row in rows)))
         SessionEvent.objects.bulk_create(events)
         mails.tell_of_new_states(event.session for event in events)
-    # A job that has only become ready holds what it held before.
+    # A job that has only become ready uses what it used before, so no reading is out of date.
     moved = {event.session_id for event in events if event.state != State.RUNNING}
     note_changes((row.user_id, row.cluster) for row in rows if row.pk in moved and row.job_id)
     for event in events:
@@ -138,13 +138,13 @@ def record_job(session: Session, job_id: str) -> None:
 
 
 def refuse(session: Session, reason: str) -> None:
-    """For a session that is known to have no job."""
+    """Fails a session that is known to have no job."""
     apply([Change(session, State.FAILED, reason, {"stop_wanted": False})])
 
 
 @transaction.atomic
 def ask_to_stop(session: Session, admin: str = "", reason: str = "") -> None:
-    """`admin` names whoever asks, if that is not the session's user. A rule gives a `reason`."""
+    """`admin` names who asks, if not the session's user. An idle rule gives a `reason`."""
     row = _locked(session)
     if not row.is_live or row.stop_wanted:
         return
@@ -191,6 +191,7 @@ def _is_allowed(change: Change) -> bool:
 
 
 def _progress(session: Session) -> tuple[object, ...]:
+    """A change holds only while these fields are as its writer read them."""
     return session.state, session.job_id, session.job_run, session.attempted_at
 
 

@@ -1,4 +1,4 @@
-"""A message names only a cluster, and the work is found in the database.
+"""The workers' tasks for sessions. Each names only a cluster, and finds its work in the database.
 
 So a message that is lost, late or repeated does no harm: each tick sends what is still needed.
 """
@@ -25,7 +25,7 @@ from portal.sessions.worker.switch import due_to_switch, switch_jobs
 
 _SIGN_OF_LIFE_SECONDS = 10
 _RECHECK_SECONDS = 15
-_WATCHED_CLOSELY_FOR = timedelta(minutes=5)  # after that, only each poll looks whether it is ready
+_WATCHED_CLOSELY_FOR = timedelta(minutes=5)  # after that, readiness is checked only at each poll
 
 
 @shared_task

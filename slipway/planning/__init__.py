@@ -24,11 +24,12 @@ def make_plan(
 ) -> Plan:
     """What a launch with these values would do. Bad input gives diagnostics, never an exception.
 
-    `cluster` wins over the clusters that the app names. Pass the same `session_id` for as long as
-    a form is open: it fixes the session's folder, and the form renders once for it. `trace` finds
-    the template lines that did not run. `held` makes a job that is to take the place of one that
-    waits: it is submitted on hold, and its verdict is that of the job once it is released.
-    `after` makes one that starts when that job has ended.
+    - `cluster` wins over the clusters that the app names.
+    - `session_id` fixes the session's folder. Keep it while a form is open, so that the form's
+      template renders only once.
+    - `trace` finds the template lines that did not run.
+    - `held` submits the job on hold, for a switch. The verdict is that of the released job.
+    - `after` names a job that must end before this one starts, for a follow-on.
     """
     session_id = session_id or str(uuid.uuid4())
     inputs = Inputs(app, values, surroundings, cluster, session_id, trace, held, after)

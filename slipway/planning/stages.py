@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from slipway.model import session_files
 from slipway.model.app import App, language_of
 from slipway.model.cluster import Cluster
+from slipway.model.command import Command
 from slipway.model.diagnostics import NOWHERE, Diagnostic, Origin, Refused
 from slipway.model.form import Form
 from slipway.model.job import Job
@@ -72,7 +73,7 @@ class TemplateStage:
     rendered: Mapping[str, Rendered]  # by path: the submit files, then those of template/
     submit: SubmitFile
     cluster: Cluster | None  # None where the user has no such cluster
-    scheduler: Scheduler | None  # None too where Slipway lacks the cluster's adapter
+    scheduler: Scheduler | None  # also None where Slipway lacks the cluster's adapter
     problems: Problems
     of_the_site: Mapping[str, Node]  # by field: what the site's own fields set
 
@@ -115,7 +116,7 @@ def fill_in_form(inputs: Inputs) -> FormStage:
 
 
 def render_templates(inputs: Inputs, filled: Filled) -> TemplateStage:
-    """Renders the submit file, which has the last word on the cluster, and template/."""
+    """Renders the submit file and the files in template/. The submit file decides the cluster."""
     app, surroundings, definition = inputs.app, inputs.surroundings, filled.definition
     settled = settle(app, filled.form, definition.of_the_site, definition.cluster, surroundings)
     if settled.settings:
@@ -150,7 +151,7 @@ def render_templates(inputs: Inputs, filled: Filled) -> TemplateStage:
 def make_job(
     inputs: Inputs, filled: Filled, templates: TemplateStage, scheduler: Scheduler
 ) -> JobStage:
-    """Lays the submit file over what the built-in fields set, and reads the job from the two."""
+    """Merges the submit file over the built-in fields' settings, into a job and its script."""
     app, folder, form = inputs.app, inputs.folder, filled.form
     built_in = built_in_settings(form, scheduler, templates.of_the_site)
     submit = templates.submit.root or Node({})
@@ -192,7 +193,10 @@ def make_job(
 
 
 def make_command(inputs: Inputs, job: Job, form: Form, scheduler: Scheduler) -> CommandStage:
-    """Once there is a command, an author may ignore its errors and let the scheduler judge."""
+    """Has the scheduler turn the job into its command, with a verdict from the inventory.
+
+    If there is a command, an author may ignore its errors and let the real scheduler judge.
+    """
     submission = scheduler.submission(job, inputs.surroundings.inventory(scheduler.cluster.id))
     if not (command := submission.command):
         return CommandStage(submission, Problems.with_firm_errors(submission.diagnostics))
@@ -203,9 +207,13 @@ def make_command(inputs: Inputs, job: Job, form: Form, scheduler: Scheduler) -> 
             own = Problems(ignorable=submission.diagnostics)
             return CommandStage(submission, Problems((why_not.diagnostic,)) + own)
     submission = with_verdict_problems(submission, job, form)
-    problems = Problems(ignorable=submission.diagnostics)
-    if not inputs.held:
-        return CommandStage(submission, problems)
+    stage = CommandStage(submission, Problems(ignorable=submission.diagnostics))
+    return _on_hold(stage, job, command, scheduler) if inputs.held else stage
+
+
+def _on_hold(stage: CommandStage, job: Job, command: Command, scheduler: Scheduler) -> CommandStage:
+    """For a switch. The command changes, and the verdict stays that of the released job."""
+    submission, problems = stage.submission, stage.problems
     if job.submit_as_hold or not scheduler.can_switch(command):
         message = f"This job on {scheduler.cluster.title} cannot take the place of another."
         refusal = Diagnostic("no-switch", "error", message, "Cancel that one, then launch this.")

@@ -71,7 +71,7 @@ class Workings:
         submission, native = self.command.submission, plain_native(self.job.job.native)
         verdict, container = submission.verdict, self.job.script.container
         if verdict and verdict.fits and has_errors(plan.diagnostics):
-            # The job that fits lacks the values that were refused, so nobody asked for it.
+            # The job was made without the refused values, so "it fits" would mislead.
             verdict = Verdict(None, _NOT_CHECKED, verdict.taken_at)
             said = tuple(each for each in plan.diagnostics if each.rule != "must-wait")
             plan = replace(plan, diagnostics=said)

@@ -57,7 +57,7 @@ def _submit(session: Session, plan: Plan, secrets: Secrets) -> None:
     except CommandError as error:
         raise CommandError(f"The session's folder could not be written. {error}") from None
     if not states.record_attempt(session):
-        # It was cancelled meanwhile, and its card may have been removed before the files came.
+        # It was cancelled meanwhile. Its removal may have run already, so delete the files here.
         runner.unstage(session.folder, payload.deletable(session.staged, session.template))
         return
     answer = runner.run(command, timeout=settings.SLIPWAY_SUBMIT_SECONDS)
