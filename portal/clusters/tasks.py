@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from portal.accounts.models import User
-from portal.clusters import answers, questions, refresh, stored
+from portal.clusters import answers, dry_run, refresh, stored
 from portal.core.site import current_site
 from portal.core.task_queue import send
 from slipway.model.cluster import Cluster
@@ -36,7 +36,7 @@ def refresh_standing(cluster_id: str, user_id: str) -> None:
 @shared_task
 def ask(cluster_id: str, user_id: str) -> None:
     if found := _find(cluster_id, user_id):
-        questions.answer(*found)
+        dry_run.answer(*found)
 
 
 @shared_task

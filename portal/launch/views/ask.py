@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 
 from portal.accounts.models import User
-from portal.clusters import questions, tasks
+from portal.clusters import dry_run, tasks
 from portal.clusters.models import Question
 from portal.core.task_queue import send
 from portal.launch.plans import latest_plan
@@ -26,7 +26,7 @@ def ask(request: HttpRequest) -> HttpResponse:
         return _saying(request, "The preview has expired. Change a value, then ask again.")
     if not (plan.launchable and plan.command and plan.script and plan.cluster):
         return _saying(request, "Mend the errors first, then ask again.")
-    if not questions.leave(user, plan.command, plan.script, Masking(plan).spellings, plan.verdict):
+    if not dry_run.leave(user, plan.command, plan.script, Masking(plan).spellings, plan.verdict):
         limit = f"The limit is one question in {settings.SLIPWAY_ASK_SECONDS:g} seconds."
         return _saying(request, f"{limit} Ask again in a moment.")
     send(tasks.ask, plan.cluster, str(user.pk))
@@ -36,7 +36,7 @@ def ask(request: HttpRequest) -> HttpResponse:
 @require_GET
 def answer(request: HttpRequest) -> HttpResponse:
     question = get_object_or_404(Question, user=request.user)
-    if not question.answer and time.time() > question.asked_at + questions.PATIENCE_SECONDS:
+    if not question.answer and time.time() > question.asked_at + dry_run.PATIENCE_SECONDS:
         return _saying(request, "No answer came. The scheduler or the portal's worker may be down.")
     tone = "warning" if question.must_wait else _TONES[question.accepted]
     return _saying(request, question.answer, tone)

@@ -34,7 +34,7 @@ from portal.sessions.views.cards import own_session
 from slipway.model.diagnostics import Diagnostic, Refused
 from slipway.model.request import Verdict
 from slipway.planning.suggestions import Suggestion, can_be_sooner, suggest
-from slipway.planning.suggestions.changes import Change
+from slipway.planning.suggestions.changes import FieldChange
 
 _SEARCHES_AT_ONCE = 2  # in one process, so that previews always find a thread and the CPU
 _BUSY = Diagnostic("busy", "note", "Other searches are under way.", "Try again in a moment.")
@@ -129,7 +129,7 @@ def _search(
         )
 
 
-def moves_of(changes: Iterable[Change]) -> str:
+def moves_of(changes: Iterable[FieldChange]) -> str:
     """What a button carries for the page's script: each field, its value and its notice."""
     moves = [[x.name, x.value, f"Changed from {x.old} to {x.new}."] for x in changes if x.is_direct]
     return msgspec.json.encode(moves).decode()

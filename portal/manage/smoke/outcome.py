@@ -14,13 +14,13 @@ from slipway.planning.jobscript.connection import MAX_BYTES, read_connection
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SmokeOutcome:
     passed: bool | None  # None while it may still answer
     detail: str = ""
     seconds: float | None = None
 
 
-def outcome_of(session: Session, timeout: int, *, was_silent: bool) -> Outcome:
+def outcome_of(session: Session, timeout: int, *, was_silent: bool) -> SmokeOutcome:
     """`was_silent` says that it did not answer when its port first did."""
 
     def at(moment: datetime | None) -> float:
@@ -28,18 +28,18 @@ def outcome_of(session: Session, timeout: int, *, was_silent: bool) -> Outcome:
 
     if not session.is_live:
         passed, detail = _of_an_ended(session)
-        return Outcome(passed, detail, at(session.ended_at))
+        return SmokeOutcome(passed, detail, at(session.ended_at))
     silence = ""
     if session.can_connect:
         try:
-            return Outcome(True, visit(session), at(None if was_silent else session.ready_at))
+            return SmokeOutcome(True, visit(session), at(None if was_silent else session.ready_at))
         except Unanswered as error:
             silence = str(error)
     if at(None) < timeout:
-        return Outcome(None, silence)
+        return SmokeOutcome(None, silence)
     what = "did not end" if session.is_batch_job else "gave no answer"
     why = silence or f"It was {session.state}. {session.reason}".strip()
-    return Outcome(False, f"It {what} within {timeout} s. {why}", at(None))
+    return SmokeOutcome(False, f"It {what} within {timeout} s. {why}", at(None))
 
 
 def _of_an_ended(session: Session) -> tuple[bool, str]:

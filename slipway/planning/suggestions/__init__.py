@@ -11,7 +11,7 @@ from slipway.model.request import Verdict
 from slipway.plan import Plan
 from slipway.planning import run_stages
 from slipway.planning.stages import Inputs
-from slipway.planning.suggestions.changes import Change, changes_between, headline
+from slipway.planning.suggestions.changes import FieldChange, changes_between, headline
 from slipway.planning.suggestions.judging import Gain, gain, is_same_work, share_kept
 from slipway.planning.suggestions.moves import Moves, after_move, keeps_moves
 from slipway.planning.suggestions.nearby import lower_amounts, other_choices, worth_trying
@@ -26,7 +26,7 @@ _FRUITLESS_TRIES = 3  # of a field that the command does not name, before it is 
 @dataclass(frozen=True)
 class Suggestion:
     title: str  # "4 hours instead of 8"
-    changes: tuple[Change, ...]  # every field that differs, those that a rule has set too
+    changes: tuple[FieldChange, ...]  # every field that differs, those that a rule has set too
     plan: Plan
     verdict: Verdict
     gain: Gain

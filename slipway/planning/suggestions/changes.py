@@ -11,7 +11,7 @@ from slipway.planning.form.replaced import in_words
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FieldChange:
     name: str
     value: str
     label: str  # empty for a field that the page does not show
@@ -20,7 +20,7 @@ class Change:
     is_direct: bool  # otherwise the form's rules make it follow from those that are
 
 
-def changes_between(old: Plan, new: Plan, first: Sequence[str]) -> tuple[Change, ...]:
+def changes_between(old: Plan, new: Plan, first: Sequence[str]) -> tuple[FieldChange, ...]:
     """Those of the fields named `first` lead, in that order."""
     assert old.form and new.form
     before, found = old.form.by_name, []
@@ -30,7 +30,7 @@ def changes_between(old: Plan, new: Plan, first: Sequence[str]) -> tuple[Change,
             is_unseen = each.widget == "hidden_field" or (each.hidden and was.hidden)
             label = "" if is_unseen else each.label or each.name
             words = in_words(was, was.value), in_words(each, each.value)
-            found.append(Change(each.name, each.value, label, *words, each.name in first))
+            found.append(FieldChange(each.name, each.value, label, *words, each.name in first))
     order = {name: position for position, name in enumerate(first)}
     return tuple(sorted(found, key=lambda each: order.get(each.name, len(order))))
 

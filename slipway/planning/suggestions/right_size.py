@@ -16,7 +16,7 @@ from slipway.model.request import Request
 from slipway.planning import run_stages
 from slipway.planning.form.fields import as_number
 from slipway.planning.stages import Inputs
-from slipway.planning.suggestions.changes import Change, changes_between
+from slipway.planning.suggestions.changes import FieldChange, changes_between
 from slipway.planning.suggestions.judging import is_same_work
 from slipway.planning.suggestions.moves import Moves, after_move, keeps_moves
 from slipway.planning.suggestions.nearby import other_choices, worth_trying
@@ -42,7 +42,7 @@ class Needs:
 @dataclass(frozen=True)
 class RightSize:
     suits: bool  # the form's values need no change
-    changes: tuple[Change, ...] = ()
+    changes: tuple[FieldChange, ...] = ()
     old: Request | None = None
     new: Request | None = None
 
