@@ -60,16 +60,24 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
 
 
 async def _in_turn(scope: Any, user: str | None, receive: Any, send: Any) -> None:
-    if not scope["path"].startswith(_RUN_TEMPLATES):
+    runs_templates = scope["path"].startswith(_RUN_TEMPLATES)
+    is_chunked = any(name == b"transfer-encoding" for name, _ in scope["headers"])
+    if not (runs_templates or is_chunked):
         await _to_django(scope, receive, send)
         return
     if not (start := await _read_ahead(receive)):
+        return
+    if is_chunked and len(start["body"]) >= _READ_AHEAD_BYTES:
+        await _refuse(send, 411, "A body of 1 MB or more needs a Content-Length.")
+        return
+    scope[_WHOLE_BODY] = None if start["more_body"] else start["body"]
+    if not runs_templates:
+        await _to_django(scope, receive, send, start)
         return
     found = _PREVIEW.fullmatch(scope["path"]) and _FORM_ID.search(start["body"])
     form = (user, found[1]) if found else None
     async with _line.turn(form, gives_way=scope["method"] == "GET"):
         scope[BEHIND] = len(_line)
-        scope[_WHOLE_BODY] = None if start["more_body"] else start["body"]
         await _to_django(scope, receive, send, start)
 
 

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import pytest
-from django.core.handlers.wsgi import WSGIRequest
 
 from portal import asgi
 
@@ -37,9 +36,8 @@ def preview(monkeypatch):
 
         monkeypatch.setattr(asgi._line, "turn", turn)
         monkeypatch.setattr(asgi, "_django", django)
-        request = asgi._in_turn(
-            {"method": "POST", "path": "/apps/a/preview/"}, "user", receive, None
-        )
+        scope = {"method": "POST", "path": "/apps/a/preview/", "headers": []}
+        request = asgi._in_turn(scope, "user", receive, None)
         with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop in the main thread
             thread.submit(asyncio.run, request).result()
         return seen
@@ -59,9 +57,3 @@ def test_a_client_that_has_left_takes_no_turn(preview):
 def test_a_large_upload_is_not_held_in_memory(preview, monkeypatch):
     monkeypatch.setattr(asgi, "_READ_AHEAD_BYTES", 2)
     assert preview(part(b"a"), part(b"b"), part(b"c", False)) == [(None, 1), b"abc"]
-
-
-def test_a_body_that_came_in_chunks_with_no_length_reaches_django(monkeypatch):
-    monkeypatch.setattr(asgi, "_handler", lambda environ, _: WSGIRequest(environ).body)
-    environ = {"REQUEST_METHOD": "POST", "asgi.scope": {asgi._WHOLE_BODY: b"{}"}}
-    assert asgi._wsgi(environ, None) == b"{}"

@@ -67,6 +67,17 @@ def test_a_huge_upload_is_refused_before_it_is_read(portal, path, megabytes, set
     assert (answer.status, setting in answer.read()) == (413, True)
 
 
+def test_a_body_in_chunks_is_read_on_any_route(portal):
+    order = iter([b'{"app": "no-such', b'-app"}'])
+    answer = portal.api("POST", "sessions", data=order)
+    assert (answer.status_code, answer.request.headers["Transfer-Encoding"]) == (404, "chunked")
+
+
+def test_a_large_body_in_chunks_is_refused_and_not_taken_for_empty(portal):
+    answer = portal.api("POST", "apps/gpu-check/preview", data=iter([b" " * 2**20]))
+    assert (answer.status_code, "Content-Length" in answer.text) == (411, True)
+
+
 def test_a_taken_port_and_a_folder_in_use_are_named(portal, tmp_path):
     assert "in use by another" in portal.slipway("serve", "--port", 0, status=1)
     errors = portal.slipway("serve", "--port", portal.port, "--data", tmp_path, status=1)
