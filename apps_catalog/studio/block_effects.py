@@ -19,7 +19,7 @@ from slipway.model.wording import listed
 
 
 @dataclass(frozen=True)
-class Effect:
+class EffectOnApp:
     name: str  # blank for an app that the publisher may not know of
     fate: Fate
     comparisons: tuple[tuple[str, Comparison], ...] = ()
@@ -32,20 +32,20 @@ def users_of(draft: AppVersion, publisher: Account) -> list[BlockUser]:
     return block_users.users_of(changed, lambda app: app.is_editable_by(publisher))
 
 
-def effect_on(user: BlockUser, publisher: Account) -> Effect:
+def effect_on(user: BlockUser, publisher: Account) -> EffectOnApp:
     app = user.app
     if not (app.is_block or app.is_editable_by(publisher) or _may_launch(publisher, app)):
-        return Effect("", user.fate)
+        return EffectOnApp("", user.fate)
     if user.fate == "held":
-        return Effect(app.name, user.fate)
+        return EffectOnApp(app.name, user.fate)
     with tester_for(surroundings_for(publisher).site) as tester:
         comparisons = tester.job_changes(*user.before_and_after)
         errors = in_lines(tester.new_errors(*user.before_and_after))
     loses = "" if is_admin(publisher) or user.fate == "draft" else _grants(user.version)
-    return Effect(app.name, user.fate, comparisons, errors, loses)
+    return EffectOnApp(app.name, user.fate, comparisons, errors, loses)
 
 
-def as_diagnostics(effects: Iterable[Effect]) -> list[Diagnostic]:
+def as_diagnostics(effects: Iterable[EffectOnApp]) -> list[Diagnostic]:
     """An app that only gets a draft stays as it is, so its errors stop nothing."""
     return [
         Diagnostic("breaks-an-app", "error", f"It would break {each.name}: {each.errors[0]}")

@@ -14,7 +14,7 @@ from apps_catalog.access.people import Account, surroundings_for
 from apps_catalog.access.refusals import refusal
 from apps_catalog.models import AppVersion
 from apps_catalog.studio import block_effects
-from apps_catalog.studio.block_effects import Effect
+from apps_catalog.studio.block_effects import EffectOnApp
 from apps_catalog.versions.block_users import BlockUser
 from apps_catalog.versions.engine import engine_app
 from slipway.checks.comparison import Comparison, compare_sub_apps
@@ -40,7 +40,7 @@ class Progress:
     total: int | None = None
     report: CheckReport | None = None
     comparisons: tuple[tuple[str, Comparison], ...] | None = None  # by sub-app
-    effects: tuple[Effect, ...] = ()  # of a block, on each app that uses it
+    effects: tuple[EffectOnApp, ...] = ()  # of a block, on each app that uses it
     has_failed: bool = False
 
     @property
@@ -125,7 +125,7 @@ class DraftCheck:
 
     def _compare(self) -> Progress:
         if self.draft.app.is_block:
-            effects: list[Effect] = []
+            effects: list[EffectOnApp] = []
             for each in self.block_users:
                 self._tell(Progress(len(effects), len(self.block_users)))
                 effects.append(block_effects.effect_on(each, self.user))

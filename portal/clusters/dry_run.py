@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.cache import caches
 
 from portal.accounts.models import User
-from portal.clusters.models import Question
+from portal.clusters.models import StoredDryRun
 from portal.clusters.runners import CLUSTER_ERRORS, runner_for
 from portal.core import sealed
 from portal.core.threads import thread_for
@@ -38,9 +38,11 @@ def leave(
     verdict: Verdict | None = None,
 ) -> bool:
     """False where the user has asked too recently. `secrets` are masked in the answer."""
-    Question.objects.get_or_create(user=user)
+    StoredDryRun.objects.get_or_create(user=user)
     now = time.time()
-    allowed = Question.objects.filter(user=user, asked_at__lte=now - settings.SLIPWAY_ASK_SECONDS)
+    allowed = StoredDryRun.objects.filter(
+        user=user, asked_at__lte=now - settings.SLIPWAY_ASK_SECONDS
+    )
     if not allowed.update(asked_at=now, accepted=None, answer=""):
         return False
     # A command may hold a password, and the cache may be written to disk.
@@ -63,8 +65,8 @@ def answer(cluster: Cluster, user: User) -> None:
     if accepted:  # green means that it starts now
         accepted = {"now": True, "never": False}.get(verdict.outlook) if verdict else None
     text = mask(text, secrets)  # a scheduler may quote the argument that it refuses
-    question = Question.objects.filter(user=user, asked_at=asked_at)
-    question.update(accepted=accepted, must_wait=must_wait, answer=text)
+    unless_replaced = StoredDryRun.objects.filter(user=user, asked_at=asked_at)
+    unless_replaced.update(accepted=accepted, must_wait=must_wait, answer=text)
 
 
 def _ask(user: User, cluster: Cluster, command: Command, script: str) -> tuple[bool | None, str]:

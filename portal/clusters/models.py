@@ -60,7 +60,7 @@ class StoredStanding(Refreshed):
         return standing
 
 
-class Question(models.Model):
+class StoredDryRun(models.Model):
     """A user's latest "Ask the scheduler"."""
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

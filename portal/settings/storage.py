@@ -53,6 +53,6 @@ _REDIS = {
 }
 # Entries outlive an upgrade. Raise the version when a cached class moves or changes its shape.
 CACHES = {
-    alias: (_REDIS if REDIS_URL else cache) | {"KEY_PREFIX": f"slipway-{alias}", "VERSION": 2}
+    alias: (_REDIS if REDIS_URL else cache) | {"KEY_PREFIX": f"slipway-{alias}", "VERSION": 3}
     for alias, cache in _CACHES.items()
 }

@@ -25,7 +25,7 @@ from slipway.planning.form.directives import spelling
 _SEARCH_SECONDS = 1
 
 
-class Place:
+class Cursor:
     def __init__(self, opened: OpenApp, file: str, line: int, column: int) -> None:
         self._opened, self._file, self._number = opened, file, line
         self._lines = opened.app.text(file).split("\n")

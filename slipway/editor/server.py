@@ -15,7 +15,7 @@ from pygls.uris import to_fs_path
 from slipway.app_folder import blocks_beside
 from slipway.checks.report import Occurrence
 from slipway.editor import completion, vocabulary
-from slipway.editor.explaining import Place
+from slipway.editor.explaining import Cursor
 from slipway.editor.open_app import OpenApp, root_of
 from slipway.model.diagnostics import Refused
 from slipway.surroundings import Surroundings
@@ -142,11 +142,11 @@ class Server(LanguageServer):
         ]
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
-        text = await self._ask(params, Place.explanation)
+        text = await self._ask(params, Cursor.explanation)
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if text else None
 
     async def definition(self, params: types.DefinitionParams) -> types.Location | None:
-        origin, at = await self._ask(params, Place.definition), self._at(params)
+        origin, at = await self._ask(params, Cursor.definition), self._at(params)
         if not (origin and at):
             return None
         start = types.Position((origin.line or 1) - 1, 0)
@@ -237,7 +237,7 @@ class Server(LanguageServer):
             codec.position_from_client_units([lines[position.line] + "\n"], start).character,
         )
 
-    async def _ask(self, params: Any, question: Callable[[Place], _Result]) -> _Result | None:
+    async def _ask(self, params: Any, question: Callable[[Cursor], _Result]) -> _Result | None:
         await self._settle(_path(params.text_document.uri))
         if not (at := self._at(params)):
             return None
@@ -246,7 +246,7 @@ class Server(LanguageServer):
         def answer() -> _Result | None:
             with suppress(Refused):
                 if name in opened.app.files:
-                    return question(Place(opened, name, params.position.line + 1, column))
+                    return question(Cursor(opened, name, params.position.line + 1, column))
             return None
 
         return await self._planned(answer)

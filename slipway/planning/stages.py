@@ -265,7 +265,7 @@ def _render(
 def _review(inputs: Inputs, rendered: Rendered, role: Role, definition: Definition) -> Problems:
     """What went wrong while the template ran, then the other mistakes in its code."""
     in_code = review_template(
-        inputs.app, rendered.file, role, definition.form, inputs.surroundings, definition.listing
+        inputs.app, rendered.file, role, definition.form, inputs.surroundings, definition.form_list
     )
     in_run = [with_its_cause(found, in_code) for found in rendered.diagnostics]
     reported = {(found.rule, found.line) for found in in_run}

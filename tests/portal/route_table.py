@@ -92,7 +92,7 @@ TABLE = [
     *_rows("GET", "connect", "watch", USERS),  # an empty frame, until a link's secret is posted
     *_rows("GET", "studio", "home", AUTHORS),
     *_rows("POST", "studio", "home", AUTHORS, {"source": "starter:matlab", "name": "Another"}),
-    *_rows("GET", "studio", "editor history review verdict job_changes", EDITORS),
+    *_rows("GET", "studio", "editor history review check_result job_changes", EDITORS),
     *_rows("POST", "studio", "delete_app", EDITORS, slug="unpublished"),
     *_rows("POST", "studio", "review", EDITORS, _DECISION),
     *_rows("GET", "studio", "look check", DRAFTS_AUTHOR),

@@ -19,7 +19,7 @@ from apps_catalog.models import SyncSource
 from apps_catalog.transfer.imports import import_app
 from apps_catalog.versions import draft_files, drafts, listing
 from portal.accounts.models import ApiToken, SignInLink
-from portal.clusters.models import Question
+from portal.clusters.models import StoredDryRun
 from portal.launch.chosen_app import ChosenApp
 from portal.manage.models import SmokeRun
 from portal.sessions import actions
@@ -130,7 +130,7 @@ def visits(users, admin, monkeypatch):
     Report.objects.create(
         pk=failed.pk, sender=member, version=version, stored_plan=failed.stored_plan
     )
-    Question.objects.create(user=member, asked_at=0)
+    StoredDryRun.objects.create(user=member, asked_at=0)
     # No worker runs, so a launch need not wait for one.
     monkeypatch.setattr(actions, "wait_for_outcome", lambda session, seconds: session)
     in_urls = {"slug": "solver", "number": 1, "pk": draft.pk, "session_id": running.pk}

@@ -41,7 +41,7 @@ def review(request: AuthorRequest, pk: int) -> HttpResponse:
             return _decide(request, draft, audience)
         except Refused as refused:
             context = {"refusal": refused, "message": request.POST.get("message", "")}
-    context |= _verdict(request, draft) | _job_changes(request, draft)
+    context |= _check_result(request, draft) | _job_changes(request, draft)
     context["audience"] = audience
     context["sent_back"] = publishing.sent_back(draft)
     context["has_changed_in_review"] = publishing.has_changed_in_review(draft)
@@ -52,10 +52,10 @@ def review(request: AuthorRequest, pk: int) -> HttpResponse:
 
 @require_GET
 @studio_view
-def verdict(request: AuthorRequest, pk: int) -> HttpResponse:
+def check_result(request: AuthorRequest, pk: int) -> HttpResponse:
     draft = readable_draft(request, pk)
     return _overtaken(request, draft) or render(
-        request, "studio/verdict.html", _verdict(request, draft)
+        request, "studio/check_result.html", _check_result(request, draft)
     )
 
 
@@ -80,7 +80,7 @@ def _overtaken(request: AuthorRequest, draft: AppVersion) -> HttpResponse | None
     return None if is_same else render(request, "studio/overtaken.html", {"draft": draft})
 
 
-def _verdict(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
+def _check_result(request: AuthorRequest, draft: AppVersion) -> dict[str, Any]:
     progress = DraftCheck("check", draft, request.user).start()
     in_apps = DraftCheck("compare", draft, request.user).start() if draft.app.is_block else None
     broken = block_effects.as_diagnostics(in_apps.effects) if in_apps else []

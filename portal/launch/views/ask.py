@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from portal.accounts.models import User
 from portal.clusters import dry_run, tasks
-from portal.clusters.models import Question
+from portal.clusters.models import StoredDryRun
 from portal.core.task_queue import send
 from portal.launch.plans import latest_plan
 from slipway.plan.mask import Masking
@@ -35,11 +35,11 @@ def ask(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def answer(request: HttpRequest) -> HttpResponse:
-    question = get_object_or_404(Question, user=request.user)
-    if not question.answer and time.time() > question.asked_at + dry_run.PATIENCE_SECONDS:
+    latest = get_object_or_404(StoredDryRun, user=request.user)
+    if not latest.answer and time.time() > latest.asked_at + dry_run.PATIENCE_SECONDS:
         return _saying(request, "No answer came. The scheduler or the portal's worker may be down.")
-    tone = "warning" if question.must_wait else _TONES[question.accepted]
-    return _saying(request, question.answer, tone)
+    tone = "warning" if latest.must_wait else _TONES[latest.accepted]
+    return _saying(request, latest.answer, tone)
 
 
 def _saying(request: HttpRequest, text: str, tone: str = _TONES[None]) -> HttpResponse:

@@ -22,25 +22,27 @@ _MOST_ENTRIES = 2000
 
 
 @dataclass(frozen=True)
-class Place:
+class NamedPath:
     name: str
     path: str
     is_folder: bool = True
 
 
 @dataclass(frozen=True)
-class Listing:
+class ShownFolder:
     folder: str
-    entries: tuple[Place, ...] = ()
+    entries: tuple[NamedPath, ...] = ()
     is_cut_short: bool = False
     problem: str = ""
     pattern: str = ""  # the field's `file_pattern`, where files are listed
     is_filtered: bool = False  # the pattern could be used
 
     @property
-    def trail(self) -> list[Place]:
+    def trail(self) -> list[NamedPath]:
         folder = PurePosixPath(self.folder)
-        return [Place(each.name or "/", str(each)) for each in (*reversed(folder.parents), folder)]
+        return [
+            NamedPath(each.name or "/", str(each)) for each in (*reversed(folder.parents), folder)
+        ]
 
 
 @require_POST
@@ -61,25 +63,25 @@ def paths(request: HttpRequest, chosen: ChosenApp) -> HttpResponse:
     return render(request, "form/paths.html", context)
 
 
-def _list_folder(runner: Runner, field: Field, folder: str) -> Listing:
+def _list_folder(runner: Runner, field: Field, folder: str) -> ShownFolder:
     folder = _absolute(runner, folder)
     try:
         found = runner.list(folder, _MOST_ENTRIES)
     except CommandError as error:
-        return Listing(folder, problem=str(error))
+        return ShownFolder(folder, problem=str(error))
     show_files = _is_on(field, "show_files", default=True)
     show_hidden = _is_on(field, "show_hidden", default=False)
     entries = tuple(
-        Place(each.name, posixpath.join(folder, each.name), each.kind == "folder")
+        NamedPath(each.name, posixpath.join(folder, each.name), each.kind == "folder")
         for each in found
         if (show_files or each.kind == "folder") and (show_hidden or not each.name.startswith("."))
     )
-    listing = Listing(folder, entries, len(found) >= _MOST_ENTRIES)
+    listing = ShownFolder(folder, entries, len(found) >= _MOST_ENTRIES)
     pattern = str(field.attributes.get("file_pattern") or "")
     return _filtered(listing, pattern) if pattern and show_files else listing
 
 
-def _filtered(listing: Listing, pattern: str) -> Listing:
+def _filtered(listing: ShownFolder, pattern: str) -> ShownFolder:
     """As in OOD, a pattern may match anywhere in a name, and spares folders and hidden files."""
     names = {x.name for x in listing.entries if not (x.is_folder or x.name.startswith("."))}
     if (wanted := matching(pattern, names)) is None:
@@ -88,7 +90,7 @@ def _filtered(listing: Listing, pattern: str) -> Listing:
     return replace(listing, entries=kept, pattern=pattern, is_filtered=True)
 
 
-def _first_listing(runner: Runner, field: Field, value: str) -> Listing:
+def _first_listing(runner: Runner, field: Field, value: str) -> ShownFolder:
     """Where the field's value is, if that can be read; else the field's `directory`."""
     for folder in (value, posixpath.dirname(value)):
         if folder and not (listing := _list_folder(runner, field, folder)).problem:
@@ -96,15 +98,15 @@ def _first_listing(runner: Runner, field: Field, value: str) -> Listing:
     return _list_folder(runner, field, str(field.attributes.get("directory") or "~"))
 
 
-def _favorites(runner: Runner, field: Field) -> list[Place]:
+def _favorites(runner: Runner, field: Field) -> list[NamedPath]:
     given = field.attributes.get("favorites")
     if given is False:
         return []
-    places = [Place("Home", runner.user.home)]
+    places = [NamedPath("Home", runner.user.home)]
     for each in given if isinstance(given, list | tuple) else ():
         entry = each if isinstance(each, Mapping) else {"path": each}
         path = _absolute(runner, str(entry.get("path") or "~"))
-        places.append(Place(str(entry.get("title") or path), path))
+        places.append(NamedPath(str(entry.get("title") or path), path))
     return places
 
 

@@ -68,7 +68,7 @@ def _names_a_cluster(definition: Definition) -> bool:
 
 
 def _blocks(app: App, definition: Definition) -> Iterator[Diagnostic]:
-    file = definition.listing.file
+    file = definition.form_list.file
     for name in definition.blocks:
         placed = re.compile(rf"""(?im)^[^#\n]*\bblock["']? *: *["']?{re.escape(name)}(?![\w.-])""")
         if place := placed.search(text := app.text(file)):

@@ -35,7 +35,7 @@ _MODULES = "auto_modules_"
 
 
 @dataclass(frozen=True)
-class Listing:
+class FormList:
     """The `form` list that counts: a sub-app's takes the place of the app's."""
 
     file: str = ""
@@ -50,7 +50,7 @@ class Definition:
     root: Node
     cluster: str | None  # the one whose inventory and scheduler's terms it uses
     blocks: tuple[str, ...] = ()
-    listing: Listing = Listing()
+    form_list: FormList = FormList()
     of_the_site: Written = dataclasses.field(
         default_factory=dict
     )  # the fields that its Ruby builds
@@ -137,9 +137,9 @@ def define(
         unlisted=tuple(name for name in attributes if name not in listed_names),
     )
     dropped = frozenset(source.replaced_list) - listed_names - nodes.keys()
-    listing = Listing(root.get("form").origin.file or form.file, dropped)
+    form_list = FormList(root.get("form").origin.file or form.file, dropped)
     return Definition(
-        form, directives, nodes, root, cluster, source.blocks, listing, source.of_the_site
+        form, directives, nodes, root, cluster, source.blocks, form_list, source.of_the_site
     )
 
 

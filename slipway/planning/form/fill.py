@@ -124,9 +124,11 @@ def _is_the_authors_choice(field: Field, definition: Definition, given: Mapping[
 
 
 def _unused(name: str, definition: Definition, site: Site) -> Diagnostic:
-    form, listing = definition.form, definition.listing
-    if name in listing.dropped:
-        message = f"{listing.file} leaves {name} out of its `form` list, so its value is not used."
+    form, form_list = definition.form, definition.form_list
+    if name in form_list.dropped:
+        message = (
+            f"{form_list.file} leaves {name} out of its `form` list, so its value is not used."
+        )
         return Diagnostic("unused-value", "warning", message)
     if name == "bc_vnc_resolution" and name in form.by_name and not has_native_vnc(site):
         return Diagnostic("unused-value", "warning", NO_NATIVE_VNC, NATIVE_VNC_CURE)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Origin, Replacement
 from slipway.model.form import CHOICE_WIDGETS, Field, Form
-from slipway.planning.form.definition import Listing
+from slipway.planning.form.definition import FormList
 from slipway.render.outline import NameUse, Outline
 from slipway.render.rendered import Role
 
@@ -22,7 +22,7 @@ class Reviewed:
     role: Role
     form: Form
     outline: Outline
-    listing: Listing
+    form_list: FormList
 
     def uses(self, kind: str) -> Iterator[tuple[NameUse, Field]]:
         """The uses of this kind that name a field of the form."""

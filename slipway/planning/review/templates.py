@@ -10,7 +10,7 @@ from slipway.model.app import App, language_of
 from slipway.model.diagnostics import Diagnostic
 from slipway.model.form import Form
 from slipway.model.limits import OPEN_FORMS
-from slipway.planning.form.definition import Definition, Listing
+from slipway.planning.form.definition import Definition, FormList
 from slipway.planning.review.reviewed import Reviewed
 from slipway.planning.review.rules.jinja import mismatched_types
 from slipway.planning.review.rules.ruby import (
@@ -29,7 +29,7 @@ from slipway.render.rendered import Rendered, Role
 from slipway.surroundings import Surroundings
 
 _ABOUT_NAMES = (hyphen_in_name.find, dropped_field.find, unknown_name.find)
-_NO_SUB_APP = Listing()
+_NO_SUB_APP = FormList()
 _RULES = {
     "erb": (
         *_ABOUT_NAMES,
@@ -52,16 +52,16 @@ def review_template(
     role: Role,
     form: Form,
     surroundings: Surroundings,
-    listing: Listing = _NO_SUB_APP,
+    form_list: FormList = _NO_SUB_APP,
 ) -> tuple[Diagnostic, ...]:
     """Nothing for a file that does not parse: rendering it says why."""
     language = language_of(file)
     if not language or role not in ("submit", "template"):
         return ()
-    names_only = not listing.dropped  # only the rule about those follows flows
+    names_only = not form_list.dropped  # only the rule about those follows flows
     if (outline := outline_of(app, file, role, surroundings, names_only=names_only)) is None:
         return ()
-    reviewed = Reviewed(app, file, role, form, outline, listing)
+    reviewed = Reviewed(app, file, role, form, outline, form_list)
     found = dict.fromkeys(each for find in _RULES[language] for each in find(reviewed))
     return tuple(sorted(found, key=lambda each: each.line or 0))
 

@@ -20,7 +20,7 @@ _JOB = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Process:
+class JobProcess:
     id: int
     age: int  # in seconds
     limit: int  # in seconds, or 0 for none
@@ -31,16 +31,16 @@ def name_words(name: str) -> tuple[str, ...]:
     return ("env", f"SLIPWAY_JOB={name}")
 
 
-def processes_on(run: Run, host: str) -> list[Process]:
+def processes_on(run: Run, host: str) -> list[JobProcess]:
     """Those of the account that asks."""
     listing = output_of(run, Command(("/bin/sh", "-c", _LIST), host=host))
     return [
-        Process(int(pid), int(age), int(limit), name)
+        JobProcess(int(pid), int(age), int(limit), name)
         for pid, age, limit, name in _JOB.findall(listing)
     ]
 
 
-def end(run: Run, host: str, process: Process) -> None:
+def end(run: Run, host: str, process: JobProcess) -> None:
     """`timeout` passes the signal on. When the container's first process ends, so do all in it."""
     unless_gone = 'kill -TERM "$0" || ! kill -0 "$0"'
     output_of(run, Command(("/bin/sh", "-c", unless_gone, str(process.id)), host=host))

@@ -14,7 +14,7 @@ from slipway.model.job import Job
 from slipway.model.request import Request
 from slipway.schedulers.base import Finding, JobStatus, Scheduler, Submission
 from slipway.schedulers.linux_host import arguments, processes
-from slipway.schedulers.linux_host.processes import PREFIX, Process, processes_on
+from slipway.schedulers.linux_host.processes import PREFIX, JobProcess, processes_on
 from slipway.schedulers.linux_host.settings import HostSettings, read_settings
 from slipway.schedulers.matching.nodes import ComputeNode, group_nodes
 from slipway.schedulers.output import complaint, one_for_each_job
@@ -94,14 +94,14 @@ class LinuxHost(Scheduler):
         with ThreadPoolExecutor(_HOSTS_AT_ONCE) as pool:
             return list(pool.map(ask, self._settings.ssh_hosts))
 
-    def _find(self, run: Run, job_id: str) -> tuple[str, list[Process]]:
+    def _find(self, run: Run, job_id: str) -> tuple[str, list[JobProcess]]:
         name, _, host = job_id.partition("@")
         if host not in self._settings.ssh_hosts:
             raise CommandError(f"Its host, {host}, is not among the cluster's ssh_hosts.")
         return host, [each for each in processes_on(run, host) if each.name == name]
 
 
-def _status(process: Process, host: str) -> JobStatus:
+def _status(process: JobProcess, host: str) -> JobStatus:
     return JobStatus(
         f"{process.name}@{host}",
         "running",

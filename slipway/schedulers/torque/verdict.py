@@ -18,7 +18,7 @@ from slipway.schedulers.pbs.values import read_size
 from slipway.schedulers.pbs.verdict.amounts import Amounts, read_amounts
 from slipway.schedulers.pbs.verdict.applicant import Applicant
 from slipway.schedulers.pbs.verdict.packing import Part, clashes, hosts_of
-from slipway.schedulers.pbs.verdict.queues import Fit, Route, match_in
+from slipway.schedulers.pbs.verdict.queues import Fit, Routing, match_in
 from slipway.schedulers.torque.qsub import BUILT_IN, read_duration
 
 _NOT_BESIDE_TASKS = {
@@ -65,7 +65,7 @@ def verdict_on(
         why = f"this cluster has no resource {unknown[0]}{f'; there is {meant}' if meant else ''}"
         return Verdict(False, why, inventory.taken_at)
     job = _TorqueJob(asked, request, inventory, moab)
-    return Route(inventory, applicant, job).verdict(request.queue)
+    return Routing(inventory, applicant, job).verdict(request.queue)
 
 
 @dataclass(frozen=True, slots=True)

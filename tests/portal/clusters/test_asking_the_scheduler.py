@@ -3,7 +3,7 @@ from django.core.cache import caches
 
 from apps_catalog.transfer.imports import import_app
 from portal.clusters import tasks
-from portal.clusters.models import Question
+from portal.clusters.models import StoredDryRun
 from tests.services.planning import app_of
 
 FILES = {
@@ -51,7 +51,7 @@ def test_a_password_is_readable_neither_in_the_waiting_question_nor_in_the_answe
     waiting = caches["shared"].get(f"sealed-question:{researcher.pk}")
     assert waiting and "opensesame" not in repr(waiting)
     tasks.ask("alpha", researcher.pk)
-    assert "invalid partition specified: ********" in Question.objects.get().answer
+    assert "invalid partition specified: ********" in StoredDryRun.objects.get().answer
 
 
 def test_a_second_question_too_soon_meets_the_limit(ask, settings):
@@ -62,7 +62,7 @@ def test_a_second_question_too_soon_meets_the_limit(ask, settings):
 
 def test_the_page_stops_waiting_when_no_worker_answers(ask, client):
     ask("debug")
-    Question.objects.update(asked_at=0)
+    StoredDryRun.objects.update(asked_at=0)
     assert "No answer came" in client.get("/clusters/answer/").text
 
 

@@ -63,7 +63,7 @@ class _Rule:
         return None if entity is None else entity == self.entity
 
 
-class Limits:
+class JobLimits:
     """Those on one job. Their use comes from the user's standing."""
 
     def __init__(self, inventory: Inventory, applicant: Applicant) -> None:

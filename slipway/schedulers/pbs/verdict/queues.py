@@ -21,7 +21,7 @@ from slipway.schedulers.pbs.verdict.amounts import (
 )
 from slipway.schedulers.pbs.verdict.applicant import Applicant, is_admitted
 from slipway.schedulers.pbs.verdict.forecast import RESERVATION_QUEUE
-from slipway.schedulers.pbs.verdict.limits import Limits
+from slipway.schedulers.pbs.verdict.limits import JobLimits
 
 _Reason = tuple[str, tuple[str, ...]]  # with the parts of the request that it is about
 _QUEUE = ("queue",)
@@ -51,11 +51,11 @@ class Candidate(Protocol):
         """Whether it can run, once that queue has taken it."""
 
 
-class Route:
+class Routing:
     def __init__(self, inventory: Inventory, applicant: Applicant, job: Candidate) -> None:
         self._inventory, self._applicant, self._job = inventory, applicant, job
         self._server = server_of(inventory)
-        self._limits = Limits(inventory, applicant)
+        self._limits = JobLimits(inventory, applicant)
 
     def verdict(self, queue_name: str | None) -> Verdict:
         queue = queue_named(self._inventory, queue_name)

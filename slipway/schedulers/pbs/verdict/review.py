@@ -12,7 +12,7 @@ from slipway.schedulers.matching.queues import queue_named
 from slipway.schedulers.pbs.states import vnodes_in
 from slipway.schedulers.pbs.verdict.amounts import in_neutral_terms
 from slipway.schedulers.pbs.verdict.applicant import Applicant
-from slipway.schedulers.pbs.verdict.limits import Limits
+from slipway.schedulers.pbs.verdict.limits import JobLimits
 from slipway.schedulers.pbs.verdict.vnodes import PbsJob, lacks, selection_of
 
 
@@ -60,7 +60,7 @@ class Review:
         if (verdict := asked.on_the_nodes(queue).verdict).fits is False:
             return verdict.text
         # The listing does not show the job's group or all of its resources.
-        limits = Limits(self._inventory, Applicant(user)).on_running(queue)
+        limits = JobLimits(self._inventory, Applicant(user)).on_running(queue)
         own = [each for each in limits if each.scope == "user"]
         in_chunks = {k: v for k, v in asked.amounts_in(queue).items() if k in selection.in_select}
         stop = beyond(own, in_neutral_terms(in_chunks))

@@ -29,7 +29,7 @@ from slipway.schedulers.pbs.verdict.amounts import (
 )
 from slipway.schedulers.pbs.verdict.applicant import Applicant
 from slipway.schedulers.pbs.verdict.packing import Part, clashes, hosts_of, room_for
-from slipway.schedulers.pbs.verdict.queues import Fit, Route, match_in
+from slipway.schedulers.pbs.verdict.queues import Fit, Routing, match_in
 
 _NOT_MATCHED = {*SIZES, "mpiprocs", "ompthreads", "nchunk", "vmem", "aoe", "eoe"}
 
@@ -42,7 +42,8 @@ def verdict_on(
     if "soft_walltime" in selection.asked.last and not is_manager:
         why = "only a manager of the server may set soft_walltime"
         return Verdict(False, why, inventory.taken_at, about=("seconds",))
-    return Route(inventory, applicant, PbsJob(selection, request, inventory)).verdict(request.queue)
+    job = PbsJob(selection, request, inventory)
+    return Routing(inventory, applicant, job).verdict(request.queue)
 
 
 @dataclass(frozen=True, slots=True)

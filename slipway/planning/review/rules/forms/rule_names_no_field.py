@@ -27,7 +27,7 @@ RULE = Rule(
 
 
 def find(app: App, definition: Definition) -> Iterator[Diagnostic]:
-    form, listing = definition.form, definition.listing
+    form, form_list = definition.form, definition.form_list
     names = [spelling(name) for name in form.by_name]
     scripts = b"".join(app.files[path].content for path in form.scripts).lower().replace(b"-", b"")
     first_of_each = {stray.name: stray for stray in reversed(definition.directives.strays)}
@@ -37,8 +37,8 @@ def find(app: App, definition: Definition) -> Iterator[Diagnostic]:
         if read_as.encode() in scripts:
             continue  # the app's own script gives it a meaning
         message = f"{stray.key} names no field of the form, so it does nothing."
-        if any(f"{stray.name}-".startswith(f"{spelling(name)}-") for name in listing.dropped):
-            message = f"{stray.key} names a field that {listing.file} leaves out of `form`."
+        if any(f"{stray.name}-".startswith(f"{spelling(name)}-") for name in form_list.dropped):
+            message = f"{stray.key} names a field that {form_list.file} leaves out of `form`."
             yield RULE.at(stray.origin, "note", f"{message} It does nothing in that sub-app.")
         elif stray.name in map(spelling, form.unlisted):
             yield RULE.at(stray.origin, "warning", message, f"List {stray.name} under `form`.")

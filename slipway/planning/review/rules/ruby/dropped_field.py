@@ -20,9 +20,9 @@ RULE = Rule(
 
 
 def find(template: Reviewed) -> Iterator[Diagnostic]:
-    listing = template.listing
+    form_list = template.form_list
     is_nil = template.role == "submit" and language_of(template.file) == "erb"
-    for name in sorted(listing.dropped):
+    for name in sorted(form_list.dropped):
         uses = [
             use
             for use in template.outline.uses
@@ -34,10 +34,12 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
         is_for_others = _another_sub_app_names(template, name) and not _is_printed(template, name)
         severity: Severity = "note" if is_guarded or is_for_others else "warning"
         message = (
-            f"The `form` list of {listing.file} takes the place of that of {template.form.file} "
+            f"The `form` list of {form_list.file} takes the place of that of {template.form.file} "
             f"and leaves out {name}, so it is {'nil' if is_nil else 'not defined'} in that sub-app."
         )
-        fix = f"Add {name} to the list in {listing.file}. With a fixed value it stays off the page."
+        fix = (
+            f"Add {name} to the list in {form_list.file}. With a fixed value it stays off the page."
+        )
         unguarded = next((use for use in uses if use.kind == "read"), uses[0])
         yield RULE.at(template.origin(unguarded), severity, message, fix)
 
@@ -48,7 +50,7 @@ def _another_sub_app_names(template: Reviewed, name: str) -> bool:
         word.search(file.content)
         for path, file in template.app.files.items()
         if path.startswith(f"{SUB_APP_FOLDER}/")
-        and path not in (template.file, template.listing.file)
+        and path not in (template.file, template.form_list.file)
     )
 
 

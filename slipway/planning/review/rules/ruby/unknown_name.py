@@ -28,7 +28,7 @@ def find(template: Reviewed) -> Iterator[Diagnostic]:
     uses: dict[str, list[NameUse]] = {}
     explained = hyphen_in_name.names_explained(template)
     for use in template.outline.uses:
-        if use.name in template.listing.dropped or (use.name, use.line) in explained:
+        if use.name in template.form_list.dropped or (use.name, use.line) in explained:
             continue
         is_known = use.name in template.form.by_name or use.name in _ALWAYS_THERE
         if use.kind in ("read", "guarded") and not is_known:
@@ -72,7 +72,9 @@ def _report(template: Reviewed, use: NameUse, is_guarded: bool) -> Diagnostic:
         return RULE.at(origin, "note" if is_guarded else "warning", message, fix)
     if use.name in template.form.unlisted:
         message = f"{use.name} is under `attributes` but not listed under `form`, {result}."
-        fix = f"Add {use.name} to the `form` list in {template.listing.file or template.form.file}."
+        fix = (
+            f"Add {use.name} to the `form` list in {template.form_list.file or template.form.file}."
+        )
         return RULE.at(origin, "warning", message, fix)
     message = f"{use.name} is not a field of the form, {result}."
     # A field that the template also uses is a sibling, such as min_cores and max_cores.
