@@ -84,6 +84,11 @@ def migrate(*, upgrade_site: bool = False) -> None:
         with (settings.SLIPWAY_DATA / "migrate.lock").open("w") as lock:
             fcntl.lockf(lock, fcntl.LOCK_EX)
             executor = MigrationExecutor(connection)
+            if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+                raise CannotRun(
+                    "The database is from a newer Slipway. Run that one, or restore a backup from "
+                    "before the upgrade."
+                )
             if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 return
             if settings.SLIPWAY_SITE and executor.loader.applied_migrations and not upgrade_site:

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.services.portal import DATABASE
 from tests.services.waiting import wait_for
 
 BINARY = bytes(range(256))
@@ -159,3 +160,17 @@ def test_an_older_database_is_backed_up_and_upgraded_and_its_backup_restored(sta
     for upgraded in (site, other):
         upgraded.slipway("export", "solver", upgraded.folder / "app")
         assert (upgraded.folder / "app/é").read_bytes() == BINARY
+
+
+def test_a_newer_database_is_refused_until_an_older_backup_replaces_it(original, start_portal):
+    portal = start_portal(started=False)
+    portal.slipway("migrate")
+    with closing(sqlite3.connect(portal.data / DATABASE)) as database, database:
+        database.execute(
+            "INSERT INTO django_migrations (app, name, applied) "
+            "VALUES ('clusters', '9999_later', '2030-01-01')"
+        )
+    for command in (["migrate"], ["token"], ["backup", portal.folder / "newer.gz"]):
+        assert "from a newer Slipway" in portal.slipway(*command, status=1)
+    portal.slipway("restore", original.backup, "--replace")
+    assert "up to date" in portal.slipway("migrate")
