@@ -1,5 +1,6 @@
 """The pages and the API. Django runs as WSGI in threads, which keep their database connections."""
 
+import json
 import re
 from functools import partial
 from io import BytesIO
@@ -43,10 +44,10 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     scope = scope | {"headers": [pair for pair in scope["headers"] if b"_" not in pair[0]]}
     headers = {name.decode("latin-1"): text.decode("latin-1") for name, text in scope["headers"]}
     if refusal := _too_big(scope["path"], int(headers.get("content-length", 0))):
-        await _refuse(send, 413, refusal)
+        await _refuse(scope, send, 413, refusal)
         return
     if "\0" in scope["path"]:  # PostgreSQL answers a query for such a name with an error
-        await _refuse(send, 400, "An address cannot hold a NUL character.")
+        await _refuse(scope, send, 400, "An address cannot hold a NUL character.")
         return
     if scope["path"].startswith(_UNSHARED):
         await _to_django(scope, receive, send)
@@ -56,7 +57,7 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
             await _in_turn(scope, user, receive, send)
         except PutOff:
             PUT_OFF.inc()
-            await _refuse(send, 503, _BUSY, (b"retry-after", b"1"))
+            await _refuse(scope, send, 503, _BUSY, (b"retry-after", b"1"))
 
 
 async def _in_turn(scope: Any, user: str | None, receive: Any, send: Any) -> None:
@@ -68,7 +69,7 @@ async def _in_turn(scope: Any, user: str | None, receive: Any, send: Any) -> Non
     if not (start := await _read_ahead(receive)):
         return
     if is_chunked and len(start["body"]) >= _READ_AHEAD_BYTES:
-        await _refuse(send, 411, "A body of 1 MB or more needs a Content-Length.")
+        await _refuse(scope, send, 411, "A body of 1 MB or more needs a Content-Length.")
         return
     scope[_WHOLE_BODY] = None if start["more_body"] else start["body"]
     if not runs_templates:
@@ -104,9 +105,14 @@ async def _receive_body(read: list[Any], receive: Any) -> Any:
     return message
 
 
-async def _refuse(send: Any, status: int, text: str, *headers: tuple[bytes, bytes]) -> None:
-    plain = [(b"content-type", b"text/plain; charset=utf-8"), *headers]
-    await send({"type": "http.response.start", "status": status, "headers": plain})
+async def _refuse(
+    scope: Any, send: Any, status: int, text: str, *more: tuple[bytes, bytes]
+) -> None:
+    kind = b"text/plain; charset=utf-8"
+    if scope["path"].startswith("/api/"):
+        kind, text = b"application/json", json.dumps({"detail": text, "diagnostics": []})
+    headers = [(b"content-type", kind), *more]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": text.encode()})
 
 

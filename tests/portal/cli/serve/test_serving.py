@@ -75,7 +75,12 @@ def test_a_body_in_chunks_is_read_on_any_route(portal):
 
 def test_a_large_body_in_chunks_is_refused_and_not_taken_for_empty(portal):
     answer = portal.api("POST", "apps/gpu-check/preview", data=iter([b" " * 2**20]))
-    assert (answer.status_code, "Content-Length" in answer.text) == (411, True)
+    assert (answer.status_code, "Content-Length" in answer.json()["detail"]) == (411, True)
+
+
+def test_a_refusal_before_the_api_is_reached_has_the_shape_of_the_others(portal):
+    answer = portal.api("GET", "apps/a%00")
+    assert (answer.status_code, set(answer.json())) == (400, {"detail", "diagnostics"})
 
 
 def test_a_taken_port_and_a_folder_in_use_are_named(portal, tmp_path):
