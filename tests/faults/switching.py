@@ -21,20 +21,31 @@ def _is_settled(run):
     return set(run.slurm.jobs("%r", states="pending,running,completing")) <= {"BeginTime"}
 
 
-def run(switches, seed, embedded, outages=True):
+def _wait_until_settled(run):
+    wait_for(lambda: _is_settled(run), lambda: str(run.slurm.jobs("%i %T %r %k")), 300)
+
+
+def run(switches, seed, embedded, outages=True, alone=()):
+    """The faults in `alone` go first, one at a time.
+
+    The rest overlap, so the worker that one kills may have been submitting another's job.
+    """
     chance = random.Random(seed)
     with started_run(embedded) as playing:
         stack = playing.stack
         switch_steps.prepare(stack)
         order = [FAULTS[number % len(FAULTS)] for number in range(switches)]
         chance.shuffle(order)
+        order.sort(key=lambda fault: fault not in alone)
         faults = {switch_steps.queue(playing, fault): fault for fault in order}
         browser = stack.http()
         for number, (old, fault) in enumerate(faults.items()):
             switch_steps.switch(playing, browser, old, fault)
+            if fault in alone:
+                _wait_until_settled(playing)
             if outages and number % 4 == 0:
                 chance.choice(list(playing.outages.values()))()
-        wait_for(lambda: _is_settled(playing), lambda: str(playing.slurm.jobs("%i %T %r %k")), 300)
+        _wait_until_settled(playing)
         jobs = verdict.jobs_by_session(playing.slurm)
         outcomes, violations = switch_steps.judge(faults, stack.sessions_stored(), jobs)
     return {"switches": switches, "outcomes": outcomes, "violations": violations}
