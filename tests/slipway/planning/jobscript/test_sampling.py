@@ -3,7 +3,10 @@
 import json
 import os
 import socket
+import subprocess
+import sys
 from contextlib import suppress
+from importlib.resources import files
 
 import psutil
 import pytest
@@ -51,6 +54,26 @@ def edited(edit):
 def in_folder(job):
     processes = psutil.process_iter(["cwd"])
     return [each for each in processes if each.info["cwd"] == str(job.folder)]
+
+
+def test_a_process_that_keeps_waking_is_measured_whole_each_time():
+    """Its state is a word of changing length, on a line before those on memory."""
+    waking = "import time\nprint(flush=True)\nwhile True: time.sleep(1e-4); sum(range(10_000))"
+    measure = """main() {
+      source "$1"; local -A first_with_stack
+      for _ in {1..2000}; do memory=0; measure_memory "$2" 1; echo $memory; done
+    }; main "$@" """
+    source = files("slipway.planning.jobscript") / "shell/sampler/processes.sh"
+    with subprocess.Popen([sys.executable, "-c", waking], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            printed = subprocess.check_output(
+                ["bash", "-c", measure, "-", source, str(process.pid)]
+            )
+        finally:
+            process.kill()
+    sizes = list(map(int, printed.split()))
+    assert min(sizes) > MB and max(sizes) - min(sizes) < MB
 
 
 def test_daemons_count_but_neither_other_jobs_nor_shared_pages_twice(run_job):

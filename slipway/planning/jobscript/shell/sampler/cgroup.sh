@@ -28,11 +28,13 @@
 
   # sum_of FILE KEY... sets `sum`, and fails if the file has none of the keys.
   sum_of() {
-    local name value
+    local i
+    local -a words=()
     sum=
-    while read -r name value; do
-      if [[ " ${*:2} " == *" $name "* ]]; then ((sum += value)); fi
-    done < "$1"
+    read -rd '' -a words < "$1" # in one piece, as in measure_memory
+    for ((i = 0; i < ${#words[@]}; i += 2)); do
+      if [[ " ${*:2} " == *" ${words[i]} "* ]]; then ((sum += words[i + 1])); fi
+    done
     [[ $sum ]]
   }
 

@@ -71,16 +71,12 @@
 
   # measure_memory PID STACK leaves out mapped files, which the kernel can drop.
   measure_memory() {
-    local name value high=0 size=0 files=0 shared=0 twin=${first_with_stack[$2]}
-    while read -r name value _; do
-      case $name in
-        VmHWM:) high=$value ;;
-        VmRSS:) size=$value ;;
-        RssFile:) files=$value ;;
-        RssShmem:) shared=$value ;;
-        VmData:) break ;;
-      esac
-    done < "/proc/$1/status"
+    local text= high size files shared twin=${first_with_stack[$2]} n='[^0-9]+([0-9]+)'
+    # In one piece: the kernel writes the file anew for each `read`, and its lines shift.
+    read -rd '' text < "/proc/$1/status"
+    [[ $text =~ VmHWM:$n\ kB.VmRSS:$n(\ kB.RssAnon:$n$n$n)? ]] || return 0
+    high=${BASH_REMATCH[1]} size=${BASH_REMATCH[2]}
+    files=${BASH_REMATCH[5]:-0} shared=${BASH_REMATCH[6]:-0}
     # The kernel's high-water mark shows a peak that came and went between two samples.
     ((sizes[$1] = size - files, memory += size - files, high - files > peak)) && peak=$((high - files))
     # A fork has its stack where its parent has.
