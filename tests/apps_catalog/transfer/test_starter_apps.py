@@ -44,7 +44,9 @@ def run_script(plan_of, tmp_path):
         for program in write_files(tmp_path / "bin", {"none": "", **stand_ins}).iterdir():
             program.chmod(0o755)
         # There is no display here, and so no use for a D-Bus.
-        text = "dbus-launch() { :; }\n" + script.content.decode()
+        text = "dbus-launch() { :; }\n"
+        text += "wmctrl() { echo 1 Octave; }\n"  # or the wait for a window would outlive the test
+        text += script.content.decode()
         environment = {"HOME": tmp_path, "PATH": f"/usr/bin:/bin:{tmp_path}/bin"}
         options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
         return subprocess.run(["bash", "-c", text], timeout=60, **options)
